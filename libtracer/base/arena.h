@@ -1,0 +1,55 @@
+/* Memory that is released all at once, and two containers that live in it. It comes from the
+ * kernel, not from malloc, so a signal handler may use it. Zeros are an empty one of each. */
+#ifndef TR_BASE_ARENA_H
+#define TR_BASE_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    struct tr_arena_block *newest;
+    size_t used;
+} tr_arena;
+
+/* Zeroed, and aligned to the largest power of two, up to a cache line, that divides `size`. */
+void *tr_arena_alloc(tr_arena *arena, size_t size);
+
+/* A copy in which invalid UTF-8 has become U+FFFD. NULL is taken for "". */
+const char *tr_arena_text(tr_arena *arena, const char *text);
+
+void tr_arena_free(tr_arena *arena);
+
+/* An array whose rows never move, so one thread may read old rows while another adds more. */
+typedef struct {
+    char *shelves[28]; /* shelf n has 16 << n rows */
+    _Atomic uint32_t count;
+} tr_table;
+
+/* The row at `index`, which is at most the count; it is zeroed when new. The caller fills it in,
+ * then raises the count. */
+void *tr_table_reach(tr_table *table, tr_arena *arena, uint32_t index, size_t row_size);
+
+static inline void *tr_table_row(const tr_table *table, uint32_t index, size_t row_size)
+{
+    unsigned shelf = 27 - (unsigned)__builtin_clz(index + 16);
+    return table->shelves[shelf] + (index + 16 - (16U << shelf)) * row_size;
+}
+
+/* A hash index over rows that are kept elsewhere. */
+typedef struct {
+    struct tr_index_slot *slots;
+    uint32_t mask, count;
+} tr_index;
+
+#define TR_NONE UINT32_MAX
+
+/* The row of that hash for which `matches(key, row)` holds, or TR_NONE. */
+uint32_t tr_index_find(const tr_index *index, uint32_t hash,
+                       bool (*matches)(const void *key, uint32_t row), const void *key);
+int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row);
+
+/* Mixes a string into `hash`; start from 0. */
+uint32_t tr_hash(uint32_t hash, const char *text);
+
+#endif

@@ -1,0 +1,34 @@
+/* Packing numbers into bytes and back. A failure sticks, so callers check once, at the end. */
+#ifndef TR_BASE_BYTES_H
+#define TR_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeros are an empty packer. The owner frees `data`. */
+typedef struct {
+    unsigned char *data;
+    size_t size, capacity;
+    bool failed;
+} tr_packer;
+
+void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size);
+void tr_pack(tr_packer *packer, uint64_t number); /* as unsigned LEB128 */
+
+/* Reading past `end` gives zeros and sets `failed`. */
+typedef struct {
+    const unsigned char *next, *end;
+    bool failed;
+} tr_unpacker;
+
+void tr_unpack_bytes(tr_unpacker *unpacker, void *bytes, size_t size);
+uint64_t tr_unpack(tr_unpacker *unpacker);
+
+/* A number that must be under `limit`, such as an id. */
+uint64_t tr_unpack_below(tr_unpacker *unpacker, uint64_t limit);
+
+/* The length of a list whose items take a byte or more each, so it is safe to allocate for. */
+size_t tr_unpack_count(tr_unpacker *unpacker);
+
+#endif

@@ -1,0 +1,40 @@
+/* Paths and files. */
+#ifndef TR_BASE_FILES_H
+#define TR_BASE_FILES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+/* The absolute form of `path`, which need not exist. The caller frees it. */
+char *tr_path_absolute(const char *path);
+
+/* The absolute base that a user means by `name`: "DIR/" is "DIR/traces", and a trailing ".otf2" is
+ * dropped. The caller frees it. */
+char *tr_path_base(const char *name);
+
+/* What follows the last slash. */
+const char *tr_path_leaf(const char *path);
+
+/* Makes the missing folders above `path`. */
+int tr_make_parents(const char *path);
+
+/* These two set only errno. A read is short only at the end of the file. */
+ssize_t tr_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+
+/* A file that takes the place of `path` only once it is whole. What is not a regular file, such as
+ * a pipe or /dev/stdout, is written directly. */
+typedef struct {
+    FILE *stream;
+    char *path, *staged;
+} tr_outfile;
+
+int tr_outfile_open(tr_outfile *file, const char *path);
+
+/* Either of these ends the file. Discarding one that has ended, or is all zeros, does nothing. */
+int tr_outfile_commit(tr_outfile *file);
+void tr_outfile_discard(tr_outfile *file);
+
+#endif

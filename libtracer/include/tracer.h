@@ -1,0 +1,199 @@
+/* libtracer: record when the phases of a program begin and end, as an OTF2 trace.
+ *
+ * Every function is safe from any thread and does nothing on a NULL handle. One that fails returns
+ * NULL or -1, sets errno and leaves a message for tracer_error(). Recording calls return nothing
+ * and keep errno; a failure while recording is returned by tracer_finish() or tracer_close().
+ * Strings are copied, so none has to outlive its call.
+ *
+ * With -DTRACER_DISABLE every call compiles away, and nothing need be linked.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause */
+#ifndef TRACER_H
+#define TRACER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* TRACER_OR_(body) ends a declaration, or gives the function that body when tracing is disabled. */
+#if defined(TRACER_DISABLE) && defined(__GNUC__)
+#define TRACER_API_ static __inline__ __attribute__((always_inline, unused))
+#elif defined(TRACER_DISABLE)
+#define TRACER_API_ static inline
+#elif defined(__GNUC__)
+#define TRACER_API_ __attribute__((visibility("default")))
+#else
+#define TRACER_API_
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tracer tracer_t;
+typedef struct tracer_phase tracer_phase_t;
+typedef struct tracer_counter tracer_counter_t;
+typedef struct tracer_gauge tracer_gauge_t;
+typedef struct tracer_track tracer_track_t;
+typedef struct tracer_snapshot tracer_snapshot_t;
+
+/* A phase as static data. `group` and `file` may be NULL. `state` starts as zeros and is ours. */
+typedef struct {
+    const char *name, *group, *file;
+    uint32_t line;
+    uint64_t state[2];
+} tracer_site_t;
+
+/* What a counter gained inside one call path. */
+typedef struct {
+    const char *name, *unit;
+    int64_t amount;
+} tracer_amount_t;
+
+/* One call path of a snapshot. Only the library allocates these: fields may be added at the end. */
+typedef struct {
+    size_t parent;                   /* the index of an earlier node; the root is node 0 */
+    size_t phase;                    /* the same number for the same phase; 0 for the root */
+    const char *name, *group, *file; /* never NULL */
+    unsigned line;
+    uint64_t calls, total_ns, self_ns, gc_ns;
+    size_t counter_count;
+    const tracer_amount_t *counters; /* like total_ns and gc_ns, these include the children's */
+} tracer_node_t;
+
+#ifndef TRACER_DISABLE
+
+/* ---- Tracers ---- */
+
+/* Starts a trace whose files begin with `base`, or with $TRACER_BASE if that is NULL or empty.
+ * `options` is a comma-separated list, or NULL; $TRACER_OPTIONS overrides it.
+ * errno: EINVAL (no base, a bad option), EBUSY (the base is being recorded), EEXIST (something
+ * that is not a trace is in the way), ENOTSUP (an output left out of this build), or the system's. */
+TRACER_API_ tracer_t *tracer_open(const char *base, const char *options);
+
+/* Writes the trace. Safe while other threads record: handles stay valid, and later events are
+ * ignored. A second call gives the result of the first. A tracer still open at exit is finished. */
+TRACER_API_ int tracer_finish(tracer_t *tracer);
+
+/* Finishes, then frees the tracer and its handles, which no thread may use from then on.
+ * A tracer that was ever the default keeps its handles, which do nothing, until exit. */
+TRACER_API_ int tracer_close(tracer_t *tracer);
+
+/* The cause of this thread's last failure, valid until its next one; "" if there was none. */
+TRACER_API_ const char *tracer_error(void);
+
+TRACER_API_ const char *tracer_version(void);
+
+/* The value in force, valid until the tracer is closed: "on" or "off" for a flag, and "" for what
+ * is not set. The key "base" gives the trace's base. An unknown key fails with EINVAL. */
+TRACER_API_ const char *tracer_option(tracer_t *tracer, const char *key);
+
+/* A phase is recorded if it began while the tracer was not paused. All else goes on. */
+TRACER_API_ void tracer_pause(tracer_t *tracer);
+TRACER_API_ void tracer_resume(tracer_t *tracer);
+
+/* ---- Phases ---- */
+
+/* Equal arguments give the same phase. `group` is a tag shared by phases; it and `file` may be
+ * NULL. A string of more than 1 MiB fails with ENAMETOOLONG. */
+TRACER_API_ tracer_phase_t *tracer_phase_define(tracer_t *tracer, const char *name);
+TRACER_API_ tracer_phase_t *tracer_phase_define_at(tracer_t *tracer, const char *name,
+                                                   const char *group, const char *file,
+                                                   unsigned line);
+
+/* On the calling thread's current track. An end closes the innermost open instance of its phase,
+ * and first whatever is open inside that; with no open instance it is dropped. The trace counts
+ * both repairs. These may be called from a signal handler. */
+TRACER_API_ void tracer_phase_begin(tracer_phase_t *phase);
+TRACER_API_ void tracer_phase_end(tracer_phase_t *phase);
+
+/* Take the depth before setjmp, and unwind to it after longjmp. That is not counted as a repair. */
+TRACER_API_ size_t tracer_depth(tracer_t *tracer);
+TRACER_API_ void tracer_unwind(tracer_t *tracer, size_t depth);
+
+/* ---- Counters, gauges and annotations: they count toward the phase that is open ---- */
+
+/* Equal arguments give the same handle. `unit` may be NULL. */
+TRACER_API_ tracer_counter_t *tracer_counter_define(tracer_t *tracer, const char *name,
+                                                    const char *unit);
+TRACER_API_ void tracer_counter_add(tracer_counter_t *counter, int64_t amount);
+
+/* An add that reads no clock, for use just before a begin or an end, whose time it takes. */
+TRACER_API_ void tracer_counter_charge(tracer_counter_t *counter, int64_t amount);
+
+TRACER_API_ tracer_gauge_t *tracer_gauge_define(tracer_t *tracer, const char *name,
+                                                const char *unit);
+TRACER_API_ void tracer_gauge_set(tracer_gauge_t *gauge, double value);
+
+/* A text of more than 128 KiB is counted as a lost event. */
+TRACER_API_ void tracer_annotate(tracer_t *tracer, const char *key, const char *text);
+
+/* ---- Tracks ----
+ * Each thread has a track, named as the thread is at its first event. Fibers and green threads
+ * open their own, which one thread at a time may use. */
+
+TRACER_API_ tracer_track_t *tracer_track_open(tracer_t *tracer, const char *name);
+TRACER_API_ tracer_track_t *tracer_track_current(tracer_t *tracer);
+
+/* Makes `track` the calling thread's current one; NULL is the thread's own again. */
+TRACER_API_ void tracer_track_switch(tracer_t *tracer, tracer_track_t *track);
+TRACER_API_ void tracer_track_name(tracer_track_t *track, const char *name);
+
+/* Closes what is open on the track, and gives up the handle. A thread's own track closes when the
+ * thread ends; until then this only closes its phases. */
+TRACER_API_ void tracer_track_close(tracer_track_t *track);
+
+/* For runtimes that switch threads without notice, the track is an argument. A handle of another
+ * tracer is counted as a lost event. Re-entering begins a further slice of a phase, not a call. */
+TRACER_API_ void tracer_track_begin(tracer_track_t *track, tracer_phase_t *phase);
+TRACER_API_ void tracer_track_reenter(tracer_track_t *track, tracer_phase_t *phase);
+TRACER_API_ void tracer_track_end(tracer_track_t *track, tracer_phase_t *phase);
+TRACER_API_ void tracer_track_add(tracer_track_t *track, tracer_counter_t *counter, int64_t amount);
+TRACER_API_ void tracer_track_set(tracer_track_t *track, tracer_gauge_t *gauge, double value);
+TRACER_API_ void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text);
+
+/* ---- Garbage collection ---- */
+
+/* The phase names the kind of pause. Calls may nest, and overlap across threads. */
+TRACER_API_ void tracer_gc_begin(tracer_phase_t *kind);
+TRACER_API_ void tracer_gc_end(tracer_phase_t *kind);
+
+/* The same in every open tracer, as the phase `kind` of the group "gc". A runtime's hooks can call
+ * these without knowing which tracers there are. */
+TRACER_API_ void tracer_gc_begin_all(const char *kind);
+TRACER_API_ void tracer_gc_end_all(const char *kind);
+
+/* The share, 0..1, of the last `seconds` (at most 900) in which a pause was under way.
+ * With 0 seconds, of the whole run. */
+TRACER_API_ double tracer_gc_overhead(tracer_t *tracer, double seconds);
+
+/* ---- Sites and the default tracer ---- */
+
+/* Recorded by the default tracer. The end of a site that began under another one is ignored. */
+TRACER_API_ void tracer_site_begin(tracer_site_t *site);
+TRACER_API_ void tracer_site_end(tracer_site_t *site);
+
+/* Opened at first use if $TRACER_BASE is set, else NULL. */
+TRACER_API_ tracer_t *tracer_default(void);
+
+/* Returns the default before; `tracer` may be NULL. Closing a tracer ends its being the default. */
+TRACER_API_ tracer_t *tracer_set_default(tracer_t *tracer);
+
+/* ---- Snapshots of the call graph ---- */
+
+/* The call paths of all tracks so far, with open phases counted up to now. It holds every event
+ * whose call has returned, and owns its memory, so it may outlive the tracer. */
+TRACER_API_ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer);
+TRACER_API_ size_t tracer_snapshot_size(const tracer_snapshot_t *snapshot);
+
+/* NULL past the last node. */
+TRACER_API_ const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *snapshot,
+                                                      size_t index);
+TRACER_API_ void tracer_snapshot_free(tracer_snapshot_t *snapshot);
+
+#endif /* TRACER_DISABLE */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

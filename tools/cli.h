@@ -1,0 +1,45 @@
+/* What the subcommands share: their table entry, options, messages and exit statuses. */
+#ifndef TOOLS_CLI_H
+#define TOOLS_CLI_H
+
+#include <getopt.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum { EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
+
+typedef struct {
+    const char *name;
+    const char *summary; /* one line, for `tracer --help` */
+    const char *help;    /* usage, options and an example */
+    int (*run)(int argc, char **argv); /* argv[0] is the name; returns the exit status */
+} command;
+
+/* The subcommand that is running. */
+extern const command *cli_command;
+
+/* getopt_long, which also answers -h and --help, and exits on a wrong option. */
+int cli_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* The one operand that is left after the options, called `what` if it is missing. */
+const char *cli_operand(int argc, char **argv, const char *what);
+
+/* An option's value, or an exit that says what is wrong with it. `choices` ends with NULL. */
+int cli_choice(const char *option, const char *value, const char *const *choices);
+uint64_t cli_duration(const char *option, const char *value);
+double cli_percent(const char *option, const char *value); /* "5" and "5%" give 5 */
+
+/* Says what is wrong and where help is, and exits with EXIT_USAGE. */
+_Noreturn void cli_usage(const char *format, ...) TR_PRINTF(1, 2);
+
+/* One line on standard error, with control characters made visible. */
+void cli_say(const char *format, ...) TR_PRINTF(1, 2);
+
+/* Says tr_error(), and returns EXIT_FAILURE. */
+int cli_failure(void);
+
+/* For tr_source.progress: a percentage, on a terminal and once the work has proved long. */
+void cli_progress(double done);
+
+#endif

@@ -1,0 +1,28 @@
+/* The TRACE operand: a base, an anchor file, a folder of one trace, a journal or a profile. */
+#ifndef TOOLS_INPUT_H
+#define TOOLS_INPUT_H
+
+#include <stdbool.h>
+
+#include "profile/summary.h"
+#include "stream/stream.h"
+
+typedef enum { INPUT_ARCHIVE, INPUT_JOURNAL, INPUT_PROFILE } input_kind;
+
+/* The file that `name` means, which the caller frees. A base's journal is newer than its archive,
+ * and so comes first. */
+char *input_find(const char *name, input_kind *kind);
+
+/* The journal that `name` means. One of another host is refused unless `force` is set. */
+char *input_find_journal(const char *name, bool force);
+
+/* The timeline, with progress shown. Says so when it comes from a live or crashed journal. */
+tr_source *input_source(const char *name);
+
+/* The call graph, from any kind of input. Warns of damage. */
+tr_summary *input_summary(const char *name);
+
+/* After playing a source: warns if part of it could not be read. */
+void input_warn(const char *name, const tr_run *run);
+
+#endif
