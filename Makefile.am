@@ -1,0 +1,47 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h \
+	-I$(top_srcdir)/libtracer/include -I$(top_srcdir)/libtracer -I$(top_srcdir)/tools \
+	$(OTF2_CFLAGS) $(ZLIB_CFLAGS) $(LIBOTF_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) \
+	$(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
+AM_LDFLAGS = $(AS_NEEDED_LDFLAGS)
+
+# Each area's Makefile.inc adds to these.
+bin_PROGRAMS =
+bin_SCRIPTS =
+include_HEADERS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+pkgconfig_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE .clang-format
+UNIT_TESTS =
+SCENARIO_TESTS =
+
+# An area that is built by another tool adds its own targets to these.
+ALL_LOCAL =
+CLEAN_LOCAL =
+INSTALL_LOCAL =
+UNINSTALL_LOCAL =
+LINT_LOCAL =
+
+include libtracer/Makefile.inc
+include libtracer/otf/Makefile.inc
+include libtracer/profile/Makefile.inc
+include tools/Makefile.inc
+include tools/export/Makefile.inc
+include tools/sampler/Makefile.inc
+include tools/viewer/Makefile.inc
+include bindings/functions/Makefile.inc
+include bindings/ocaml/Makefile.inc
+include bindings/ppamltracer/Makefile.inc
+include bindings/racket/Makefile.inc
+include tests/Makefile.inc
+
+all-local: $(ALL_LOCAL)
+clean-local: $(CLEAN_LOCAL)
+install-data-local: $(INSTALL_LOCAL)
+uninstall-local: $(UNINSTALL_LOCAL)
+.PHONY: $(ALL_LOCAL) $(CLEAN_LOCAL) $(INSTALL_LOCAL) $(UNINSTALL_LOCAL) $(LINT_LOCAL)

@@ -1,0 +1,1 @@
+libtracer_libcore_la_SOURCES += libtracer/otf/otf.h

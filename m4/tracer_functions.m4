@@ -1,0 +1,2 @@
+AC_DEFUN([TRACER_FUNCTIONS], [
+])

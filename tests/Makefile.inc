@@ -1,0 +1,24 @@
+# A unit test is one C file, which may call any internal function.
+LDADD = tools/libtools.la libtracer/libcore.la $(CMOCKA_LIBS)
+
+check_PROGRAMS =
+TESTS =
+if HAVE_CMOCKA
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS)
+endif
+if HAVE_PYTEST
+TESTS += $(SCENARIO_TESTS)
+endif
+
+TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_DRIVER = $(TAP_DRIVER)
+LOG_COMPILER = ./run env CMOCKA_MESSAGE_OUTPUT=TAP
+
+TEST_EXTENSIONS = .py
+PY_LOG_DRIVER = $(TAP_DRIVER)
+PY_LOG_COMPILER = ./run $(PYTHON) -m pytest --tap
+
+EXTRA_DIST += tests/conftest.py tests/pytest.ini tests/scenario tests/support
+
+SCENARIO_TESTS += tests/scenario/test_support.py
