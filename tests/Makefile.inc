@@ -22,3 +22,10 @@ PY_LOG_COMPILER = ./run $(PYTHON) -m pytest --tap
 EXTRA_DIST += tests/conftest.py tests/pytest.ini tests/scenario tests/support
 
 SCENARIO_TESTS += tests/scenario/test_support.py
+
+# make bench [BENCH='AREA AREA.NAME'] [BENCH_SCALE=0.01] [BENCH_ROUNDS=2]
+BENCH_SCALE = 1
+BENCH_ROUNDS = 5
+bench: all
+	@./run $(PYTHON) $(srcdir)/tests/bench --scale $(BENCH_SCALE) --rounds $(BENCH_ROUNDS) $(BENCH)
+.PHONY: bench
