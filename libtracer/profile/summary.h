@@ -19,17 +19,25 @@ typedef struct {
     size_t amount_count;
 } tr_figures;
 
-/* A phase, a group or a thread. Rows of different kinds of lane are never added up. */
+/* A phase, a group or a thread that ran. Rows of different kinds of lane are never added up.
+ * A thread's `group` is the name of its process. Sampled rows have no calls and no spread. */
 typedef struct {
     const char *name, *group, *file;
     uint32_t line;
     tr_lane_kind kind;
     tr_figures figures;
+    uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */
     uint64_t min_ns, median_ns, p99_ns, max_ns;
 } tr_row;
 
-/* A call path. Node 0 is the root, and a parent comes before its children. */
+/* The phase of the nodes that stand for paths beyond the cap. Its own row is all zeros, since
+ * what ran there is also counted in the rows of its true phases. */
+#define TR_OTHER_NAME "(other)"
+
+/* A call path, recorded or sampled; collector pauses have none. A parent comes before its children.
+ * Node 0 is the root: it has every counter's sum, and lasts as long as the run or, if that is more,
+ * as its recorded children together. */
 typedef struct {
     uint32_t parent;
     uint32_t phase; /* an index into summary->phases; TR_NONE for the root */
@@ -39,6 +47,7 @@ typedef struct {
 /* A counter with its sum, or a gauge with its last value. TR_GC_COUNTER is not among them. */
 typedef struct {
     const char *name, *unit;
+    const char *label; /* the name, with the unit if that alone tells it from another */
     tr_metric_kind kind;
     int64_t sum;
     double value;
@@ -48,7 +57,12 @@ typedef struct {
     tr_run run;
     tr_process_def process; /* the first */
     size_t process_count;
+    /* At most the run's duration: for several processes, their common share of it. Where no pause
+     * was recorded, it is the sampled figure. */
     uint64_t gc_ns;
+    uint64_t sampled_gc_ns;          /* the part of busy_ns[TR_LANE_SAMPLES] in a collector */
+    uint64_t busy_ns[TR_LANE_KINDS]; /* inside any phase, summed over the lanes of each kind */
+    bool compensated;
     tr_row *phases, *groups, *threads;
     size_t phase_count, group_count, thread_count;
     tr_node *nodes;
@@ -61,6 +75,32 @@ typedef struct {
 /* Open phases count up to the trace's run.end_ns. The profile is left as it was. */
 tr_summary *tr_summarize(const tr_profile *profile);
 void tr_summary_free(tr_summary *summary);
+
+static inline uint64_t tr_less(uint64_t from, uint64_t amount)
+{
+    return from > amount ? from - amount : 0;
+}
+
+static inline double tr_share(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+static inline uint64_t tr_summary_duration(const tr_summary *summary)
+{
+    return tr_less(summary->run.end_ns, summary->run.start_ns);
+}
+
+/* How many samples make up a time on sampled lanes. */
+static inline uint64_t tr_summary_samples(const tr_summary *summary, uint64_t ns)
+{
+    uint64_t period = summary->run.sample_period_ns;
+    return period ? (ns + period / 2) / period : 0;
+}
+
+/* The phases that ran, with those of equal kind, group and name added up, sorted by these three.
+ * Only those fields and the figures, without amounts, are set. The caller frees the array. */
+tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count);
 
 /* Plays a source into a profile with no cap on its paths. */
 tr_summary *tr_summarize_source(tr_source *source);
@@ -77,6 +117,7 @@ typedef struct {
     double gc_overhead; /* of the last minute */
 } tr_health;
 
-void tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health);
+/* Fails only for want of memory; the caller checks `out`. */
+int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health);
 
 #endif

@@ -1,0 +1,20 @@
+/* Taking the cost of recording out of the recorded times. */
+#ifndef TR_PROFILE_COMPENSATE_H
+#define TR_PROFILE_COMPENSATE_H
+
+#include "profile/summary.h"
+
+/* How much of a row's total and self time is the recording of it and of what ran inside it. */
+typedef struct {
+    uint64_t total_ns, self_ns;
+} tr_probe_cost;
+
+/* By run.pair_ps and run.inner_ps, so it may exceed the time itself. It is zero for samples, for
+ * collector pauses, and once the summary is compensated. */
+tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row);
+
+/* Subtracts that cost from every row and node, never going below zero. The run's start and end stay
+ * as they were. A second call does nothing. Fails only for want of memory, with nothing changed. */
+int tr_summary_compensate(tr_summary *summary);
+
+#endif
