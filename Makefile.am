@@ -1,9 +1,9 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h \
-	-I$(top_srcdir)/libtracer/include -I$(top_srcdir)/libtracer -I$(top_srcdir)/tools \
-	$(OTF2_CFLAGS) $(ZLIB_CFLAGS) $(LIBOTF_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) \
+LIBRARY_CFLAGS = $(OTF2_CFLAGS) $(ZLIB_CFLAGS) $(LIBOTF_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) \
 	$(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h -I$(top_srcdir)/libtracer/include \
+	-I$(top_srcdir)/libtracer -I$(top_srcdir)/tools $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 AM_LDFLAGS = $(AS_NEEDED_LDFLAGS)
 
@@ -16,7 +16,7 @@ noinst_LTLIBRARIES =
 pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE .clang-format
+EXTRA_DIST = LICENSE bootstrap .clang-format
 UNIT_TESTS =
 SCENARIO_TESTS =
 
@@ -39,9 +39,18 @@ include bindings/ocaml/Makefile.inc
 include bindings/ppamltracer/Makefile.inc
 include bindings/racket/Makefile.inc
 include tests/Makefile.inc
+include tests/checks/Makefile.inc
 
 all-local: $(ALL_LOCAL)
 clean-local: $(CLEAN_LOCAL)
 install-data-local: $(INSTALL_LOCAL)
 uninstall-local: $(UNINSTALL_LOCAL)
 .PHONY: $(ALL_LOCAL) $(CLEAN_LOCAL) $(INSTALL_LOCAL) $(UNINSTALL_LOCAL) $(LINT_LOCAL)
+
+# These folders are shipped whole, less what a build in the source tree leaves in them.
+SHIPPED_FOLDERS = docs examples tests/bench tests/checks tests/data tests/fuzz tests/scenario \
+	tests/support
+dist-hook:
+	cd $(srcdir) && tar -cf - --exclude='*.log' --exclude='*.trs' --exclude='*~' \
+	    --exclude=__pycache__ --exclude=compiled --exclude=_build --exclude=Makefile.inc \
+	    $(SHIPPED_FOLDERS) | (cd $(abs_top_builddir) && tar -xf - -C $(distdir))

@@ -19,7 +19,7 @@ TEST_EXTENSIONS = .py
 PY_LOG_DRIVER = $(TAP_DRIVER)
 PY_LOG_COMPILER = ./run $(PYTHON) -m pytest --tap
 
-EXTRA_DIST += tests/conftest.py tests/pytest.ini tests/scenario tests/support
+EXTRA_DIST += tests/conftest.py tests/pytest.ini
 
 SCENARIO_TESTS += tests/scenario/test_support.py
 
@@ -29,3 +29,4 @@ BENCH_ROUNDS = 5
 bench: all
 	@./run $(PYTHON) $(srcdir)/tests/bench --scale $(BENCH_SCALE) --rounds $(BENCH_ROUNDS) $(BENCH)
 .PHONY: bench
+SCENARIO_TESTS += tests/scenario/test_classic.py

@@ -1,0 +1,55 @@
+# The checks beyond `make check`. docs/development.md says what each needs.
+
+CHECKS = $(abs_top_srcdir)/tests/checks
+EXTRA_DIST += .clang-tidy tests/.clang-tidy
+
+# make lint [FILES='PATH...']
+LINT_CFLAGS = -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -include $(abs_top_builddir)/config.h \
+	-I$(abs_top_builddir) -Ilibtracer/include -Ilibtracer -Itools -Itests/bench/programs \
+	$(LIBRARY_CFLAGS) -isystem $$(ocamlfind printconf stdlib)
+lint: lint-sources $(LINT_LOCAL)
+lint-sources: $(BUILT_SOURCES)
+	@LINT_CFLAGS="$(LINT_CFLAGS)" ./run $(CHECKS)/lint.sh $(FILES)
+
+# Each variant is a further build of the C parts, by clang, in a folder of its own.
+VARIANT_CFLAGS_asan = -fsanitize=address,undefined -fno-sanitize-recover=all
+VARIANT_CFLAGS_tsan = -fsanitize=thread
+VARIANT_CFLAGS_fuzz = $(VARIANT_CFLAGS_asan) -fsanitize=fuzzer-no-link
+CLANG = clang
+
+variants/%/Makefile:
+	$(MKDIR_P) $(@D)
+	cd $(@D) && $(abs_top_srcdir)/configure --quiet --enable-werror --disable-static \
+	    --disable-racket --disable-ocaml CC='$(CLANG)' \
+	    CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$*)'
+
+# These have nothing to gain from a sanitizer: they build their own copy, or test another language.
+NOT_C_TESTS = install racket ocaml view sample
+C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
+THREADED_TESTS = $(filter tests/scenario/test_threads%,$(TESTS))
+
+check-asan: variants/asan/Makefile
+	$(MAKE) -C variants/asan check TESTS='$(C_TESTS)'
+
+check-tsan: variants/tsan/Makefile
+	$(MAKE) -C variants/tsan check UNIT_TESTS= TESTS='$(THREADED_TESTS)'
+
+# make fuzz [FUZZ_SECONDS=600]. What a fuzzer learns is kept for its next run.
+FUZZ_SECONDS = 15
+FUZZERS = $(basename $(notdir $(wildcard $(srcdir)/tests/fuzz/*.c)))
+
+fuzz: variants/fuzz/Makefile
+	$(MAKE) -C variants/fuzz $(FUZZERS:%=run-fuzzer-%)
+
+run-fuzzer-%: $(srcdir)/tests/fuzz/%.c libtracer/libcore.la
+	$(AM_V_CCLD)$(LIBTOOL) --quiet --tag=CC --mode=link $(COMPILE) -Wc,-fsanitize=fuzzer -o fuzz-$* $^
+	@$(MKDIR_P) $*.corpus
+	./fuzz-$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 $*.corpus \
+	    $(wildcard $(srcdir)/tests/fuzz/$*.seeds) 2>fuzz-$*.log || { tail -n 60 fuzz-$*.log; exit 1; }
+	@tail -n 1 fuzz-$*.log
+
+CLEAN_LOCAL += clean-checks
+clean-checks:
+	rm -rf variants demo
+
+.PHONY: lint lint-sources check-asan check-tsan fuzz

@@ -1,0 +1,45 @@
+#!/bin/sh
+# lint.sh [PATH...]: runs each linter over the files of its kind that git knows, under those paths.
+# `make lint` gives it $LINT_CFLAGS.
+set -u
+cd "$SOURCE_DIR" || exit
+
+git rev-parse --git-dir >/dev/null || exit
+files=$(git ls-files --cached --others --exclude-standard -- "$@")
+status=0
+
+# lint PATTERN FILES-A-RUN COMMAND...
+lint() {
+    pattern=$1 batch=$2
+    shift 2
+    echo "$files" | grep -E "$pattern" |
+        xargs -r -n "$batch" -P "$(getconf _NPROCESSORS_ONLN)" "$@" || status=1
+}
+
+lint '\.(c|h|cc|cpp)$' 100 clang-format --dry-run -Werror
+lint '\.py$' 100 pyflakes3
+lint '(\.sh|^bootstrap|^run\.in|^\.ci/run|\.bash)$' 100 shellcheck
+
+# A file for another system cannot be parsed here: `make check-macos` compiles those.
+files=$(echo "$files" | grep -v '_darwin\.c$')
+# shellcheck disable=SC2016 # the inner shell expands these
+lint '\.c$' 1 sh -c 'said=$(clang-tidy --quiet "$1" -- $LINT_CFLAGS 2>&1) || { echo "$said"; exit 1; }' -
+
+# Inside libtracer/, a folder includes only base/, stream/ and itself. record/ ties them together.
+for folder in base stream journal otf profile; do
+    allowed="base|$folder"
+    [ $folder = base ] || allowed="$allowed|stream"
+    if git grep -nE '#include "[a-z]+/' -- libtracer/$folder | grep -vE "\"($allowed)/"; then
+        echo "these includes cross a layer"
+        status=1
+    fi
+done
+
+# A test that no Makefile.inc lists would never run.
+for test in $(git ls-files 'tests/scenario/test_*.py' 'tests/unit/*.c'); do
+    if ! git grep -qw "${test%.c}" -- '*Makefile.inc'; then
+        echo "$test is in no Makefile.inc"
+        status=1
+    fi
+done
+exit $status
