@@ -1,0 +1,72 @@
+RACKET_PACKAGE =
+RACKET_PACKAGE += bindings/racket/info.rkt
+RACKET_PACKAGE += bindings/racket/ppamltracer/main.rkt
+RACKET_PACKAGE += bindings/racket/tracer/info.rkt
+RACKET_PACKAGE += bindings/racket/tracer/main.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/cleanup.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/collector.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/error.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/ffi.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/lane.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/libdir.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/library.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/live.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/open.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/phase.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/runner.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/shared.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/site.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/traced-in.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/traced-procedure.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/tracer.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/values.rkt
+
+RACKET_TESTS =
+
+EXTRA_DIST += $(RACKET_PACKAGE) $(RACKET_TESTS)
+
+# $(call racket_copy,FILES,FOLDER). Racket compiles beside its sources, which may be read-only, so
+# it works on copies. Those that are unchanged keep their dates.
+racket_copy = for file in $(1); do \
+	    copy="$(2)/$${file\#bindings/racket/}"; \
+	    $(MKDIR_P) "$${copy%/*}" && $(install_sh_DATA) -C "$(srcdir)/$$file" "$$copy" || exit; \
+	done
+
+# $(call racket_compile,FOLDER,MODULES)
+racket_compile = PLTCOLLECTS="$$(cd "$(1)" && pwd):" TRACER_BASE= $(RACKET) -l- raco make $(2)
+
+racket_build = _build/racket
+
+if HAVE_RACKET
+ALL_LOCAL += $(racket_build)/stamp
+CLEAN_LOCAL += clean-racket
+INSTALL_LOCAL += install-racket
+UNINSTALL_LOCAL += uninstall-racket
+LINT_LOCAL += lint-racket
+endif
+
+$(racket_build)/stamp: $(RACKET_PACKAGE) $(RACKET_TESTS)
+	$(AM_V_GEN)$(call racket_copy,$(RACKET_PACKAGE) $(RACKET_TESTS),$(racket_build))
+	$(AM_V_at)$(call racket_compile,$(racket_build),$(racket_build)/*/main.rkt)
+	$(AM_V_at)touch $@
+
+clean-racket:
+	rm -rf $(racket_build)
+
+install-racket:
+	$(call racket_copy,$(RACKET_PACKAGE),$(DESTDIR)$(racketdir))
+	sed 's|(define libdir #f)|(define libdir "$(libdir)")|' \
+	    $(srcdir)/bindings/racket/tracer/private/libdir.rkt \
+	    > "$(DESTDIR)$(racketdir)/tracer/private/libdir.rkt"
+	cd "$(DESTDIR)$(racketdir)" && $(call racket_compile,.,tracer/main.rkt ppamltracer/main.rkt)
+
+uninstall-racket:
+	test ! -d "$(DESTDIR)$(racketdir)" || \
+	    (cd "$(DESTDIR)$(racketdir)" && rm -rf tracer ppamltracer info.rkt compiled)
+
+# Compiling finds unbound names and bad syntax, in the examples and benchmarks too.
+lint-racket: $(racket_build)/stamp
+	rm -rf $(racket_build)/lint && $(MKDIR_P) $(racket_build)/lint
+	find $(srcdir)/examples $(srcdir)/tests -name '*.rkt' -exec cp {} $(racket_build)/lint \;
+	$(call racket_compile,$(racket_build),$$(find $(racket_build) -name '*.rkt' -o -name '*.scrbl'))
+	rm -rf $(racket_build)/lint

@@ -1,0 +1,8 @@
+#lang info
+
+(define collection 'multi)
+(define pkg-desc "Record the phases of a program as an OTF2 trace, with libtracer")
+(define version "1.0")
+(define license 'BSD-3-Clause)
+(define deps '(("base" #:version "8.7")))
+(define build-deps '("racket-doc" "rackunit-lib" "scribble-lib"))

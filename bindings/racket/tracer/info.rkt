@@ -1,0 +1,3 @@
+#lang info
+
+(define scribblings '(("scribblings/tracer.scrbl" () (tool-library))))

@@ -1,0 +1,30 @@
+#lang racket/base
+;; A thread that is killed runs no post thunk, so something else must notice its end.
+
+(require ffi/unsafe/atomic
+         ffi/unsafe/custodian
+         "shared.rkt")
+
+(provide on-thread-end)
+
+(define root-custodian (place-wide 'custodian make-custodian-at-root))
+
+;; Calls `action` in atomic mode, at most once: soon after the current thread ends or is collected,
+;; or as `custodian` shuts down, which by default is with the place. The result cancels that.
+(define (on-thread-end action [custodian root-custodian])
+  (define ended (thread-dead-evt (current-thread)))
+  (define collected (make-will-executor))
+  (define cancelled (make-semaphore))
+  (define pending? #t)
+  (define (cancel)
+    (set! pending? #f)
+    (unregister-custodian-shutdown collected registration)
+    (semaphore-post cancelled))
+  (define (act . _)
+    (call-as-atomic (λ () (when pending? (cancel) (action)))))
+  ;; The custodian also keeps the executor alive, and with it the thread that waits for it.
+  (define registration (register-custodian-shutdown collected act custodian))
+  (will-register collected (current-thread) void)
+  (parameterize ([current-custodian root-custodian])
+    (thread (λ () (sync ended collected cancelled) (act))))
+  cancel)

@@ -1,0 +1,74 @@
+#lang racket/base
+;; Phases that stand in the source, and are recorded by whichever tracer is current.
+
+(require (for-syntax racket/base)
+         "error.rkt"
+         "phase.rkt"
+         "tracer.rkt")
+
+(provide make-site
+         call-at-site
+         with-phase
+         define/traced)
+
+;; `latest` is what the site last stood for. It is replaced whole, since futures may share a site.
+(struct site (file line [latest #:mutable]) #:authentic #:sealed)
+(struct meaning (tracer name group phase) #:authentic #:sealed)
+
+(define (make-site file line)
+  (site file line (meaning #f #f #f #f)))
+
+(define (call-at-site site name group thunk)
+  (check 'with-phase string? name)
+  (when group (check 'with-phase string? group "(or/c string? #f)"))
+  (define tracer (current-tracer))
+  (if tracer
+      (run-phase (site-phase site tracer name group) thunk)
+      (thunk)))
+
+(define (site-phase site tracer name group)
+  (define latest (site-latest site))
+  (if (and (eq? (meaning-tracer latest) tracer)
+           (eq? (meaning-name latest) name)
+           (eq? (meaning-group latest) group))
+      (meaning-phase latest)
+      (define-site-phase! site tracer name group)))
+
+(define (define-site-phase! site tracer name group)
+  (define phase (make-phase 'with-phase tracer name group (site-file site) (site-line site)))
+  (when (and (immutable? name) (or (not group) (immutable? group)))
+    (set-site-latest! site (meaning tracer name group phase)))
+  phase)
+
+(begin-for-syntax
+  ;; An expression that runs `bodies` as a phase with the source location of `form`.
+  (define (timed form name group bodies)
+    (define source (syntax-source form))
+    (define file (and (or (path? source) (string? source)) (format "~a" source)))
+    (define site (syntax-local-lift-expression #`(make-site #,file #,(or (syntax-line form) 0))))
+    #`(call-at-site #,site #,name #,group #,(quasisyntax/loc form (λ () #,@bodies))))
+
+  (define (header-name header)
+    (syntax-case header ()
+      [(name . _) (identifier? #'name) #'name]
+      [(inner . _) (header-name #'inner)]
+      [_ #f])))
+
+(define-syntax (with-phase form)
+  (syntax-case form ()
+    ;; Lifting must wait until the form is known to be an expression.
+    [_ (not (eq? (syntax-local-context) 'expression)) #`(#%expression #,form)]
+    [(_ name #:group group body0 body ...) (timed form #'name #'group #'(body0 body ...))]
+    [(_ name body0 body ...) (timed form #'name #'#f #'(body0 body ...))]))
+
+(define-syntax (define/traced form)
+  (define (definition header group bodies)
+    (define name (or (header-name header)
+                     (raise-syntax-error #f "expected a header like (name argument ...)" form header)))
+    (quasisyntax/loc form
+      (define #,header
+        #,(quasisyntax/loc form
+            (with-phase #,(symbol->string (syntax-e name)) #:group #,group #,@bodies)))))
+  (syntax-case form ()
+    [(_ header #:group group body0 body ...) (definition #'header #'group #'(body0 body ...))]
+    [(_ header body0 body ...) (definition #'header #'#f #'(body0 body ...))]))

@@ -1,0 +1,105 @@
+#lang racket/base
+;; The require form `traced-in`. Such a form can only name exports, so it first declares a submodule
+;; that exports the library's names again, with the procedures among them traced.
+
+(require (for-syntax racket/base
+                     racket/require-transform)
+         "traced-procedure.rkt")
+
+(provide traced-in)
+
+(module+ support
+  (provide reexport))
+
+(begin-for-syntax
+  (define submodule-count 0)
+
+  (define (fresh-submodule-name context)
+    (set! submodule-count (add1 submodule-count))
+    (datum->syntax context (string->symbol (format "traced-in:~a" submodule-count))))
+
+  (define (run-time-import? import)
+    (and (eqv? (import-mode import) 0) (eqv? (import-req-mode import) 0)))
+
+  (define (import-path import)
+    (define path (import-src-mod-path import))
+    (if (syntax? path) (syntax->datum path) path))
+
+  ;; The same module, as a submodule of the requiring one must name it.
+  (define (seen-from-submodule path)
+    (syntax-case (datum->syntax #f path) ()
+      [(form name) (and (eq? (syntax-e #'form) 'quote) (local-submodule? path))
+                   `(submod ".." ,(syntax-e #'name))]
+      [(_ "." . _) `(submod ".." ,@(cddr path))]
+      [(_ ".." . _) `(submod ".." ,@(cdr path))]
+      [(form root . _) (and (eq? (syntax-e #'form) 'submod) (pair? (cadr path)))
+                       `(submod ,(seen-from-submodule (cadr path)) ,@(cddr path))]
+      [_ path]))
+
+  (define (local-submodule? path)
+    (and (not (eq? (syntax-local-context) 'top-level))
+         (memq (cadr path) (syntax-local-submodules))))
+
+  (define (group-name path)
+    (cond
+      [(not (pair? path)) (format "~a" path)]
+      [(memq (car path) '(quote lib file)) (format "~a" (cadr path))]
+      [else (format "~s" path)]))
+
+  ;; `import` under the name `outer`, as forms of the submodule.
+  (define (reexport-forms import outer)
+    (define path (import-path import))
+    (define inner (string->symbol (format "original:~a" outer)))
+    `((#%require (rename ,(seen-from-submodule path) ,inner ,(import-src-sym import)))
+      (reexport ,inner ,outer ,(symbol->string (import-src-sym import)) ,(group-name path))))
+
+  (define (lift-submodule! name imports outer-names)
+    (syntax-local-lift-module
+     (datum->syntax #f `(,#'module ,name racket/base
+                          (require (submod tracer/private/traced-in support))
+                          ,@(apply append (map reexport-forms imports outer-names)))
+                    name))))
+
+(define-syntax traced-in
+  (make-require-transformer
+   (λ (form)
+     (syntax-case form ()
+       [(_ spec ...)
+        (let*-values ([(imports sources) (expand-import #'(combine-in spec ...))]
+                      [(traced) (filter run-time-import? imports)]
+                      [(name) (fresh-submodule-name form)]
+                      [(path) #`(quote #,name)]
+                      [(outer-names) (for/list ([index (in-range (length traced))])
+                                       (string->symbol (format "export:~a" index)))])
+          (lift-submodule! name traced outer-names)
+          (values (append (for/list ([original traced] [outer outer-names])
+                            (import (import-local-id original) outer path 0 0 0
+                                    (import-orig-stx original)))
+                          (remq* traced imports))
+                  (cons (import-source path 0) sources)))]))))
+
+(begin-for-syntax
+  ;; A procedure that has keywords or a contract is exported as a macro. Racket has no public test
+  ;; for those, so they are known by the names of their struct types.
+  (define (stands-for-value? transformer)
+    (memq (vector-ref (struct->vector transformer) 0)
+          '(struct:kw-expander
+            struct:provide/contract-transformer
+            struct:provide/contract-arrow-transformer)))
+
+  (define ((traced-reference export original) form)
+    (define value (quasisyntax/loc form (traced-value #,export #,original)))
+    (syntax-case form ()
+      [(_ . arguments) (datum->syntax form (cons value #'arguments) form form)]
+      [_ value])))
+
+(define-syntax (reexport form)
+  (syntax-case form ()
+    [(_ original outer name group)
+     (let ([transformer (syntax-local-value #'original (λ () #f))])
+       (if (and transformer (not (stands-for-value? transformer)))
+           #'(provide (rename-out [original outer]))
+           #'(begin
+               (define export (make-export name group))
+               (define-syntax outer (traced-reference #'export #'original))
+               (provide outer))))]))

@@ -1,0 +1,54 @@
+#lang racket/base
+;; What `traced-in` makes of a library's values when the program runs.
+
+(require racket/unsafe/ops
+         "site.rkt")
+
+(provide make-export
+         traced-value)
+
+;; `latest` is (original . traced), since a library may assign to a variable that it exports.
+(struct export (name group [latest #:mutable]) #:authentic)
+
+(define (make-export name group)
+  (export name group '(#f . #f)))
+
+(define (traced-value export original)
+  (define latest (export-latest export))
+  (cond
+    [(eq? (car latest) original) (cdr latest)]
+    [(traceable? original)
+     (define traced (trace-procedure original (export-name export) (export-group export)))
+     (set-export-latest! export (cons original traced))
+     traced]
+    [else original]))
+
+(define (traceable? value)
+  (and (procedure? value)
+       (not (or (parameter? value)
+                (struct-constructor-procedure? value)
+                (struct-predicate-procedure? value)
+                (struct-accessor-procedure? value)
+                (struct-mutator-procedure? value)
+                (struct-type-property-accessor-procedure? value)))))
+
+;; An impersonator has the arity, keywords, name and struct type of the original. Only an unsafe one
+;; may call the original itself, which a phase must do to end on every exit.
+(define (trace-procedure original name group)
+  (define site (make-site #f 0))
+  (define-syntax-rule (timed call)
+    (call-at-site site name group (λ () call)))
+  (define positional
+    (case-lambda
+      [() (timed (original))]
+      [(a) (timed (original a))]
+      [(a b) (timed (original a b))]
+      [arguments (timed (apply original arguments))]))
+  (define-values (_ accepted-keywords) (procedure-keywords original))
+  (unsafe-impersonate-procedure
+   original
+   (if (null? accepted-keywords)
+       positional
+       (make-keyword-procedure
+        (λ (keywords values . arguments) (timed (keyword-apply original keywords values arguments)))
+        positional))))

@@ -1,0 +1,74 @@
+#lang racket/base
+;; Tracers as Racket values, and which of them is current.
+;; Every tracer here is or was C's default one, so C never frees or reuses a handle that we hold.
+
+(require (only-in '#%futures current-future)
+         "ffi.rkt"
+         "shared.rkt")
+
+(provide (struct-out tracer)
+         handle->tracer
+         forget-tracer!
+         current-tracer
+         enclosing-handle
+         make-default!
+         withdraw-default!)
+
+(struct tracer (handle
+                allocation     ; the counter allocated_bytes, or #f
+                spare-tracks)  ; a box of the tracks that futures have given back
+  #:authentic #:sealed)
+
+(define known (box (hasheqv)))
+(define latest (tracer #f #f #f))
+
+(define (handle->tracer handle)
+  (define cached latest)
+  (if (eqv? (tracer-handle cached) handle) cached (look-up handle)))
+
+(define (look-up handle)
+  (unless (hash-ref (unbox known) handle #f)
+    (define new (tracer handle (allocation-counter handle) (box '())))
+    (update! known (λ (all) (hash-update all handle values new))))
+  (define found (hash-ref (unbox known) handle #f))
+  (cond
+    [found (set! latest found) found]
+    [else (look-up handle)]))
+
+(define (allocation-counter handle)
+  (and (equal? (tracer_option handle "allocation") "on")
+       (tracer_counter_define handle "allocated_bytes" "bytes")))
+
+(define (forget-tracer! tracer)
+  (update! known (λ (all) (hash-remove all (tracer-handle tracer)))))
+
+;; Each tracer that Racket has open, with the default that it replaced: (handle . replaced).
+(define open-tracers (process-wide 'open-tracers (λ () (box '()))))
+
+(define enclosing-handle (place-wide 'enclosing (λ () (make-parameter #f))))
+
+;; A parameter is slow, and blocks a future. It is needed only to choose among several tracers,
+;; since a single one is the default.
+(define (current-tracer)
+  (define open (unbox* open-tracers))
+  (define handle
+    (if (and (pair? open) (pair? (cdr open)) (not (current-future)))
+        (let ([enclosing (assv (enclosing-handle) open)])
+          (if enclosing (car enclosing) (tracer_default)))
+        (tracer_default)))
+  (and (not (eq? handle 0)) (handle->tracer handle)))
+
+(define (make-default! handle)
+  (define replaced (tracer_set_default handle))
+  (update! open-tracers (λ (open) (cons (cons handle replaced) open))))
+
+;; Threads may close their tracers in any order, so whichever replaced this one inherits what this
+;; one replaced.
+(define (withdraw-default! handle)
+  (define (without open)
+    (define replaced (cdr (assv handle open)))
+    (for/list ([entry (in-list open)] #:unless (eqv? (car entry) handle))
+      (if (eqv? (cdr entry) handle) (cons (car entry) replaced) entry)))
+  (define replaced (cdr (assv handle (update! open-tracers without))))
+  (when (eqv? (tracer_default) handle)
+    (tracer_set_default (if (eqv? replaced handle) 0 replaced))))
