@@ -48,8 +48,44 @@ run-fuzzer-%: $(srcdir)/tests/fuzz/%.c libtracer/libcore.la
 	    $(wildcard $(srcdir)/tests/fuzz/$*.seeds) 2>fuzz-$*.log || { tail -n 60 fuzz-$*.log; exit 1; }
 	@tail -n 1 fuzz-$*.log
 
+# The C interface as it was released. Additions pass; record them when they are released in turn.
+ABI_RECORD = $(srcdir)/libtracer/libtracer.abi
+ABI_LIBRARY = libtracer/.libs/libtracer.so
+EXTRA_DIST += libtracer/libtracer.abi
+
+libtracer.abi.now: libtracer/libtracer.la
+	@readelf -S $(ABI_LIBRARY) | grep -q debug_info || \
+	    { echo "the types cannot be compared: build with -g" >&2; exit 1; }
+	$(AM_V_GEN)abidw --headers-dir $(srcdir)/libtracer/include --drop-private-types \
+	    --exported-interfaces-only --drop-undefined-syms --no-architecture --no-corpus-path \
+	    --no-comp-dir-path --no-elf-needed --no-show-locs --short-locs --type-id-style hash \
+	    --out-file $@ $(ABI_LIBRARY)
+
+check-abi: libtracer.abi.now
+	abidiff --no-added-syms $(ABI_RECORD) $<
+
+record-abi: libtracer.abi.now
+	cp $< $(ABI_RECORD)
+
+CLEANFILES += libtracer.abi.now
+
+# Other systems.
+CORE_TESTS = $(UNIT_TESTS) $(filter $(CORE_SCENARIOS:%=tests/scenario/test_%.py),$(TESTS))
+CORE_SCENARIOS = classic
+ZIG = zig
+
+check-aarch64:
+	+$(CHECKS)/aarch64.sh variants/aarch64 check TESTS='$(CORE_TESTS)'
+
+check-macos:
+	+ZIG='$(ZIG)' $(CHECKS)/macos.sh variants/macos
+
+check-debootstrap:
+	$(CHECKS)/debootstrap.sh variants/debian
+
 CLEAN_LOCAL += clean-checks
 clean-checks:
 	rm -rf variants demo
 
-.PHONY: lint lint-sources check-asan check-tsan fuzz
+.PHONY: lint lint-sources check-asan check-tsan fuzz check-abi record-abi check-aarch64 check-macos \
+	check-debootstrap
