@@ -1,1 +1,38 @@
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_files.c
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_files.h
+libtracer_libcore_la_SOURCES += libtracer/otf/clip.h
 libtracer_libcore_la_SOURCES += libtracer/otf/otf.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_catalog.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_catalog.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_chunk.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_chunk.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_define.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_define.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_events.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_events.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_files.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_files.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_import.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_notes.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_notes.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_schema.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_schema.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_sink.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_source.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_watch.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_watch.h
+libtracer_libcore_la_SOURCES += libtracer/otf/place.c
+libtracer_libcore_la_SOURCES += libtracer/otf/place.h
+libtracer_libcore_la_SOURCES += libtracer/otf/refs.c
+libtracer_libcore_la_SOURCES += libtracer/otf/refs.h
+libtracer_libcore_la_SOURCES += libtracer/otf/stage.c
+libtracer_libcore_la_SOURCES += libtracer/otf/stage.h
+libtracer_libcore_la_SOURCES += libtracer/otf/totals.h
+
+if HAVE_LIBOTF
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_define.c
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_define.h
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_sink.c
+else
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_absent.c
+endif

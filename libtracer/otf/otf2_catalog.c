@@ -1,0 +1,344 @@
+#include "otf/otf2_catalog.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define ADD(type, refs, ref) ((type *)tr_refs_add(refs, ref, sizeof(type)))
+
+static OTF2_CallbackCode outcome(tr_otf2_catalog *self, bool succeeded)
+{
+    self->failed |= !succeeded;
+    return succeeded ? OTF2_CALLBACK_SUCCESS : OTF2_CALLBACK_INTERRUPT;
+}
+
+/* The texts of our annotations are left out, and the later strings move up to close the gap. */
+static bool is_note(const tr_otf2_catalog *self, OTF2_StringRef ref)
+{
+    return ref > 0 && ref <= self->properties.note_count;
+}
+
+static uint64_t string_ref(const tr_otf2_catalog *self, OTF2_StringRef ref)
+{
+    return ref > 0 ? ref - self->properties.note_count : 0;
+}
+
+const char *tr_otf2_string(const tr_otf2_catalog *self, OTF2_StringRef ref)
+{
+    const tr_otf2_name *string = TR_FIND(tr_otf2_name, &self->strings, string_ref(self, ref));
+    return string && !is_note(self, ref) ? string->text : "";
+}
+
+static bool string_is(const tr_otf2_catalog *self, OTF2_StringRef ref, const char *text)
+{
+    return strcmp(tr_otf2_string(self, ref), text) == 0;
+}
+
+static OTF2_CallbackCode add_name(tr_otf2_catalog *self, tr_refs *refs, uint64_t ref,
+                                  const char *text)
+{
+    tr_otf2_name *name = text ? ADD(tr_otf2_name, refs, ref) : NULL;
+    if (name)
+        name->text = text;
+    return outcome(self, name);
+}
+
+static OTF2_CallbackCode add_link(tr_otf2_catalog *self, tr_refs *refs, uint64_t ref,
+                                  uint32_t target)
+{
+    tr_otf2_link *link = ADD(tr_otf2_link, refs, ref);
+    if (link)
+        link->target = target;
+    return outcome(self, link);
+}
+
+static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length,
+                                  uint64_t date)
+{
+    tr_otf2_catalog *self = data;
+    self->ticks_per_second = resolution;
+    self->first_tick = offset;
+    self->last_tick = offset + TR_MIN(length, UINT64_MAX - offset);
+    self->date = date == OTF2_UNDEFINED_TIMESTAMP ? 0 : date;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_string(void *data, OTF2_StringRef ref, const char *text)
+{
+    tr_otf2_catalog *self = data;
+    if (is_note(self, ref))
+        return OTF2_CALLBACK_SUCCESS;
+    return add_name(self, &self->strings, string_ref(self, ref), tr_arena_text(&self->arena, text));
+}
+
+static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef ref, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type)
+{
+    (void)description, (void)type;
+    tr_otf2_catalog *self = data;
+    if (string_is(self, name, TR_OTF2_RESUMED))
+        self->resumed = ref;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_node(void *data, OTF2_SystemTreeNodeRef ref, OTF2_StringRef name,
+                                 OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent)
+{
+    (void)class_name, (void)parent;
+    tr_otf2_catalog *self = data;
+    return add_name(self, &self->nodes, ref, tr_otf2_string(self, name));
+}
+
+static OTF2_CallbackCode on_location_group(void *data, OTF2_LocationGroupRef ref,
+                                           OTF2_StringRef name, OTF2_LocationGroupType type,
+                                           OTF2_SystemTreeNodeRef parent,
+                                           OTF2_LocationGroupRef creator)
+{
+    (void)type, (void)creator;
+    tr_otf2_catalog *self = data;
+    const tr_otf2_name *node = TR_FIND(tr_otf2_name, &self->nodes, parent);
+    tr_otf2_group *group = ADD(tr_otf2_group, &self->groups, ref);
+    if (group)
+        group->def = (tr_process_def){.host = node ? node->text : "",
+                                      .name = self->ours ? "" : tr_otf2_string(self, name),
+                                      .rank = -1};
+    return outcome(self, group);
+}
+
+static OTF2_CallbackCode on_group_property(void *data, OTF2_LocationGroupRef ref,
+                                           OTF2_StringRef name, OTF2_Type type,
+                                           OTF2_AttributeValue value)
+{
+    tr_otf2_catalog *self = data;
+    tr_otf2_group *group = TR_FIND(tr_otf2_group, &self->groups, ref);
+    if (!group || !self->ours)
+        return OTF2_CALLBACK_SUCCESS;
+    const char *text = type == OTF2_TYPE_STRING ? tr_otf2_string(self, value.stringRef) : "";
+    uint64_t number = type == OTF2_TYPE_UINT64 ? value.uint64 : 0;
+    group->described = true;
+    if (string_is(self, name, TR_OTF2_COMMAND))
+        group->def.command = text;
+    else if (string_is(self, name, TR_OTF2_BOOT))
+        group->def.boot = text;
+    else if (string_is(self, name, TR_OTF2_NAME))
+        group->def.name = text;
+    else if (string_is(self, name, TR_OTF2_PID))
+        group->def.pid = (uint32_t)number;
+    else if (string_is(self, name, TR_OTF2_RANK))
+        group->def.rank = (int32_t)(number & INT32_MAX);
+    else if (string_is(self, name, TR_OTF2_START))
+        group->def.start_ns = number;
+    else if (string_is(self, name, TR_OTF2_END))
+        group->def.end_ns = number;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef ref, OTF2_StringRef name,
+                                     OTF2_LocationType type, uint64_t events,
+                                     OTF2_LocationGroupRef group)
+{
+    (void)type;
+    tr_otf2_catalog *self = data;
+    if (TR_FIND(tr_otf2_location, &self->locations, ref))
+        return OTF2_CALLBACK_INTERRUPT;
+    tr_otf2_location *location = ADD(tr_otf2_location, &self->locations, ref);
+    if (location) {
+        location->def.name = tr_otf2_string(self, name);
+        location->group = group;
+        location->events = events;
+    }
+    return outcome(self, location);
+}
+
+static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef ref, OTF2_StringRef name,
+                                              OTF2_Type type, OTF2_AttributeValue value)
+{
+    tr_otf2_catalog *self = data;
+    tr_otf2_location *location = TR_FIND(tr_otf2_location, &self->locations, ref);
+    if (!location)
+        return OTF2_CALLBACK_SUCCESS;
+    location->described = true;
+    if (type == OTF2_TYPE_UINT64 && string_is(self, name, TR_OTF2_THREAD_ID))
+        location->def.thread_id = (uint32_t)value.uint64;
+    if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_KIND))
+        for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++)
+            if (string_is(self, value.stringRef, tr_otf2_lane_kinds[kind]))
+                location->def.kind = kind;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* The group of a region that is in no other. */
+static const char *const paradigm_groups[UINT8_MAX + 1] = {
+    [OTF2_PARADIGM_MPI] = "MPI",         [OTF2_PARADIGM_OPENMP] = "OpenMP",
+    [OTF2_PARADIGM_CUDA] = "CUDA",       [OTF2_PARADIGM_PTHREAD] = "Pthread",
+    [OTF2_PARADIGM_SHMEM] = "SHMEM",     [OTF2_PARADIGM_OPENCL] = "OpenCL",
+    [OTF2_PARADIGM_OPENACC] = "OpenACC", [OTF2_PARADIGM_HIP] = "HIP",
+    [OTF2_PARADIGM_KOKKOS] = "Kokkos",   [OTF2_PARADIGM_MEASUREMENT_SYSTEM] = "measurement",
+};
+
+static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef ref, OTF2_StringRef name,
+                                   OTF2_StringRef canonical_name, OTF2_StringRef description,
+                                   OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                                   OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t line,
+                                   uint32_t last_line)
+{
+    (void)canonical_name, (void)role, (void)flags, (void)last_line;
+    tr_otf2_catalog *self = data;
+    tr_otf2_region *region = ADD(tr_otf2_region, &self->regions, ref);
+    if (region)
+        region->def = (tr_phase_def){
+            .name = tr_otf2_string(self, name),
+            .group = paradigm_groups[paradigm],
+            .file = tr_otf2_string(self, file),
+            .line = line == OTF2_UNDEFINED_UINT32 && !self->ours ? 0 : line,
+            .sampled = self->ours && paradigm == OTF2_PARADIGM_SAMPLING,
+            .collector = self->ours && string_is(self, description, TR_OTF2_COLLECTOR),
+        };
+    return outcome(self, region);
+}
+
+static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef ref, OTF2_StringRef name,
+                                  OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
+                                  uint32_t count, const uint64_t *members)
+{
+    (void)ref, (void)paradigm, (void)flags;
+    tr_otf2_catalog *self = data;
+    for (uint32_t i = 0; type == OTF2_GROUP_TYPE_REGIONS && i < count; i++) {
+        tr_otf2_region *region = TR_FIND(tr_otf2_region, &self->regions, members[i]);
+        if (region)
+            region->def.group = tr_otf2_string(self, name);
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef ref, OTF2_RegionRef region,
+                                    OTF2_SourceCodeLocationRef place, OTF2_CallingContextRef parent)
+{
+    (void)place, (void)parent;
+    tr_otf2_catalog *self = data;
+    return add_link(self, &self->contexts, ref, region);
+}
+
+static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef ref, OTF2_StringRef name,
+                                      OTF2_ParameterType type)
+{
+    (void)type;
+    tr_otf2_catalog *self = data;
+    uint32_t key = tr_define_key(self->trace, tr_otf2_string(self, name));
+    return key == TR_NONE ? outcome(self, false) : add_link(self, &self->parameters, ref, key);
+}
+
+static double power(int base, int64_t exponent)
+{
+    enum { PAST_ANY_DOUBLE = 1100 };
+    double result = 1;
+    for (int64_t i = 0; i < PAST_ANY_DOUBLE && (i < exponent || -i > exponent); i++)
+        result *= base;
+    return exponent < 0 ? 1 / result : result;
+}
+
+/* Whole numbers that add up make a counter, whose scale goes into its unit. The rest are gauges. */
+static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef ref, OTF2_StringRef name,
+                                   OTF2_StringRef description, OTF2_MetricType source,
+                                   OTF2_MetricMode mode, OTF2_Type type, OTF2_Base base,
+                                   int64_t exponent, OTF2_StringRef unit)
+{
+    (void)description, (void)source;
+    tr_otf2_catalog *self = data;
+    tr_otf2_member *member = ADD(tr_otf2_member, &self->members, ref);
+    if (!member)
+        return outcome(self, false);
+    int radix = base == OTF2_BASE_BINARY ? 2 : 10;
+    member->counter =
+        type != OTF2_TYPE_DOUBLE && (mode & OTF2_METRIC_VALUE_MASK) != OTF2_METRIC_VALUE_ABSOLUTE;
+    member->accumulated =
+        mode == OTF2_METRIC_ACCUMULATED_START || mode == OTF2_METRIC_ACCUMULATED_POINT;
+    member->scale = power(radix, exponent);
+
+    tr_metric_def def = {tr_otf2_string(self, name), tr_otf2_string(self, unit),
+                         member->counter ? TR_COUNTER : TR_GAUGE};
+    char scaled[128];
+    if (member->counter && exponent != 0) {
+        snprintf(scaled, sizeof scaled, "%d^%" PRId64 " %s", radix, exponent, def.unit);
+        def.unit = scaled;
+    }
+    member->metric = tr_define_metric(self->trace, &def);
+    return outcome(self, member->metric != TR_NONE);
+}
+
+static OTF2_CallbackCode on_class(void *data, OTF2_MetricRef ref, uint8_t count,
+                                  const OTF2_MetricMemberRef *members,
+                                  OTF2_MetricOccurrence occurrence, OTF2_RecorderKind recorder)
+{
+    (void)occurrence, (void)recorder;
+    tr_otf2_catalog *self = data;
+    OTF2_MetricMemberRef *copy = tr_arena_alloc(&self->arena, (count + 1U) * sizeof *copy);
+    tr_otf2_class *class = copy ? ADD(tr_otf2_class, &self->classes, ref) : NULL;
+    if (class && count > 0)
+        *class = (tr_otf2_class){ref, memcpy(copy, members, count * sizeof *copy), count};
+    return outcome(self, class);
+}
+
+static OTF2_CallbackCode on_instance(void *data, OTF2_MetricRef ref, OTF2_MetricRef class_ref,
+                                     OTF2_LocationRef recorder, OTF2_MetricScope scope_type,
+                                     uint64_t scope)
+{
+    (void)recorder, (void)scope_type, (void)scope;
+    tr_otf2_catalog *self = data;
+    const tr_otf2_class *class = TR_FIND(tr_otf2_class, &self->classes, class_ref);
+    return class ? on_class(self, ref, class->count, class->members, 0, 0) : OTF2_CALLBACK_SUCCESS;
+}
+
+static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks)
+{
+    OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
+    OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_location_group);
+    OTF2_GlobalDefReaderCallbacks_SetLocationGroupPropertyCallback(callbacks, on_group_property);
+    OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_location_property);
+    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
+    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
+    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
+    OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);
+}
+
+int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, uint64_t limit,
+                         tr_watch *watch)
+{
+    self->resumed = OTF2_UNDEFINED_ATTRIBUTE;
+    self->ours = tr_otf2_read_properties(reader, &self->properties, watch);
+    uint64_t declared = 0, read = 0;
+    tr_watch_ok(watch, OTF2_Reader_GetNumberOfGlobalDefinitions(reader, &declared));
+    OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(reader);
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    if (tr_watch_got(watch, definitions) && tr_watch_got(watch, callbacks)) {
+        set_callbacks(callbacks);
+        OTF2_GlobalDefReader_SetCallbacks(definitions, callbacks, self);
+        OTF2_ErrorCode result =
+            OTF2_GlobalDefReader_ReadDefinitions(definitions, TR_MIN(declared + 1, limit), &read);
+        if (!self->failed && (result || read != declared || self->ticks_per_second == 0))
+            tr_watch_ok(watch, OTF2_ERROR_INVALID_DATA);
+    }
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+    if (definitions)
+        OTF2_Reader_CloseGlobalDefReader(reader, definitions);
+    return self->failed ? -1 : 0;
+}
+
+void tr_otf2_catalog_free(tr_otf2_catalog *self)
+{
+    tr_refs *all[] = {&self->strings,   &self->nodes,      &self->regions,
+                      &self->contexts,  &self->parameters, &self->groups,
+                      &self->locations, &self->members,    &self->classes};
+    for (size_t i = 0; i < TR_COUNT(all); i++)
+        tr_refs_free(all[i]);
+    tr_arena_free(&self->arena);
+}

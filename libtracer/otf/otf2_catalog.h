@@ -1,0 +1,84 @@
+/* The global definitions of an archive that is being read, by their references.
+ *
+ * Groups and properties follow what they describe, so all records are collected first
+ * (otf2_catalog.c), and only then made into a trace's definitions (otf2_import.c). */
+#ifndef TR_OTF_OTF2_CATALOG_H
+#define TR_OTF_OTF2_CATALOG_H
+
+#include "otf/otf2_schema.h"
+#include "otf/refs.h"
+
+typedef struct {
+    uint64_t ref;
+    const char *text;
+} tr_otf2_name; /* of a string or a system tree node */
+
+typedef struct {
+    uint64_t ref;
+    tr_phase_def def;
+    uint32_t phase;
+} tr_otf2_region;
+
+typedef struct {
+    uint64_t ref;
+    uint32_t target;
+} tr_otf2_link; /* from a calling context to its region, or a parameter to its key */
+
+typedef struct {
+    uint64_t ref;
+    tr_process_def def;
+    bool described; /* by our properties */
+    uint32_t process;
+} tr_otf2_group;
+
+typedef struct {
+    uint64_t ref;
+    tr_lane_def def;
+    uint64_t group, events;
+    bool described;
+    uint32_t lane; /* TR_NONE for the idle location of an empty trace */
+} tr_otf2_location;
+
+typedef struct {
+    uint64_t ref;
+    uint32_t metric;
+    bool counter, accumulated;
+    double scale; /* of a gauge */
+} tr_otf2_member;
+
+typedef struct {
+    uint64_t ref;
+    const OTF2_MetricMemberRef *members;
+    uint8_t count;
+} tr_otf2_class;
+
+/* Zeros and a `trace` are an empty catalog. */
+typedef struct {
+    tr_trace *trace;
+    bool ours;
+    tr_otf2_properties properties;
+    uint64_t ticks_per_second, first_tick, last_tick, date;
+    OTF2_AttributeRef resumed;
+    tr_refs strings, nodes, regions, contexts, parameters, groups, locations, members, classes;
+    tr_arena arena;
+    bool failed; /* a callback has reported a failure */
+} tr_otf2_catalog;
+
+#define TR_FIND(type, refs, ref) ((type *)tr_refs_find(refs, ref, sizeof(type)))
+#define TR_ROW(type, refs, position) ((type *)tr_refs_row(refs, position, sizeof(type)))
+
+/* Reads at most `limit` records. Errors of libotf2 are left in the watch; the others give -1. */
+int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, uint64_t limit,
+                         tr_watch *watch);
+
+/* Defines the run, processes, lanes and phases of the trace. */
+int tr_otf2_import(tr_otf2_catalog *catalog);
+
+/* "" for an unknown string, and for the text of one of our annotations. */
+const char *tr_otf2_string(const tr_otf2_catalog *catalog, OTF2_StringRef ref);
+
+uint64_t tr_otf2_ns(const tr_otf2_catalog *catalog, uint64_t ticks);
+
+void tr_otf2_catalog_free(tr_otf2_catalog *catalog);
+
+#endif

@@ -1,0 +1,260 @@
+#include "otf/otf2_define.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "otf/otf2_schema.h"
+
+enum {
+    EMPTY_STRING = 0,
+    MACHINE_NODE = 0,
+    KNOWN_STRINGS = 256,
+    MAX_GROUP = 250000, /* members that are sure to fit one chunk */
+};
+
+typedef struct {
+    OTF2_GlobalDefWriter *writer;
+    const tr_trace *trace;
+    tr_watch *watch;
+    OTF2_StringRef last_string;
+    OTF2_GroupRef group_count;
+    struct {
+        const char *text;
+        OTF2_StringRef ref;
+    } known[KNOWN_STRINGS]; /* by hash: spares most repeats, such as file names */
+} definer;
+
+/* Does nothing after an error, when each further record would try to flush again. */
+#define WRITE(self, record, ...)                                                                   \
+    ((void)((self)->watch->error || tr_watch_ok((self)->watch, OTF2_GlobalDefWriter_Write##record( \
+                                                                   (self)->writer, __VA_ARGS__))))
+
+static OTF2_StringRef new_string(definer *self, const char *text)
+{
+    OTF2_StringRef ref = ++self->last_string;
+    WRITE(self, String, ref, text);
+    return ref;
+}
+
+/* For a text that lasts as long as the definer. */
+static OTF2_StringRef string(definer *self, const char *text)
+{
+    if (!*text)
+        return EMPTY_STRING;
+    uint32_t slot = tr_hash(0, text) % KNOWN_STRINGS;
+    if (!self->known[slot].text || strcmp(self->known[slot].text, text) != 0) {
+        self->known[slot].text = text;
+        self->known[slot].ref = new_string(self, text);
+    }
+    return self->known[slot].ref;
+}
+
+static void define_clock(definer *self, const tr_otf2_contents *contents)
+{
+    const tr_run *run = &self->trace->run;
+    uint64_t first = TR_MIN(run->start_ns, contents->first_ns);
+    uint64_t last = TR_MAX(first, TR_MAX(run->end_ns, contents->last_ns));
+    uint64_t date =
+        run->wall_offset_ns ? first + (uint64_t)run->wall_offset_ns : OTF2_UNDEFINED_TIMESTAMP;
+    WRITE(self, ClockProperties, TR_SECOND, first, last - first, date);
+}
+
+static void define_node(definer *self, OTF2_SystemTreeNodeRef node, const char *name)
+{
+    bool root = node == MACHINE_NODE;
+    WRITE(self, SystemTreeNode, node, string(self, name), string(self, root ? "machine" : "node"),
+          root ? OTF2_UNDEFINED_SYSTEM_TREE_NODE : MACHINE_NODE);
+    WRITE(self, SystemTreeNodeDomain, node,
+          root ? OTF2_SYSTEM_TREE_DOMAIN_MACHINE : OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+}
+
+static void process_text(definer *self, uint32_t process, const char *name, const char *text)
+{
+    if (*text)
+        WRITE(self, LocationGroupProperty, process, string(self, name), OTF2_TYPE_STRING,
+              (OTF2_AttributeValue){.stringRef = string(self, text)});
+}
+
+static void process_number(definer *self, uint32_t process, const char *name, uint64_t number)
+{
+    WRITE(self, LocationGroupProperty, process, string(self, name), OTF2_TYPE_UINT64,
+          (OTF2_AttributeValue){.uint64 = number});
+}
+
+static int define_process(definer *self, uint32_t id, OTF2_SystemTreeNodeRef node)
+{
+    const tr_process_def *process = tr_process(self->trace, id);
+    char *name = tr_process_name(process);
+    if (!name)
+        return -1;
+    WRITE(self, LocationGroup, id, new_string(self, name), OTF2_LOCATION_GROUP_TYPE_PROCESS, node,
+          OTF2_UNDEFINED_LOCATION_GROUP);
+    free(name);
+    process_text(self, id, TR_OTF2_COMMAND, process->command);
+    process_text(self, id, TR_OTF2_BOOT, process->boot);
+    process_text(self, id, TR_OTF2_NAME, process->name);
+    process_number(self, id, TR_OTF2_PID, process->pid);
+    if (process->rank >= 0)
+        process_number(self, id, TR_OTF2_RANK, (uint64_t)process->rank);
+    process_number(self, id, TR_OTF2_START, process->start_ns);
+    process_number(self, id, TR_OTF2_END, process->end_ns);
+    return 0;
+}
+
+static int define_processes(definer *self)
+{
+    tr_trace hosts = {0}; /* its keys number the hosts */
+    int result = 0;
+    define_node(self, MACHINE_NODE, "machine");
+    for (uint32_t id = 0; id < self->trace->processes.count && result == 0; id++) {
+        const char *name = tr_process(self->trace, id)->host;
+        uint32_t known = hosts.keys.count, host = tr_define_key(&hosts, name);
+        if (host == known)
+            define_node(self, host + 1, name);
+        result = host == TR_NONE ? -1 : define_process(self, id, host + 1);
+    }
+    tr_trace_free(&hosts);
+    return result;
+}
+
+static void define_lanes(definer *self, const uint64_t *event_counts)
+{
+    for (uint32_t id = 0; id < self->trace->lanes.count; id++) {
+        const tr_lane_def *lane = tr_lane(self->trace, id);
+        WRITE(self, Location, id, string(self, lane->name), OTF2_LOCATION_TYPE_CPU_THREAD,
+              event_counts[id], lane->process);
+        WRITE(self, LocationProperty, id, string(self, TR_OTF2_KIND), OTF2_TYPE_STRING,
+              (OTF2_AttributeValue){.stringRef = string(self, tr_otf2_lane_kinds[lane->kind])});
+        WRITE(self, LocationProperty, id, string(self, TR_OTF2_THREAD_ID), OTF2_TYPE_UINT64,
+              (OTF2_AttributeValue){.uint64 = lane->thread_id});
+    }
+}
+
+static void define_idle_location(definer *self)
+{
+    if (self->trace->processes.count == 0)
+        WRITE(self, LocationGroup, 0, string(self, "process"), OTF2_LOCATION_GROUP_TYPE_PROCESS,
+              MACHINE_NODE, OTF2_UNDEFINED_LOCATION_GROUP);
+    WRITE(self, Location, 0, string(self, "main"), OTF2_LOCATION_TYPE_CPU_THREAD, 0, 0);
+}
+
+static void define_regions(definer *self)
+{
+    for (uint32_t id = 0; id < self->trace->phases.count; id++) {
+        const tr_phase_def *phase = tr_phase(self->trace, id);
+        OTF2_StringRef name = new_string(self, phase->name);
+        OTF2_StringRef description = string(self, phase->collector ? TR_OTF2_COLLECTOR : "");
+        OTF2_StringRef file = *phase->file ? string(self, phase->file) : OTF2_UNDEFINED_STRING;
+        WRITE(self, Region, id, name, name, description, OTF2_REGION_ROLE_FUNCTION,
+              phase->sampled ? OTF2_PARADIGM_SAMPLING : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
+              file, phase->line, phase->line);
+    }
+}
+
+/* `next` chains the phases of one group. A large group becomes several of one name. */
+static void define_group(definer *self, const char *name, uint32_t phase, const uint32_t *next,
+                         uint64_t *members)
+{
+    while (phase != TR_NONE) {
+        uint32_t count = 0;
+        for (; phase != TR_NONE && count < MAX_GROUP; phase = next[phase])
+            members[count++] = phase;
+        WRITE(self, Group, self->group_count++, string(self, name), OTF2_GROUP_TYPE_REGIONS,
+              OTF2_PARADIGM_USER, OTF2_GROUP_FLAG_NONE, count, members);
+    }
+}
+
+static int define_groups(definer *self)
+{
+    uint32_t phases = self->trace->phases.count, groups = self->trace->groups.count;
+    if (phases == 0)
+        return 0;
+    uint32_t *next = tr_alloc((size_t)phases + groups, sizeof *next);
+    uint64_t *members = next ? tr_alloc(TR_MIN(phases, MAX_GROUP), sizeof *members) : NULL;
+    if (!members) {
+        free(next);
+        return -1;
+    }
+    uint32_t *first = next + phases;
+    for (uint32_t group = 0; group < groups; group++)
+        first[group] = TR_NONE;
+    for (uint32_t phase = phases; phase-- > 0;) {
+        uint32_t group = tr_phase(self->trace, phase)->group_id;
+        next[phase] = first[group];
+        first[group] = phase;
+    }
+    for (uint32_t group = 0; group < groups; group++)
+        if (*tr_group(self->trace, group))
+            define_group(self, tr_group(self->trace, group), first[group], next, members);
+    free(members);
+    free(next);
+    return 0;
+}
+
+/* Classes only, since a metric instance crashes ViTE. */
+static void define_metrics(definer *self)
+{
+    for (uint32_t id = 0; id < self->trace->metrics.count; id++) {
+        const tr_metric_def *metric = tr_metric(self->trace, id);
+        bool counter = metric->kind == TR_COUNTER;
+        WRITE(self, MetricMember, id, string(self, metric->name), EMPTY_STRING,
+              OTF2_METRIC_TYPE_USER,
+              counter ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_NEXT,
+              counter ? OTF2_TYPE_INT64 : OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0,
+              string(self, metric->unit));
+        WRITE(self, MetricClass, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
+    }
+}
+
+static void define_parameters(definer *self)
+{
+    for (uint32_t id = 0; id < self->trace->keys.count; id++)
+        WRITE(self, Parameter, id, string(self, tr_key(self->trace, id)),
+              OTF2_PARAMETER_TYPE_STRING);
+}
+
+int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_watch *watch)
+{
+    definer *self = &(definer){.writer = writer,
+                               .trace = contents->trace,
+                               .watch = watch,
+                               .last_string = contents->notes.count};
+    define_clock(self, contents);
+    WRITE(self, String, EMPTY_STRING, "");
+    if (tr_note_spool_write(&contents->notes, writer, watch) < 0 || define_processes(self) < 0)
+        return -1;
+    define_lanes(self, contents->event_counts);
+    if (self->trace->lanes.count == 0)
+        define_idle_location(self);
+    define_regions(self);
+    define_metrics(self);
+    define_parameters(self);
+    WRITE(self, Attribute, TR_OTF2_RESUMED_ATTRIBUTE, string(self, TR_OTF2_RESUMED),
+          string(self, "A further slice of an earlier call"), OTF2_TYPE_UINT8);
+    return define_groups(self);
+}
+
+uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
+{
+    enum { STRING = 16, SMALL = 128, LARGE = 1024 }; /* records, less the texts added below */
+    const tr_trace *trace = contents->trace;
+    uint64_t size = LARGE + contents->notes.size + (uint64_t)contents->notes.count * STRING;
+    for (uint32_t id = 0; id < trace->processes.count; id++) {
+        const tr_process_def *process = tr_process(trace, id);
+        size += LARGE + 2 * (strlen(process->command) + strlen(process->name)) +
+                strlen(process->host) + strlen(process->boot);
+    }
+    for (uint32_t id = 0; id < trace->lanes.count; id++)
+        size += SMALL + SMALL + strlen(tr_lane(trace, id)->name);
+    for (uint32_t id = 0; id < trace->phases.count; id++)
+        size += SMALL + strlen(tr_phase(trace, id)->name) + strlen(tr_phase(trace, id)->file);
+    for (uint32_t id = 0; id < trace->groups.count; id++)
+        size += SMALL + strlen(tr_group(trace, id));
+    for (uint32_t id = 0; id < trace->metrics.count; id++)
+        size += SMALL + strlen(tr_metric(trace, id)->name) + strlen(tr_metric(trace, id)->unit);
+    for (uint32_t id = 0; id < trace->keys.count; id++)
+        size += SMALL + strlen(tr_key(trace, id));
+    return size;
+}

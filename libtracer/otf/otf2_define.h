@@ -1,0 +1,31 @@
+/* Writing the global definitions of an archive. A phase's id is its region's, a lane's its
+ * location's, a metric's its class's and a key's its parameter's. */
+#ifndef TR_OTF_OTF2_DEFINE_H
+#define TR_OTF_OTF2_DEFINE_H
+
+#include "otf/otf2_notes.h"
+#include "stream/trace.h"
+
+enum { TR_OTF2_RESUMED_ATTRIBUTE = 0 };
+
+/* Readers refuse an archive without a location, so an empty trace gets one that is no lane. */
+static inline uint32_t tr_otf2_location_count(const tr_trace *trace)
+{
+    return trace->lanes.count > 0 ? trace->lanes.count : 1;
+}
+
+/* What was written, which the definitions must describe. */
+typedef struct {
+    const tr_trace *trace;
+    uint64_t first_ns, last_ns;
+    uint64_t *event_counts; /* by location */
+    tr_note_spool notes;
+} tr_otf2_contents;
+
+/* At least the bytes that the definitions will take. */
+uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents);
+
+/* Errors of libotf2 are left in the watch; the others give -1. */
+int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_watch *watch);
+
+#endif

@@ -1,0 +1,100 @@
+#include "otf/otf2_files.h"
+
+#include <string.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "otf/otf.h"
+#include "otf/place.h"
+
+/* Every file starts with a chunk header: its tag, then a byte that tells the byte order. */
+static bool is_chunk(const char *head)
+{
+    return head[0] == 3 && (head[1] == 0x42 || head[1] == 0x23);
+}
+
+static bool is_anchor(const char *head)
+{
+    return is_chunk(head) && strcmp(head + 2, "OTF2") == 0;
+}
+
+static tr_finding judge_anchor(const char *path)
+{
+    return tr_judge_file(path, is_anchor);
+}
+
+static tr_finding judge_definitions(const char *path)
+{
+    return tr_judge_file(path, is_chunk);
+}
+
+static tr_finding judge_location_file(const char *path)
+{
+    const char *leaf = tr_path_leaf(path);
+    const char *type = leaf + strspn(leaf, "0123456789");
+    bool named =
+        strcmp(type, ".evt") == 0 || strcmp(type, ".def") == 0 || strcmp(type, ".snap") == 0;
+    return type > leaf && named ? tr_judge_file(path, is_chunk) : TR_OTHER;
+}
+
+static tr_finding judge_locations(const char *path)
+{
+    return tr_judge_folder(path, judge_location_file);
+}
+
+static int remove_locations(const char *path)
+{
+    return tr_remove_folder(path, 0);
+}
+
+/* Parts go in this order and come in the reverse, so an anchor always has the rest of its own
+ * archive. Each is judged alone, since a kill may leave any of them. */
+static const struct {
+    const char *suffix;
+    tr_finding (*judge)(const char *path);
+    int (*remove)(const char *path);
+} parts[] = {
+    {".otf2", judge_anchor, tr_remove_file},
+    {".def", judge_definitions, tr_remove_file},
+    {"", judge_locations, remove_locations},
+};
+
+int tr_otf2_check(const char *base)
+{
+    for (size_t i = TR_COUNT(parts); i-- > 0;) {
+        tr_path path;
+        if (tr_path_join(&path, base, parts[i].suffix) < 0 ||
+            tr_require_ours(parts[i].judge(path.text), path.text) < 0)
+            return -1;
+    }
+    return tr_stage_check(base, TR_OTF2_STAGE);
+}
+
+static int remove_parts(const char *base)
+{
+    for (size_t i = 0; i < TR_COUNT(parts); i++) {
+        tr_path path;
+        if (tr_path_join(&path, base, parts[i].suffix) < 0)
+            return -1;
+        tr_finding finding = parts[i].judge(path.text);
+        if (finding == TR_UNREADABLE || (finding == TR_OURS && parts[i].remove(path.text) < 0))
+            return -1;
+    }
+    return 0;
+}
+
+int tr_otf2_remove(const char *base)
+{
+    tr_stage_sweep(base, TR_OTF2_STAGE);
+    return remove_parts(base);
+}
+
+int tr_otf2_install(const tr_stage *stage, const char *base)
+{
+    if (tr_otf2_check(base) < 0 || remove_parts(base) < 0)
+        return -1;
+    for (size_t i = TR_COUNT(parts); i-- > 0;)
+        if (tr_stage_move(stage, base, parts[i].suffix) < 0)
+            return -1;
+    return 0;
+}

@@ -1,0 +1,93 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "otf/otf2_catalog.h"
+
+uint64_t tr_otf2_ns(const tr_otf2_catalog *catalog, uint64_t ticks)
+{
+    uint64_t rate = catalog->ticks_per_second;
+    double fraction = (double)(ticks % rate) * TR_SECOND / (double)rate;
+    return ticks / rate * TR_SECOND + (uint64_t)(fraction + 0.5);
+}
+
+static tr_run foreign_run(const tr_otf2_catalog *catalog)
+{
+    uint64_t start = tr_otf2_ns(catalog, catalog->first_tick);
+    return (tr_run){.start_ns = start,
+                    .end_ns = tr_otf2_ns(catalog, catalog->last_tick),
+                    .wall_offset_ns = catalog->date ? (int64_t)(catalog->date - start) : 0,
+                    .complete = true};
+}
+
+/* Score-P tells a rank only by the name of its group. */
+static int32_t rank_in_name(const char *name)
+{
+    static const char prefix[] = "MPI Rank ";
+    if (strncmp(name, prefix, sizeof prefix - 1) != 0)
+        return -1;
+    const char *digits = name + sizeof prefix - 1;
+    char *end;
+    long rank = strtol(digits, &end, 10);
+    return end > digits && !*end && rank >= 0 && rank <= INT32_MAX ? (int32_t)rank : -1;
+}
+
+static int import_process(const tr_otf2_catalog *catalog, tr_otf2_group *group)
+{
+    if (!group->described) {
+        group->def.rank = rank_in_name(group->def.name);
+        group->def.start_ns = catalog->trace->run.start_ns;
+        group->def.end_ns = catalog->trace->run.end_ns;
+    }
+    group->process = tr_define_process(catalog->trace, &group->def);
+    return group->process == TR_NONE ? -1 : 0;
+}
+
+static int import_processes(const tr_otf2_catalog *catalog)
+{
+    for (uint32_t i = 0; i < catalog->groups.count; i++) {
+        tr_otf2_group *group = TR_ROW(tr_otf2_group, &catalog->groups, i);
+        group->process = TR_NONE;
+        if ((group->described || !catalog->ours) && import_process(catalog, group) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int import_lanes(const tr_otf2_catalog *catalog)
+{
+    tr_otf2_group orphans = {.def.name = "unknown", .process = TR_NONE};
+    for (uint32_t i = 0; i < catalog->locations.count; i++) {
+        tr_otf2_location *location = TR_ROW(tr_otf2_location, &catalog->locations, i);
+        location->lane = TR_NONE;
+        if (catalog->ours && !location->described && location->events == 0)
+            continue;
+        tr_otf2_group *group = TR_FIND(tr_otf2_group, &catalog->groups, location->group);
+        if (!group)
+            group = &orphans;
+        if (group->process == TR_NONE && import_process(catalog, group) < 0)
+            return -1;
+        location->def.process = group->process;
+        location->lane = tr_define_lane(catalog->trace, &location->def);
+        if (location->lane == TR_NONE)
+            return -1;
+    }
+    return 0;
+}
+
+static int import_phases(const tr_otf2_catalog *catalog)
+{
+    for (uint32_t i = 0; i < catalog->regions.count; i++) {
+        tr_otf2_region *region = TR_ROW(tr_otf2_region, &catalog->regions, i);
+        region->phase = tr_define_phase(catalog->trace, &region->def);
+        if (region->phase == TR_NONE)
+            return -1;
+    }
+    return 0;
+}
+
+int tr_otf2_import(tr_otf2_catalog *catalog)
+{
+    catalog->trace->run = catalog->ours ? catalog->properties.run : foreign_run(catalog);
+    return import_processes(catalog) < 0 || import_lanes(catalog) < 0 ? -1 : import_phases(catalog);
+}

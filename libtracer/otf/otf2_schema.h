@@ -1,0 +1,42 @@
+/* The names under which an archive keeps what OTF2 has no record for; see docs/otf.md. */
+#ifndef TR_OTF_OTF2_SCHEMA_H
+#define TR_OTF_OTF2_SCHEMA_H
+
+#include "otf/otf2_watch.h"
+#include "stream/trace.h"
+
+/* An attribute of enters. */
+#define TR_OTF2_RESUMED "tracer:resumed"
+
+/* The description of a sampled region that belongs to a collector. */
+#define TR_OTF2_COLLECTOR "garbage collector"
+
+/* Properties of a location group. */
+#define TR_OTF2_COMMAND "tracer:command"
+#define TR_OTF2_BOOT "tracer:boot"
+#define TR_OTF2_NAME "tracer:name"
+#define TR_OTF2_PID "tracer:pid"
+#define TR_OTF2_RANK "tracer:rank"
+#define TR_OTF2_START "tracer:start_ns"
+#define TR_OTF2_END "tracer:end_ns"
+
+/* Properties of a location. */
+#define TR_OTF2_KIND "tracer:kind"
+#define TR_OTF2_THREAD_ID "tracer:thread_id"
+
+/* The values of TR_OTF2_KIND. */
+extern const char *const tr_otf2_lane_kinds[TR_LANE_KINDS];
+
+/* The properties of the anchor file. */
+typedef struct {
+    tr_run run;
+    uint32_t note_count; /* the strings from 1 to this are the texts of annotations */
+} tr_otf2_properties;
+
+void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,
+                              tr_watch *watch);
+
+/* Gives false, and zeros, for an archive that is not ours. */
+bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties, tr_watch *watch);
+
+#endif

@@ -1,0 +1,267 @@
+/* The OTF2 writer. One file is open at a time, so memory does not follow the number of lanes. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "otf/clip.h"
+#include "otf/otf.h"
+#include "otf/otf2_chunk.h"
+#include "otf/otf2_define.h"
+#include "otf/otf2_files.h"
+#include "otf/otf2_schema.h"
+#include "otf/totals.h"
+
+typedef struct {
+    tr_sink sink;
+    char *base;
+    tr_stage stage;
+    tr_otf2_chunk chunk;
+    OTF2_Archive *archive;
+    OTF2_AttributeList *attributes;
+    OTF2_EvtWriter *writer; /* of the current lane */
+    uint32_t lane;
+    tr_totals totals;
+    tr_otf2_contents contents;
+    size_t counts_capacity;
+} otf2_sink;
+
+static int verdict(const otf2_sink *self, const tr_watch *watch)
+{
+    return tr_watch_verdict(watch, "write", self->base);
+}
+
+static int start(tr_sink *sink, const tr_trace *trace)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    self->contents.trace = trace;
+    if (tr_stage_open(&self->stage, self->base, TR_OTF2_STAGE) < 0 ||
+        tr_otf2_chunk_map(&self->chunk) < 0)
+        return -1;
+
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    self->attributes = OTF2_AttributeList_New();
+    self->archive =
+        OTF2_Archive_Open(self->stage.path, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
+                          OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (tr_watch_got(&watch, self->attributes) && tr_watch_got(&watch, self->archive) &&
+        tr_otf2_chunk_attach(&self->chunk, self->archive, &watch) &&
+        tr_watch_ok(&watch, OTF2_Archive_SetSerialCollectiveCallbacks(self->archive)))
+        tr_watch_ok(&watch, OTF2_Archive_OpenEvtFiles(self->archive));
+    return verdict(self, &watch);
+}
+
+static int begin_lane(tr_sink *sink, uint32_t lane)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    if (TR_RESERVE(self->contents.event_counts, self->counts_capacity, (size_t)lane + 1) < 0)
+        return -1;
+    self->lane = lane;
+    self->totals.lane++;
+
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    self->writer = OTF2_Archive_GetEvtWriter(self->archive, lane);
+    tr_watch_got(&watch, self->writer);
+    return verdict(self, &watch);
+}
+
+static OTF2_ErrorCode write_metric(otf2_sink *self, const tr_event *event, OTF2_Type type,
+                                   OTF2_MetricValue value)
+{
+    return OTF2_EvtWriter_Metric(self->writer, NULL, event->ns, event->id, 1, &type, &value);
+}
+
+/* All but plain begins and ends. Errors of libotf2 are left in the watch; the others give -1. */
+static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
+{
+    OTF2_ErrorCode result;
+    if (event->kind == TR_RESUME) {
+        result = OTF2_AttributeList_AddUint8(self->attributes, TR_OTF2_RESUMED_ATTRIBUTE, 1);
+        if (result == OTF2_SUCCESS)
+            result = OTF2_EvtWriter_Enter(self->writer, self->attributes, event->ns, event->id);
+    } else if (event->kind == TR_ADD) {
+        uint64_t *total = tr_total(&self->totals, event->id);
+        if (!total)
+            return -1;
+        *total += (uint64_t)event->amount;
+        result = write_metric(self, event, OTF2_TYPE_INT64,
+                              (OTF2_MetricValue){.signed_int = (int64_t)*total});
+    } else if (event->kind == TR_SET) {
+        result = write_metric(self, event, OTF2_TYPE_DOUBLE,
+                              (OTF2_MetricValue){.floating_point = event->value});
+    } else {
+        OTF2_StringRef text;
+        if (tr_note_spool_add(&self->contents.notes, event->text, &text) < 0)
+            return -1;
+        result = OTF2_EvtWriter_ParameterString(self->writer, NULL, event->ns, event->id, text);
+    }
+    tr_watch_ok(watch, result);
+    return 0;
+}
+
+static int write_events(otf2_sink *self, const tr_event *events, size_t count, tr_watch *watch)
+{
+    OTF2_EvtWriter *writer = self->writer;
+    OTF2_ErrorCode result = OTF2_SUCCESS;
+    for (const tr_event *event = events; event < events + count && !result; event++) {
+        if (event->kind == TR_BEGIN)
+            result = OTF2_EvtWriter_Enter(writer, NULL, event->ns, event->id);
+        else if (event->kind == TR_END)
+            result = OTF2_EvtWriter_Leave(writer, NULL, event->ns, event->id);
+        else if (write_rare(self, event, watch) < 0)
+            return -1;
+        else
+            result = watch->error;
+    }
+    tr_watch_ok(watch, result);
+    return 0;
+}
+
+static int take_events(tr_sink *sink, const tr_event *events, size_t count)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    if (count == 0)
+        return 0;
+    self->contents.event_counts[self->lane] += count;
+    self->contents.first_ns = TR_MIN(self->contents.first_ns, events[0].ns);
+    self->contents.last_ns = TR_MAX(self->contents.last_ns, events[count - 1].ns);
+
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    int result = write_events(self, events, count, &watch);
+    return verdict(self, &watch) < 0 ? -1 : result;
+}
+
+static int end_lane(tr_sink *sink)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    tr_watch_ok(&watch, OTF2_Archive_CloseEvtWriter(self->archive, self->writer));
+    self->writer = NULL;
+    return verdict(self, &watch);
+}
+
+/* Readers want an event file for every location, played or not. */
+static int write_idle_locations(otf2_sink *self)
+{
+    uint32_t count = tr_otf2_location_count(self->contents.trace);
+    if (TR_RESERVE(self->contents.event_counts, self->counts_capacity, count) < 0)
+        return -1;
+    for (uint32_t id = 0; id < count; id++)
+        if (self->contents.event_counts[id] == 0 &&
+            (begin_lane(&self->sink, id) < 0 || end_lane(&self->sink) < 0))
+            return -1;
+    return 0;
+}
+
+/* They want a file of local definitions too, though ours are all empty. */
+static bool write_local_definitions(otf2_sink *self, tr_watch *watch)
+{
+    if (!tr_watch_ok(watch, OTF2_Archive_OpenDefFiles(self->archive)))
+        return false;
+    for (uint32_t id = 0; id < tr_otf2_location_count(self->contents.trace); id++) {
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(self->archive, id);
+        if (!tr_watch_got(watch, writer) ||
+            !tr_watch_ok(watch, OTF2_Archive_CloseDefWriter(self->archive, writer)))
+            return false;
+    }
+    return tr_watch_ok(watch, OTF2_Archive_CloseDefFiles(self->archive));
+}
+
+static int write_definitions(otf2_sink *self, tr_watch *watch)
+{
+    bool small = tr_otf2_definitions_size(&self->contents) < OTF2_CHUNK_SIZE_MIN;
+    uint64_t chunk_size = small ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_CHUNK;
+    if (!tr_watch_ok(watch, OTF2_Archive_SetDefChunkSize(self->archive, chunk_size)) ||
+        !write_local_definitions(self, watch))
+        return 0;
+    OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(self->archive);
+    if (!tr_watch_got(watch, writer))
+        return 0;
+    int result = tr_otf2_define(writer, &self->contents, watch);
+    self->chunk.discard = result < 0 || watch->error;
+    tr_watch_ok(watch, OTF2_Archive_CloseGlobalDefWriter(self->archive, writer));
+    return result;
+}
+
+/* The anchor file is small, so it gets only the start of a long text. */
+static void set_label(OTF2_Archive *archive, OTF2_ErrorCode (*set)(OTF2_Archive *, const char *),
+                      const char *text, tr_watch *watch)
+{
+    char label[1024];
+    tr_clip(label, sizeof label, text);
+    tr_watch_ok(watch, set(archive, label));
+}
+
+static void write_anchor(otf2_sink *self, tr_watch *watch)
+{
+    const tr_trace *trace = self->contents.trace;
+    set_label(self->archive, OTF2_Archive_SetCreator, "libtracer " PACKAGE_VERSION, watch);
+    if (trace->processes.count > 0) {
+        set_label(self->archive, OTF2_Archive_SetDescription, tr_process(trace, 0)->command, watch);
+        set_label(self->archive, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
+    }
+    tr_otf2_properties properties = {trace->run, self->contents.notes.count};
+    tr_otf2_write_properties(self->archive, &properties, watch);
+    tr_watch_ok(watch, OTF2_Archive_Close(self->archive));
+    self->archive = NULL;
+}
+
+static int finish(tr_sink *sink)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    if (write_idle_locations(self) < 0)
+        return -1;
+
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    tr_watch_ok(&watch, OTF2_Archive_CloseEvtFiles(self->archive));
+    int result = write_definitions(self, &watch);
+    if (result == 0 && !watch.error)
+        write_anchor(self, &watch);
+    if (verdict(self, &watch) < 0 || result < 0 || tr_otf2_install(&self->stage, self->base) < 0)
+        return -1;
+    tr_stage_close(&self->stage);
+    return 0;
+}
+
+static void destroy(tr_sink *sink)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    self->chunk.discard = true;
+    if (self->writer)
+        OTF2_Archive_CloseEvtWriter(self->archive, self->writer);
+    if (self->archive)
+        OTF2_Archive_Close(self->archive);
+    if (self->attributes)
+        OTF2_AttributeList_Delete(self->attributes);
+    tr_watch_end(&watch);
+
+    tr_note_spool_free(&self->contents.notes);
+    tr_stage_close(&self->stage);
+    tr_otf2_chunk_unmap(&self->chunk);
+    free(self->contents.event_counts);
+    free(self->totals.rows);
+    free(self->base);
+    free(self);
+}
+
+tr_sink *tr_otf2_sink(const char *base)
+{
+    if (tr_otf2_check(base) < 0)
+        return NULL;
+    otf2_sink *self = tr_alloc(1, sizeof *self);
+    char *copy = self ? tr_copy(base) : NULL;
+    if (!copy) {
+        free(self);
+        return NULL;
+    }
+    self->sink = (tr_sink){start, begin_lane, take_events, end_lane, finish, destroy};
+    self->base = copy;
+    self->contents.first_ns = UINT64_MAX;
+    self->contents.notes.stage = &self->stage;
+    return &self->sink;
+}

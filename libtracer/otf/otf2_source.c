@@ -1,0 +1,206 @@
+/* The OTF2 reader. libotf2 may read a cut file for ever, so every read has a limit. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "otf/otf.h"
+#include "otf/otf2_events.h"
+#include "otf/place.h"
+
+enum {
+    SMALLEST_RECORD = 2,
+    STRIDE = 1 << 18, /* records between reports of progress */
+};
+
+typedef struct {
+    tr_source source;
+    char *anchor, *base;
+    OTF2_Reader *reader;
+    OTF2_EvtReaderCallbacks *callbacks;
+    tr_otf2_catalog catalog;
+    tr_otf2_player player;
+    double records_declared, records_read;
+} otf2_source;
+
+/* More records than the file BASE + `suffix` can hold, or 0 if there is no such file. */
+static uint64_t record_limit(const otf2_source *self, const char *suffix)
+{
+    tr_path path;
+    struct stat status;
+    if (tr_path_join(&path, self->base, suffix) < 0 || stat(path.text, &status) < 0 ||
+        !S_ISREG(status.st_mode))
+        return 0;
+    return (uint64_t)status.st_size / SMALLEST_RECORD;
+}
+
+static uint64_t location_limit(const otf2_source *self, uint64_t location, const char *type)
+{
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, "/%" PRIu64 ".%s", location, type);
+    return record_limit(self, suffix);
+}
+
+/* Reading them is what makes libotf2 apply a location's id mappings and clock offsets. */
+static bool read_local_definitions(otf2_source *self, uint64_t location, tr_watch *watch)
+{
+    uint64_t limit = self->catalog.ours ? 0 : location_limit(self, location, "def"), read = 0;
+    if (limit == 0)
+        return true;
+    OTF2_DefReader *reader = OTF2_Reader_GetDefReader(self->reader, location);
+    if (!tr_watch_got(watch, reader))
+        return false;
+    tr_watch_ok(watch, OTF2_Reader_ReadLocalDefinitions(self->reader, reader, limit, &read));
+    tr_watch_ok(watch, OTF2_Reader_CloseDefReader(self->reader, reader));
+    return tr_watch_ok(watch, read < limit ? OTF2_SUCCESS : OTF2_ERROR_INVALID_DATA);
+}
+
+/* Gives the number of records read. */
+static uint64_t read_records(otf2_source *self, uint64_t location, uint64_t limit, tr_watch *watch)
+{
+    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(self->reader, location);
+    if (!tr_watch_got(watch, reader))
+        return 0;
+    tr_watch_ok(watch, OTF2_EvtReader_SetCallbacks(reader, self->callbacks, &self->player));
+    if (self->catalog.ours) {
+        OTF2_EvtReader_ApplyMappingTables(reader, false);
+        OTF2_EvtReader_ApplyClockOffsets(reader, false);
+    }
+    uint64_t total = 0;
+    for (uint64_t read = STRIDE; read == STRIDE && total < limit && !watch->error; total += read) {
+        read = 0;
+        tr_watch_ok(watch, OTF2_EvtReader_ReadEvents(reader, TR_MIN(limit - total, STRIDE), &read));
+        self->records_read += (double)read;
+        if (self->source.progress && self->records_read < self->records_declared)
+            self->source.progress(self->records_read / self->records_declared);
+    }
+    OTF2_Reader_CloseEvtReader(self->reader, reader);
+    return total;
+}
+
+static int play_location(otf2_source *self, const tr_otf2_location *location)
+{
+    /* Not every writer counts its events. */
+    bool counted =
+        self->catalog.ours || (location->events != 0 && location->events != OTF2_UNDEFINED_UINT64);
+    uint64_t limit = location_limit(self, location->ref, "evt"), read = 0;
+    if (counted)
+        limit = TR_MIN(limit, location->events);
+
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    tr_otf2_player_begin(&self->player, location->lane, &watch);
+    if (limit > 0 && read_local_definitions(self, location->ref, &watch))
+        read = read_records(self, location->ref, limit, &watch);
+    if (watch.code != 0 && !self->player.failed)
+        return tr_watch_verdict(&watch, "read", self->base);
+    tr_watch_end(&watch);
+
+    tr_trace *trace = &self->source.trace;
+    bool damaged = watch.error || (counted ? read < location->events : read > 0 && read == limit);
+    trace->run.damaged_parts += damaged;
+    if (!self->catalog.ours)
+        trace->run.skipped_records += read - TR_MIN(read, self->player.used);
+    return tr_otf2_player_end(&self->player, damaged);
+}
+
+static int play(tr_source *source, tr_sink *out)
+{
+    otf2_source *self = (otf2_source *)source;
+    self->player.out = out;
+    for (uint32_t i = 0; i < self->catalog.locations.count; i++) {
+        const tr_otf2_location *location = TR_ROW(tr_otf2_location, &self->catalog.locations, i);
+        if (location->lane != TR_NONE && play_location(self, location) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void open_locations(otf2_source *self, tr_watch *watch)
+{
+    self->callbacks = OTF2_EvtReaderCallbacks_New();
+    if (!tr_watch_got(watch, self->callbacks))
+        return;
+    tr_otf2_player_callbacks(self->callbacks);
+    for (uint32_t i = 0; i < self->catalog.locations.count; i++) {
+        const tr_otf2_location *location = TR_ROW(tr_otf2_location, &self->catalog.locations, i);
+        tr_watch_ok(watch, OTF2_Reader_SelectLocation(self->reader, location->ref));
+        self->records_declared += (double)location->events;
+    }
+    tr_watch_ok(watch, OTF2_Reader_OpenDefFiles(self->reader));
+    tr_watch_ok(watch, OTF2_Reader_OpenEvtFiles(self->reader));
+}
+
+static int open_archive(otf2_source *self)
+{
+    struct stat status;
+    if (stat(self->anchor, &status) < 0)
+        return tr_fail_errno("cannot read %s", self->anchor);
+    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+        return tr_fail(EINVAL, "%s is not the anchor file of an OTF2 archive", self->anchor);
+    uint64_t limit = record_limit(self, ".def");
+    if (limit == 0)
+        return tr_fail(ENOENT, "cannot read %s: %s.def is missing or empty", self->anchor,
+                       self->base);
+
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    int result = 0;
+    self->reader = OTF2_Reader_Open(self->anchor);
+    bool opened = tr_watch_got(&watch, self->reader);
+    if (opened && tr_watch_ok(&watch, OTF2_Reader_SetSerialCollectiveCallbacks(self->reader)))
+        result = tr_otf2_catalog_read(&self->catalog, self->reader, limit, &watch);
+    if (result == 0 && !watch.error)
+        open_locations(self, &watch);
+    if (tr_watch_verdict(&watch, "read", self->base) == 0)
+        return result < 0 ? -1 : tr_otf2_import(&self->catalog);
+    if (watch.code != 0)
+        return -1;
+    if (!opened)
+        return tr_fail(EINVAL, "%s is damaged, or is not an OTF2 anchor file", self->anchor);
+    return tr_fail(EINVAL, "cannot read %s: %s.def is damaged", self->anchor, self->base);
+}
+
+static void destroy(tr_source *source)
+{
+    otf2_source *self = (otf2_source *)source;
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    tr_note_window_free(&self->player.notes);
+    if (self->callbacks)
+        OTF2_EvtReaderCallbacks_Delete(self->callbacks);
+    if (self->reader)
+        OTF2_Reader_Close(self->reader);
+    tr_watch_end(&watch);
+    tr_otf2_catalog_free(&self->catalog);
+    free(self->player.totals.rows);
+    free(self->anchor);
+    free(self->base);
+    free(self);
+}
+
+tr_source *tr_otf2_source(const char *anchor)
+{
+    if (!tr_ends_with(anchor, ".otf2")) {
+        tr_fail(EINVAL, "cannot read %s: the name of an anchor file must end in .otf2", anchor);
+        return NULL;
+    }
+    otf2_source *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->source.play = play;
+    self->source.destroy = destroy;
+    self->catalog.trace = &self->source.trace;
+    self->player.catalog = &self->catalog;
+    self->player.notes.anchor = self->anchor = tr_copy(anchor);
+    self->base = tr_format("%.*s", (int)(strlen(anchor) - strlen(".otf2")), anchor);
+    if (!self->anchor || !self->base || open_archive(self) < 0) {
+        tr_source_free(&self->source);
+        return NULL;
+    }
+    return &self->source;
+}

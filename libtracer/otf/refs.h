@@ -1,0 +1,37 @@
+/* What an archive defines under each of its references. These usually count up from 0, which takes
+ * no hashing, but may be any numbers. */
+#ifndef TR_OTF_REFS_H
+#define TR_OTF_REFS_H
+
+#include "base/arena.h"
+
+/* Zeros are an empty map. All its rows have one size, and start with their uint64_t reference. */
+typedef struct {
+    char *rows;
+    size_t capacity;
+    uint32_t count;
+    tr_index strays; /* the rows whose position is not their reference */
+    tr_arena arena;
+} tr_refs;
+
+/* A new row, zeroed but for the reference, or NULL on failure. It may move the others. */
+void *tr_refs_add(tr_refs *refs, uint64_t ref, size_t row_size);
+
+void *tr_refs_find_stray(const tr_refs *refs, uint64_t ref, size_t row_size);
+
+static inline void *tr_refs_row(const tr_refs *refs, uint64_t position, size_t row_size)
+{
+    return refs->rows + position * row_size;
+}
+
+/* NULL if there is none. */
+static inline void *tr_refs_find(const tr_refs *refs, uint64_t ref, size_t row_size)
+{
+    if (ref < refs->count && *(const uint64_t *)tr_refs_row(refs, ref, row_size) == ref)
+        return tr_refs_row(refs, ref, row_size);
+    return tr_refs_find_stray(refs, ref, row_size);
+}
+
+void tr_refs_free(tr_refs *refs);
+
+#endif
