@@ -2,9 +2,11 @@
 
 from .build import BUILD, PROGRAMS, SANITIZER, SOURCE, built_with, compile_c
 from .commands import report, require, run, shared_file, tracer, unavailable, wait_until
+from .manual import listings
 from .traces import read_trace, vite_rectangles
 
 __all__ = [
-    "BUILD", "PROGRAMS", "SANITIZER", "SOURCE", "built_with", "compile_c", "read_trace", "report",
-    "require", "run", "shared_file", "tracer", "unavailable", "vite_rectangles", "wait_until",
+    "BUILD", "PROGRAMS", "SANITIZER", "SOURCE", "built_with", "compile_c", "listings",
+    "read_trace", "report", "require", "run", "shared_file", "tracer", "unavailable",
+    "vite_rectangles", "wait_until",
 ]

@@ -1,0 +1,22 @@
+"""The manual's listings, so that tests run the very text that users read."""
+
+import re
+
+from .commands import SOURCE
+
+
+def listings(page, language, heading=None):
+    """The text of each fenced block of that language in a page, such as "docs/install.md".
+
+    With `heading`, only those directly under the heading of that title. There must be one.
+    """
+    pieces = re.finditer(r"^```(?P<language>\S*)\n(?P<text>.*?)^```$|^#+ (?P<title>[^\n]*)",
+                         (SOURCE / page).read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    found, title = [], None
+    for piece in pieces:
+        if piece["title"] is not None:
+            title = piece["title"]
+        elif piece["language"] == language and heading in (None, title):
+            found.append(piece["text"])
+    assert found, f"{page} has no {language} listing under {heading or 'any heading'}"
+    return found
