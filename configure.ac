@@ -23,6 +23,7 @@ TRACER_OCAML
 TRACER_TESTS
 
 AC_CONFIG_FILES([Makefile libtracer/tracer.pc libtracer/tracer-uninstalled.pc])
+AC_CONFIG_FILES([bindings/ppamltracer/ppamltracer.pc bindings/ppamltracer/ppamltracer-uninstalled.pc])
 AC_CONFIG_FILES([run], [chmod +x run])
 AC_OUTPUT
 TRACER_PRINT_SUMMARY

@@ -1,0 +1,47 @@
+/* The map from a function's address to its site: a hash table whose chains only ever gain entries,
+ * at their heads. So it needs no lock, and a signal or a fork may come at any point. */
+#ifndef FUNCTIONS_FUNCTIONS_H
+#define FUNCTIONS_FUNCTIONS_H
+
+#include <tracer.h>
+
+#include "epoch.h"
+#include "objects.h"
+
+typedef struct function {
+    const void *address;
+    _Atomic uint64_t epoch; /* the last one in which `address` was seen to be this function */
+    tracer_site_t site;
+    struct function *next;
+    const object *object;
+} function;
+
+/* An instrumented function is longer than 16 bytes, so within 4 MiB of code no two share a chain.
+ * Only the pages for code that has run are ever touched. */
+enum { FUNCTION_SPACING = 16, FUNCTION_CHAINS = 1 << 18 };
+
+extern function *_Atomic function_chains[FUNCTION_CHAINS];
+
+static inline function *_Atomic *function_chain(const void *address)
+{
+    return &function_chains[(uintptr_t)address / FUNCTION_SPACING % FUNCTION_CHAINS];
+}
+
+/* The site, if the function has been seen in this epoch. */
+static inline tracer_site_t *function_site_if_known(const void *address)
+{
+    /* Acquire: the entry was filled in before function_site's exchange put it there. */
+    function *entry = atomic_load_explicit(function_chain(address), memory_order_acquire);
+    for (; entry; entry = entry->next)
+        /* Relaxed: to run code at a reused address, a thread must have heard of the dlopen. */
+        if (entry->address == address &&
+            atomic_load_explicit(&entry->epoch, memory_order_relaxed) ==
+                atomic_load_explicit(&epoch_now, memory_order_relaxed))
+            return &entry->site;
+    return NULL;
+}
+
+/* The site, which is made if need be. NULL if memory ran out. */
+tracer_site_t *function_site(void *address);
+
+#endif

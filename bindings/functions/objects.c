@@ -1,0 +1,156 @@
+#include "objects.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <tracer.h>
+#include <unistd.h>
+
+#include "guard.h"
+#include "pool.h"
+
+#define EXECUTABLE "/proc/self/exe"
+
+/* An object as the loader describes it. */
+typedef struct {
+    uintptr_t bias;
+    const char *path;
+    const void *head;
+} mapping;
+
+static const object *_Atomic known;
+
+/* Code that a program generated while it ran. */
+static const object no_object = {.name = "(anonymous)"};
+
+static bool find_mapping(void *address, mapping *found)
+{
+#ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 has a lookup that takes no lock */
+    struct dl_find_object result;
+    if (_dl_find_object(address, &result) != 0)
+        return false;
+    const struct link_map *map = result.dlfo_link_map;
+    *found = (mapping){map->l_addr, map->l_name, result.dlfo_map_start};
+#else
+    Dl_info result;
+    struct link_map *map;
+    if (!dladdr1(address, &result, (void **)&map, RTLD_DL_LINKMAP))
+        return false;
+    *found = (mapping){map->l_addr, map->l_name, result.dli_fbase};
+#endif
+    return true;
+}
+
+static bool is_executable(const mapping *loaded)
+{
+    return loaded->path[0] == '\0';
+}
+
+static const object *find_known(const object *list, const mapping *loaded)
+{
+    for (; list; list = list->next)
+        if (list->bias == loaded->bias && strcmp(list->path, loaded->path) == 0 &&
+            (is_executable(loaded) || memcmp(list->head, loaded->head, OBJECT_HEAD_SIZE) == 0))
+            return list;
+    return NULL;
+}
+
+/* Gives -1 if the file is gone or was replaced since it was loaded: no name beats a wrong one. */
+static int open_file(const mapping *loaded)
+{
+    int fd = open(is_executable(loaded) ? EXECUTABLE : loaded->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || is_executable(loaded))
+        return fd;
+    char head[OBJECT_HEAD_SIZE];
+    if (read(fd, head, sizeof head) == sizeof head && memcmp(head, loaded->head, sizeof head) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static const char *executable_path(void)
+{
+    char *path = pool_take(PATH_MAX);
+    return path && readlink(EXECUTABLE, path, PATH_MAX - 1) > 0 ? path : program_invocation_name;
+}
+
+/* Of threads that read the same object at once, the first to finish wins. */
+static const object *publish(object *fresh, const mapping *loaded)
+{
+    fresh->next = atomic_load(&known);
+    do {
+        const object *earlier = find_known(fresh->next, loaded);
+        if (earlier) {
+            symbols_free(&fresh->symbols);
+            return earlier;
+        }
+    } while (!atomic_compare_exchange_weak(&known, &fresh->next, fresh));
+    return fresh;
+}
+
+static const object *read_object(const mapping *loaded, int fd)
+{
+    size_t length = strnlen(loaded->path, PATH_MAX);
+    object *fresh = pool_take(sizeof(object) + length + 1);
+    if (!fresh)
+        return NULL;
+    fresh->bias = loaded->bias;
+    memcpy(fresh->path, loaded->path, length);
+    if (!is_executable(loaded))
+        memcpy(fresh->head, loaded->head, OBJECT_HEAD_SIZE);
+
+    const char *path = is_executable(loaded) ? executable_path() : fresh->path;
+    fresh->name = basename(path);
+    if (fd >= 0)
+        fresh->symbols = symbols_read(fd, path);
+    return publish(fresh, loaded);
+}
+
+static int read_if_instrumented(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size, (void)context;
+    const ElfW(Phdr) *first = info->dlpi_phdr;
+    while (first->p_type != PT_LOAD)
+        first++;
+    mapping loaded = {info->dlpi_addr, info->dlpi_name, (void *)(info->dlpi_addr + first->p_vaddr)};
+    int fd = find_known(atomic_load(&known), &loaded) ? -1 : open_file(&loaded);
+    if (fd >= 0) {
+        if (symbols_use_hooks(fd))
+            read_object(&loaded, fd);
+        close(fd);
+    }
+    return 0;
+}
+
+void objects_read_loaded(void)
+{
+    dl_iterate_phdr(read_if_instrumented, NULL);
+}
+
+/* This can take long, so it is a phase of its own and not the self time of whoever called. */
+static const object *read_latecomer(const mapping *loaded)
+{
+    static tracer_site_t reading = {.name = "(reading symbols)", .group = "tracer"};
+    guard saved;
+    guard_raise(&saved);
+    tracer_site_begin(&reading);
+    int fd = open_file(loaded);
+    const object *fresh = read_object(loaded, fd);
+    if (fd >= 0)
+        close(fd);
+    tracer_site_end(&reading);
+    guard_lower(&saved);
+    return fresh;
+}
+
+const object *object_at(void *address)
+{
+    mapping loaded;
+    if (!find_mapping(address, &loaded))
+        return &no_object;
+    const object *found = find_known(atomic_load(&known), &loaded);
+    return found ? found : read_latecomer(&loaded);
+}
