@@ -1,0 +1,122 @@
+#include "diff/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "profile/compensate.h"
+
+static ledger_row *add_row(ledger *book, const tr_row *phase)
+{
+    size_t runs = book->runs_before + book->runs_after;
+    double *cells = tr_arena_alloc(&book->arena, (FIGURES + 2) * runs * sizeof(double));
+    const char *name = tr_arena_text(&book->arena, phase->name);
+    const char *group = tr_arena_text(&book->arena, phase->group);
+    if (!cells || !name || !group || TR_RESERVE(book->rows, book->capacity, book->count + 1) < 0)
+        return NULL;
+
+    ledger_row *row = &book->rows[book->count++];
+    *row = (ledger_row){.name = name, .group = group, .kind = phase->kind};
+    for (size_t i = 0; i < FIGURES; i++)
+        row->values[i] = cells + runs * i;
+    row->probes = cells + runs * FIGURES;
+    row->probe_ns = row->probes + runs;
+    return row;
+}
+
+typedef struct {
+    const ledger *book;
+    const tr_row *phase;
+} row_key;
+
+static bool row_matches(const void *context, uint32_t index)
+{
+    const row_key *key = context;
+    const ledger_row *row = &key->book->rows[index];
+    return row->kind == key->phase->kind && strcmp(row->name, key->phase->name) == 0 &&
+           strcmp(row->group, key->phase->group) == 0;
+}
+
+static ledger_row *row_of(ledger *book, const tr_row *phase)
+{
+    uint32_t hash = tr_hash(tr_hash(0, phase->name), phase->group);
+    uint32_t index = tr_index_find(&book->index, hash, row_matches, &(row_key){book, phase});
+    if (index != TR_NONE)
+        return &book->rows[index];
+    ledger_row *row = add_row(book, phase);
+    if (!row || tr_index_add(&book->index, &book->arena, hash, (uint32_t)book->count - 1) < 0)
+        return NULL;
+    return row;
+}
+
+/* What one phase, or the whole, took in one run. */
+typedef struct {
+    uint64_t total_ns, self_ns, calls, probes, probe_ns;
+} entry;
+
+static void add_entry(ledger *book, ledger_row *row, entry taken, double work)
+{
+    size_t column = book->runs_entered;
+    row->values[FIGURE_TOTAL][column] += (double)taken.total_ns / work;
+    row->values[FIGURE_SELF][column] += (double)taken.self_ns / work;
+    row->values[FIGURE_CALLS][column] += (double)taken.calls / work;
+    row->probes[column] += (double)taken.probes / work;
+    row->probe_ns[column] += (double)taken.probe_ns / work;
+    if (column < book->runs_before)
+        row->seen_before = true;
+    else
+        row->seen_after = true;
+}
+
+static entry phase_entry(const tr_summary *run, const tr_row *phase)
+{
+    return (entry){
+        .total_ns = phase->figures.total_ns,
+        .self_ns = phase->figures.self_ns,
+        .calls = phase->figures.calls,
+        .probes = phase->outer_slices + phase->inner_slices,
+        .probe_ns = tr_row_probe_cost(run, phase).total_ns,
+    };
+}
+
+/* Threads pay for their probes side by side, so the run is taken to wait for the busiest one's. */
+static entry whole_entry(const tr_summary *run)
+{
+    entry whole = {.total_ns = tr_summary_duration(run)};
+    for (size_t i = 0; i < run->thread_count; i++) {
+        if (run->threads[i].kind == TR_LANE_THREAD) {
+            whole.calls += run->threads[i].figures.calls;
+            whole.probes = TR_MAX(whole.probes, run->threads[i].figures.slices);
+        }
+    }
+    uint64_t cost_ns = (uint64_t)((double)whole.probes * run->run.pair_ps / 1000);
+    if (run->compensated)
+        whole.total_ns = tr_less(whole.total_ns, cost_ns);
+    else
+        whole.probe_ns = cost_ns;
+    return whole;
+}
+
+int ledger_enter(ledger *book, const tr_summary *run, double work)
+{
+    if (book->count == 0 && !add_row(book, &(tr_row){.name = "the whole run"}))
+        return -1;
+    add_entry(book, &book->rows[0], whole_entry(run), work);
+    for (size_t i = 0; i < run->phase_count; i++) {
+        const tr_row *phase = &run->phases[i];
+        if (phase->figures.calls == 0 && phase->figures.total_ns == 0)
+            continue;
+        ledger_row *row = row_of(book, phase);
+        if (!row)
+            return -1;
+        add_entry(book, row, phase_entry(run, phase), work);
+    }
+    book->runs_entered++;
+    return 0;
+}
+
+void ledger_free(ledger *book)
+{
+    free(book->rows);
+    tr_arena_free(&book->arena);
+}

@@ -1,0 +1,32 @@
+/* The figures of several runs side by side: a row for each phase, and a column for each run. */
+#ifndef TOOLS_DIFF_LEDGER_H
+#define TOOLS_DIFF_LEDGER_H
+
+#include "profile/summary.h"
+
+typedef enum { FIGURE_TOTAL, FIGURE_SELF, FIGURE_CALLS, FIGURES } figure;
+
+/* Phases of one name and group, whatever their lines. */
+typedef struct {
+    const char *name, *group;
+    tr_lane_kind kind; /* a sampled frame is never added to a recorded phase */
+    bool seen_before, seen_after;
+    double *values[FIGURES]; /* zero for a run without the phase */
+    double *probes;          /* how many begins, with their ends, the total includes... */
+    double *probe_ns;        /* ...and what they cost, unless that was subtracted */
+} ledger_row;
+
+/* Row 0 is the whole run. Zeros, but for the numbers of runs, are an empty ledger. */
+typedef struct {
+    size_t runs_before, runs_after, runs_entered;
+    ledger_row *rows;
+    size_t count, capacity;
+    tr_index index;
+    tr_arena arena;
+} ledger;
+
+/* Fills in the next column, with every figure divided by `work`. */
+int ledger_enter(ledger *book, const tr_summary *run, double work);
+void ledger_free(ledger *book);
+
+#endif

@@ -1,0 +1,38 @@
+/* Telling a change from noise: Student's pooled t-test, and Holm's correction for many tests. */
+#ifndef TOOLS_DIFF_STATISTICS_H
+#define TOOLS_DIFF_STATISTICS_H
+
+#include <stddef.h>
+
+/* The accepted chance of calling anything changed when nothing has. */
+#define FALSE_ALARM_RATE 0.05
+
+/* How one figure changed. What the runs can't tell is NaN: all that concerns noise when there is
+ * one run a side, and all percentages when the figure was zero before. */
+typedef struct {
+    double before, after;      /* means */
+    double percent, low, high; /* the change, and its 95% confidence interval */
+    double p_changed;          /* against "it is the same" */
+    double p_slower;           /* against "it grew by at most the margin" */
+} estimate;
+
+typedef struct {
+    size_t before, after; /* how many runs; at least one each */
+    double margin;        /* in percent */
+    double critical_t;    /* half a confidence interval, in standard errors */
+} experiment;
+
+experiment experiment_of(size_t before, size_t after, double margin);
+
+/* `values` has the runs before, then those after. Noise grows with the figure, so the test is on
+ * logarithms and the means are geometric, unless a value is zero. */
+estimate estimate_change(const experiment *runs, const double *values);
+
+/* The chance that Student's t is above `t`. */
+double student_tail(double t, size_t freedom);
+
+/* A test of this family is significant if its p-value is at most the result, which is negative if
+ * none is. NaNs are not tests. Reorders `p_values`. */
+double holm_cutoff(double *p_values, size_t count);
+
+#endif

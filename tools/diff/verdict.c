@@ -1,0 +1,135 @@
+#include "diff/verdict.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+static double shift_of(const estimate *change)
+{
+    return change->after - change->before;
+}
+
+static finding examine(const ledger_row *row, const experiment *runs)
+{
+    finding found = {.row = row};
+    for (int i = 0; i < FIGURES; i++)
+        found.changes[i] = estimate_change(runs, row->values[i]);
+    return found;
+}
+
+/* The figures from `first` to `last`, of all phases, are one family of tests. */
+static void mark_real(verdict *result, double *scratch, int first, int last)
+{
+    size_t tests = 0;
+    for (size_t i = 0; i < result->count; i++)
+        for (int j = first; j <= last; j++)
+            scratch[tests++] = result->findings[i].changes[j].p_changed;
+    double cutoff = holm_cutoff(scratch, tests);
+    for (size_t i = 0; i < result->count; i++)
+        for (int j = first; j <= last; j++)
+            result->findings[i].real[j] = result->findings[i].changes[j].p_changed <= cutoff;
+}
+
+/* Only totals count. Inlining moves time into a caller's self, and that is no slowdown. */
+static void mark_regressions(verdict *result, double *scratch)
+{
+    for (size_t i = 0; i < result->count; i++)
+        scratch[i] = result->findings[i].changes[FIGURE_TOTAL].p_slower;
+    double cutoff = holm_cutoff(scratch, result->count);
+    for (size_t i = 0; i < result->count; i++) {
+        finding *found = &result->findings[i];
+        found->regression = found->changes[FIGURE_TOTAL].p_slower <= cutoff;
+        found->real[FIGURE_TOTAL] |= found->regression;
+        result->regressions += found->regression;
+    }
+}
+
+static double mean_of(const double *values, size_t count)
+{
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += (values[i] - mean) / (double)(i + 1);
+    return mean;
+}
+
+/* Whether the probes that came or went account for at least half of the change in the total. They
+ * get one price for all runs, so that the noise in measuring that price explains nothing. */
+static bool probes_could_explain(const ledger *book, const finding *found)
+{
+    const ledger_row *row = found->row;
+    size_t runs = book->runs_before + book->runs_after;
+    double gained = mean_of(row->probes + book->runs_before, book->runs_after) -
+                    mean_of(row->probes, book->runs_before);
+    double shift = shift_of(&found->changes[FIGURE_TOTAL]);
+    if (gained == 0 || shift == 0)
+        return false;
+    double price = mean_of(row->probe_ns, runs) / mean_of(row->probes, runs);
+    return gained * price / shift >= 0.5;
+}
+
+static void mark_probe_suspects(verdict *result)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        finding *found = &result->findings[i];
+        found->probes_could_explain = probes_could_explain(result->book, found);
+        result->probe_suspects += found->probes_could_explain;
+    }
+}
+
+/* A change in a phase is also one in the total of each caller. Going by self time first puts the
+ * cause above its effects. */
+typedef enum { REAL_IN_SELF, REAL_IN_TOTAL, REAL_IN_CALLS, NOT_REAL } standing;
+
+static standing standing_of(const finding *found)
+{
+    if (found->real[FIGURE_SELF])
+        return REAL_IN_SELF;
+    if (found->real[FIGURE_TOTAL])
+        return REAL_IN_TOTAL;
+    return found->real[FIGURE_CALLS] ? REAL_IN_CALLS : NOT_REAL;
+}
+
+static double size_of(const finding *found)
+{
+    figure which = standing_of(found) == REAL_IN_TOTAL ? FIGURE_TOTAL : FIGURE_SELF;
+    return fabs(shift_of(&found->changes[which]));
+}
+
+static int largest_real_first(const void *left, const void *right)
+{
+    const finding *a = left, *b = right;
+    if (standing_of(a) != standing_of(b))
+        return standing_of(a) < standing_of(b) ? -1 : 1;
+    if (size_of(a) != size_of(b))
+        return size_of(a) > size_of(b) ? -1 : 1;
+    int order = strcmp(a->row->name, b->row->name);
+    return order ? order : strcmp(a->row->group, b->row->group);
+}
+
+verdict *verdict_reach(const ledger *book, const diff_settings *settings)
+{
+    verdict *result = tr_alloc(1, sizeof(verdict) + book->count * sizeof(finding));
+    double *scratch = result ? tr_alloc(book->count * FIGURES, sizeof(double)) : NULL;
+    if (!scratch) {
+        free(result);
+        return NULL;
+    }
+    result->book = book;
+    result->settings = *settings;
+    result->count = book->count;
+    result->can_judge_noise = book->runs_before + book->runs_after > 2;
+
+    experiment runs = experiment_of(book->runs_before, book->runs_after, settings->margin);
+    for (size_t i = 0; i < book->count; i++)
+        result->findings[i] = examine(&book->rows[i], &runs);
+    mark_real(result, scratch, FIGURE_TOTAL, FIGURE_SELF);
+    mark_real(result, scratch, FIGURE_CALLS, FIGURE_CALLS);
+    if (settings->gate)
+        mark_regressions(result, scratch);
+    mark_probe_suspects(result);
+    qsort(result->findings + 1, result->count - 1, sizeof(finding), largest_real_first);
+    free(scratch);
+    return result;
+}

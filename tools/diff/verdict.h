@@ -1,0 +1,40 @@
+/* What the runs of a ledger show: which changes are real, and which are slowdowns to fail on. */
+#ifndef TOOLS_DIFF_VERDICT_H
+#define TOOLS_DIFF_VERDICT_H
+
+#include <stdio.h>
+
+#include "diff/ledger.h"
+#include "diff/statistics.h"
+
+typedef struct {
+    bool compensate;
+    bool gate;       /* whether to look for regressions... */
+    double margin;   /* ...of more than this percentage */
+    const char *per; /* the counter that the figures were divided by, or NULL */
+} diff_settings;
+
+typedef struct {
+    const ledger_row *row;
+    estimate changes[FIGURES];
+    bool real[FIGURES];
+    bool regression;
+    bool probes_could_explain; /* never set when compensating */
+} finding;
+
+typedef struct {
+    const ledger *book;
+    diff_settings settings;
+    bool can_judge_noise;
+    size_t regressions, probe_suspects;
+    size_t count;
+    finding findings[]; /* the whole run, then the phases, the largest real change first */
+} verdict;
+
+/* `book` must be full, and outlive the result, which is released with free(). */
+verdict *verdict_reach(const ledger *book, const diff_settings *settings);
+
+void verdict_put_text(FILE *out, const verdict *result);
+void verdict_put_json(FILE *out, const verdict *result);
+
+#endif
