@@ -1,0 +1,37 @@
+#!/bin/sh
+# compare.sh FOLDER [PROGRAM.tiny]
+# Compiles a program with and without the optimization, runs both, and shows what it won.
+# Everything is written in FOLDER.
+set -eu
+
+here=$(dirname "$0")
+out=${1:?usage: compare.sh FOLDER [PROGRAM.tiny]}
+program=${2:-$here/divisors.tiny}
+mkdir -p "$out"
+
+# build NAME [FLAG]
+build() {
+    name=$1
+    shift
+    TRACER_BASE=$out/compiling-$name racket "$here/tinyc.rkt" "$@" "$program" >"$out/$name.c"
+    # shellcheck disable=SC2046 # pkg-config prints several words
+    ${CC:-cc} -O2 -fwrapv -o "$out/$name" "$out/$name.c" $(pkg-config --cflags --libs tracer)
+}
+
+build plain --no-hoist
+build hoisted
+
+echo "== Where the compiler spent its time"
+tracer report "$out/compiling-hoisted"
+
+# The two take turns, so that a busy moment of the machine falls on both.
+for run in 1 2 3 4 5; do
+    for name in plain hoisted; do
+        TRACER_BASE=$out/$name-$run "$out/$name" >"$out/$name.answer"
+    done
+done
+cmp "$out/plain.answer" "$out/hoisted.answer"
+
+echo
+echo "== What the optimization won (both answer $(cat "$out/plain.answer"))"
+tracer diff --compensate "$out"/plain-?.otf2 --vs "$out"/hoisted-?.otf2
