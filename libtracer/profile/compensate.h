@@ -13,8 +13,9 @@ typedef struct {
  * collector pauses, and once the summary is compensated. */
 tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row);
 
-/* Subtracts that cost from every row and node, never going below zero. The run's start and end stay
- * as they were. A second call does nothing. Fails only for want of memory, with nothing changed. */
+/* Subtracts that cost from every row and node, and the busiest thread's from the run's duration,
+ * never going below zero. A second call does nothing. Fails only for want of memory, with nothing
+ * changed. */
 int tr_summary_compensate(tr_summary *summary);
 
 #endif

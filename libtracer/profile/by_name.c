@@ -1,0 +1,43 @@
+/* Phases as monitors know them: by name and group, whatever their lines. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "profile/summary.h"
+
+static int compare_names(const void *left, const void *right)
+{
+    const tr_row *a = left;
+    const tr_row *b = right;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    int order = strcmp(a->group, b->group);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count)
+{
+    tr_row *rows = tr_alloc(summary->phase_count + 1, sizeof *rows);
+    if (!rows)
+        return NULL;
+    size_t ran = 0;
+    for (size_t i = 0; i < summary->phase_count; i++)
+        if (summary->phases[i].figures.slices > 0)
+            rows[ran++] = summary->phases[i];
+    qsort(rows, ran, sizeof *rows, compare_names);
+
+    *count = 0;
+    for (size_t i = 0; i < ran; i++) {
+        tr_row row = rows[i];
+        if (*count == 0 || compare_names(&rows[*count - 1], &row) != 0)
+            rows[(*count)++] =
+                (tr_row){.name = row.name, .group = row.group, .file = "", .kind = row.kind};
+        tr_figures *sum = &rows[*count - 1].figures;
+        sum->calls += row.figures.calls;
+        sum->slices += row.figures.slices;
+        sum->total_ns += row.figures.total_ns;
+        sum->self_ns += row.figures.self_ns;
+        sum->gc_ns += row.figures.gc_ns;
+    }
+    return rows;
+}

@@ -1,0 +1,118 @@
+/* A slice adds `inner_ps` to its own phase, and the rest of `pair_ps` to the phase around it. */
+#include "profile/compensate.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+typedef struct {
+    uint64_t children, all;
+} slices_inside;
+
+static uint64_t cost_ns(uint64_t slices, uint32_t ps)
+{
+    return slices / 1000 * ps + slices % 1000 * ps / 1000;
+}
+
+static tr_probe_cost cost_of(const tr_run *run, uint64_t slices, uint64_t outer_slices,
+                             slices_inside inside)
+{
+    uint32_t inner_ps = TR_MIN(run->inner_ps, run->pair_ps);
+    return (tr_probe_cost){
+        .total_ns = cost_ns(outer_slices, inner_ps) + cost_ns(inside.all, run->pair_ps),
+        .self_ns = cost_ns(slices, inner_ps) + cost_ns(inside.children, run->pair_ps - inner_ps),
+    };
+}
+
+tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row)
+{
+    if (row->kind != TR_LANE_THREAD || summary->compensated)
+        return (tr_probe_cost){0};
+    return cost_of(&summary->run, row->figures.slices, row->outer_slices,
+                   (slices_inside){row->child_slices, row->inner_slices});
+}
+
+static void subtract(tr_figures *figures, tr_probe_cost cost, uint64_t limit_ns)
+{
+    figures->total_ns = TR_MIN(tr_less(figures->total_ns, cost.total_ns), limit_ns);
+    figures->self_ns = TR_MIN(tr_less(figures->self_ns, cost.self_ns), figures->total_ns);
+    figures->gc_ns = TR_MIN(figures->gc_ns, figures->total_ns);
+}
+
+/* What one slice held is not known, so each loses the cost of an average one. The slices of a
+ * recursion differ too much for that, and lose only what is certain. */
+static void compensate_spread(const tr_run *run, tr_row *row, tr_probe_cost cost)
+{
+    uint64_t slices = row->figures.slices;
+    uint64_t each = row->outer_slices == slices ? cost.total_ns / slices : run->inner_ps / 1000;
+    uint64_t *quantiles[] = {&row->min_ns, &row->median_ns, &row->p99_ns, &row->max_ns};
+    for (size_t i = 0; i < TR_COUNT(quantiles); i++)
+        *quantiles[i] = TR_MIN(tr_less(*quantiles[i], each), row->figures.total_ns);
+}
+
+static void compensate_rows(const tr_summary *summary, tr_row *rows, size_t count)
+{
+    for (tr_row *row = rows; row < rows + count; row++) {
+        if (row->kind != TR_LANE_THREAD || row->figures.slices == 0)
+            continue;
+        tr_probe_cost cost = tr_row_probe_cost(summary, row);
+        subtract(&row->figures, cost, UINT64_MAX);
+        compensate_spread(&summary->run, row, cost);
+    }
+}
+
+static void compensate_nodes(tr_summary *summary, slices_inside *inside)
+{
+    tr_node *nodes = summary->nodes;
+    for (size_t i = summary->node_count; i-- > 1;) {
+        inside[nodes[i].parent].children += nodes[i].figures.slices;
+        inside[nodes[i].parent].all += nodes[i].figures.slices + inside[i].all;
+    }
+    uint64_t busy_ns = 0;
+    for (size_t i = 1; i < summary->node_count; i++) {
+        tr_node *node = &nodes[i];
+        if (summary->phases[node->phase].kind != TR_LANE_THREAD)
+            continue;
+        uint64_t slices = node->figures.slices;
+        subtract(&node->figures, cost_of(&summary->run, slices, slices, inside[i]),
+                 nodes[node->parent].figures.total_ns);
+        if (node->parent == 0)
+            busy_ns += node->figures.total_ns;
+    }
+    summary->busy_ns[TR_LANE_THREAD] = busy_ns;
+}
+
+/* Threads pay their costs side by side, so the run is shortened by those of its busiest one. */
+static void compensate_run(tr_summary *summary)
+{
+    const tr_row *busiest = &(tr_row){0};
+    for (const tr_row *row = summary->threads; row < summary->threads + summary->thread_count;
+         row++)
+        if (row->kind == TR_LANE_THREAD && row->figures.total_ns >= busiest->figures.total_ns)
+            busiest = row;
+    uint64_t duration = tr_less(tr_summary_duration(summary),
+                                cost_ns(busiest->figures.slices, summary->run.pair_ps));
+    summary->run.end_ns = summary->run.start_ns + duration;
+
+    tr_figures *root = &summary->nodes[0].figures;
+    root->gc_ns = summary->gc_ns = TR_MIN(summary->gc_ns, duration);
+    root->total_ns = TR_MAX(duration, summary->busy_ns[TR_LANE_THREAD]);
+    root->self_ns = root->total_ns - summary->busy_ns[TR_LANE_THREAD];
+}
+
+int tr_summary_compensate(tr_summary *summary)
+{
+    if (summary->compensated)
+        return 0;
+    slices_inside *inside = tr_alloc(summary->node_count, sizeof *inside);
+    if (!inside)
+        return -1;
+    compensate_nodes(summary, inside);
+    free(inside);
+    compensate_run(summary);
+    compensate_rows(summary, summary->phases, summary->phase_count);
+    compensate_rows(summary, summary->groups, summary->group_count);
+    compensate_rows(summary, summary->threads, summary->thread_count);
+    summary->compensated = true;
+    return 0;
+}

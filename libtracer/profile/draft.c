@@ -1,0 +1,114 @@
+#include "profile/draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+void *tr_draft_array(tr_draft *draft, size_t count, size_t size)
+{
+    return tr_arena_alloc(&draft->summary->arena, TR_MAX(count, 1) * size);
+}
+
+int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amounts)
+{
+    tr_amount *kept = NULL;
+    for (uint32_t i = 0; i < amounts->count; i++) {
+        tr_amount item = amounts->items[i];
+        if (item.metric == draft->gc_metric)
+            figures->gc_ns = TR_MIN((uint64_t)TR_MAX(item.amount, 0), figures->total_ns);
+        if (draft->reading_of[item.metric] == TR_NONE)
+            continue;
+        if (!kept)
+            figures->amounts = kept = tr_draft_array(draft, amounts->count - i, sizeof *kept);
+        if (!kept)
+            return -1;
+        kept[figures->amount_count++] = (tr_amount){draft->reading_of[item.metric], item.amount};
+    }
+    return 0;
+}
+
+void tr_row_set_spread(tr_row *row, const tr_spread *spread)
+{
+    if (row->kind == TR_LANE_SAMPLES)
+        return;
+    tr_quantiles quantiles = tr_spread_quantiles(spread);
+    row->min_ns = quantiles.min;
+    row->median_ns = quantiles.median;
+    row->p99_ns = quantiles.p99;
+    row->max_ns = quantiles.max;
+}
+
+typedef struct {
+    const tr_reading *readings, *wanted;
+} namesake_key;
+
+static bool is_namesake(const void *wanted, uint32_t row)
+{
+    const namesake_key *key = wanted;
+    const tr_reading *other = &key->readings[row];
+    return other->kind == key->wanted->kind && strcmp(other->name, key->wanted->name) == 0;
+}
+
+static int label_with_unit(tr_summary *summary, tr_reading *reading)
+{
+    if (!*reading->unit)
+        return 0;
+    char *label = tr_format("%s (%s)", reading->name, reading->unit);
+    reading->label = label ? tr_arena_text(&summary->arena, label) : NULL;
+    free(label);
+    return reading->label ? 0 : -1;
+}
+
+static int label_namesakes(tr_summary *summary)
+{
+    tr_index names = {0};
+    for (uint32_t i = 0; i < summary->metric_count; i++) {
+        tr_reading *reading = &summary->metrics[i];
+        namesake_key key = {summary->metrics, reading};
+        uint32_t hash = tr_hash(0, reading->name);
+        uint32_t first = tr_index_find(&names, hash, is_namesake, &key);
+        if (first == TR_NONE ? tr_index_add(&names, &summary->arena, hash, i) < 0
+                             : label_with_unit(summary, &summary->metrics[first]) < 0 ||
+                                   label_with_unit(summary, reading) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Every counter has a reading, and every gauge that was set. */
+static int add_reading(tr_draft *draft, uint32_t metric)
+{
+    const tr_profile *profile = draft->profile;
+    const tr_metric_def *def = tr_metric(profile->trace, metric);
+    bool is_set = metric < profile->gauge_capacity && profile->gauges[metric].set;
+    draft->reading_of[metric] = TR_NONE;
+    if (def->kind == TR_COUNTER && strcmp(def->name, TR_GC_COUNTER) == 0)
+        draft->gc_metric = metric;
+    if (metric == draft->gc_metric || (def->kind == TR_GAUGE && !is_set))
+        return 0;
+
+    tr_summary *summary = draft->summary;
+    if (def->kind == TR_COUNTER)
+        draft->reading_of[metric] = (uint32_t)summary->metric_count;
+    tr_reading *reading = &summary->metrics[summary->metric_count++];
+    reading->label = reading->name = tr_arena_text(&summary->arena, def->name);
+    reading->unit = tr_arena_text(&summary->arena, def->unit);
+    reading->kind = def->kind;
+    reading->value = is_set ? profile->gauges[metric].value : 0;
+    return reading->name && reading->unit ? 0 : -1;
+}
+
+int tr_draft_readings(tr_draft *draft)
+{
+    uint32_t count = draft->profile->trace->metrics.count;
+    draft->gc_metric = TR_NONE;
+    draft->reading_of = tr_draft_array(draft, count, sizeof *draft->reading_of);
+    draft->summary->metrics = tr_draft_array(draft, count, sizeof(tr_reading));
+    if (!draft->reading_of || !draft->summary->metrics)
+        return -1;
+    for (uint32_t metric = 0; metric < count; metric++)
+        if (add_reading(draft, metric) < 0)
+            return -1;
+    return label_namesakes(draft->summary);
+}

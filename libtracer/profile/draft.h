@@ -1,0 +1,26 @@
+/* A summary while it is being made, from a profile in which nothing is open. */
+#ifndef TR_PROFILE_DRAFT_H
+#define TR_PROFILE_DRAFT_H
+
+#include "profile/graph.h"
+
+typedef struct {
+    const tr_profile *profile;
+    tr_summary *summary;
+    uint32_t *reading_of; /* by metric: its index in summary->metrics, or TR_NONE */
+    uint32_t gc_metric;   /* or TR_NONE */
+} tr_draft;
+
+/* An array that lives as long as the summary, and is not NULL for being empty. */
+void *tr_draft_array(tr_draft *draft, size_t count, size_t size);
+
+/* Sets the amounts of `figures`, and its GC time if that is among them. Needs its total. */
+int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amounts);
+
+void tr_row_set_spread(tr_row *row, const tr_spread *spread);
+
+/* The steps, in their order. */
+int tr_draft_readings(tr_draft *draft);
+int tr_draft_paths(tr_draft *draft); /* phases, groups and nodes, but for the root's figures */
+
+#endif

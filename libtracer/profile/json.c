@@ -1,0 +1,196 @@
+#include "profile/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "profile/number.h"
+
+const char *const tr_grouping_names[] = {"phase", "group", "thread", NULL};
+const char *const tr_kind_names[] = {"recorded", "gc", "sampled", NULL};
+
+const tr_row *tr_view_rows(const tr_view *view, const tr_summary *summary, size_t *count)
+{
+    const tr_row *rows[] = {summary->phases, summary->groups, summary->threads};
+    size_t counts[] = {summary->phase_count, summary->group_count, summary->thread_count};
+    *count = counts[view->by];
+    return rows[view->by];
+}
+
+bool tr_view_shows(const tr_view *view, const tr_summary *summary, tr_lane_kind kind,
+                   uint64_t total_ns)
+{
+    return tr_share(total_ns, summary->busy_ns[kind]) >= view->threshold;
+}
+
+/* These write a member that is not its object's first. */
+static void put_count(FILE *out, const char *key, uint64_t count)
+{
+    fprintf(out, ", \"%s\": %" PRIu64, key, count);
+}
+
+static void put_text(FILE *out, const char *key, const char *text)
+{
+    fprintf(out, ", \"%s\": ", key);
+    tr_put_json(out, text);
+}
+
+static void put_flag(FILE *out, const char *key, bool flag)
+{
+    fprintf(out, ", \"%s\": %s", key, flag ? "true" : "false");
+}
+
+static void put_fraction(FILE *out, const char *key, double value)
+{
+    fprintf(out, ", \"%s\": ", key);
+    if (isfinite(value))
+        tr_put_number(out, value);
+    else
+        fputs("null", out);
+}
+
+static void put_figures(FILE *out, const tr_summary *summary, const tr_figures *figures,
+                        tr_lane_kind kind)
+{
+    put_text(out, "kind", tr_kind_names[kind]);
+    put_count(out, "calls", figures->calls);
+    put_count(out, "slices", figures->slices);
+    if (kind == TR_LANE_SAMPLES) {
+        put_count(out, "samples", tr_summary_samples(summary, figures->total_ns));
+        put_count(out, "self_samples", tr_summary_samples(summary, figures->self_ns));
+    }
+    put_count(out, "total_ns", figures->total_ns);
+    put_count(out, "self_ns", figures->self_ns);
+    put_count(out, "gc_ns", figures->gc_ns);
+    fputs(", \"counters\": {", out);
+    for (size_t i = 0; i < figures->amount_count; i++) {
+        fputs(i ? ", " : "", out);
+        tr_put_json(out, summary->metrics[figures->amounts[i].metric].label);
+        fprintf(out, ": %" PRId64, figures->amounts[i].amount);
+    }
+    fputc('}', out);
+}
+
+static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
+{
+    put_text(out, "name", row->name);
+    put_text(out, "group", row->group);
+    put_text(out, "file", row->file);
+    put_count(out, "line", row->line);
+    put_figures(out, summary, &row->figures, row->kind);
+    put_count(out, "min_ns", row->min_ns);
+    put_count(out, "median_ns", row->median_ns);
+    put_count(out, "p99_ns", row->p99_ns);
+    put_count(out, "max_ns", row->max_ns);
+    put_count(out, "outer_slices", row->outer_slices);
+    put_count(out, "child_slices", row->child_slices);
+    put_count(out, "inner_slices", row->inner_slices);
+}
+
+static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_view view)
+{
+    size_t count = 0;
+    const tr_row *rows = tr_view_rows(&view, summary, &count);
+    const char *comma = "";
+    fprintf(out, ",\n \"%s\": [", key);
+    for (size_t i = 0; i < count; i++) {
+        if (!tr_view_shows(&view, summary, rows[i].kind, rows[i].figures.total_ns))
+            continue;
+        fprintf(out, "%s\n  {\"id\": %zu", comma, i + 1);
+        put_row(out, summary, &rows[i]);
+        fputc('}', out);
+        comma = ",";
+    }
+    fputc(']', out);
+}
+
+/* No node lasts longer than its parent, so the threshold leaves no orphan. */
+static void put_tree(FILE *out, const tr_summary *summary, const tr_view *view)
+{
+    const char *comma = "";
+    fputs(",\n \"tree\": [", out);
+    for (size_t i = 1; i < summary->node_count; i++) {
+        const tr_node *node = &summary->nodes[i];
+        const tr_row *phase = &summary->phases[node->phase];
+        if (!tr_view_shows(view, summary, phase->kind, node->figures.total_ns))
+            continue;
+        fprintf(out, "%s\n  {\"id\": %zu", comma, i);
+        put_count(out, "parent", node->parent);
+        put_count(out, "phase", node->phase + 1);
+        put_text(out, "name", phase->name);
+        put_figures(out, summary, &node->figures, phase->kind);
+        fputc('}', out);
+        comma = ",";
+    }
+    fputc(']', out);
+}
+
+void tr_json_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind)
+{
+    const char *comma = "";
+    fprintf(out, ",\n \"%s\": [", kind == TR_COUNTER ? "counters" : "gauges");
+    for (size_t i = 0; i < summary->metric_count; i++) {
+        const tr_reading *reading = &summary->metrics[i];
+        if (reading->kind != kind)
+            continue;
+        fprintf(out, "%s\n  {\"name\": ", comma);
+        tr_put_json(out, reading->name);
+        put_text(out, "unit", reading->unit);
+        put_text(out, "label", reading->label);
+        if (kind == TR_COUNTER)
+            fprintf(out, ", \"value\": %" PRId64, reading->sum);
+        else
+            put_fraction(out, "value", reading->value);
+        fputc('}', out);
+        comma = ",";
+    }
+    fputc(']', out);
+}
+
+static void put_run(FILE *out, const tr_summary *summary)
+{
+    const tr_run *run = &summary->run;
+    fprintf(out, "\n \"duration_ns\": %" PRIu64, tr_summary_duration(summary));
+    put_flag(out, "complete", run->complete);
+    put_count(out, "gc_ns", summary->gc_ns);
+    put_fraction(out, "gc_overhead", tr_share(summary->gc_ns, tr_summary_duration(summary)));
+    fprintf(out, ",\n \"unclosed\": %" PRIu64, run->unclosed);
+    put_count(out, "stray_ends", run->stray_ends);
+    put_count(out, "lost_events", run->lost_events);
+    put_count(out, "damaged_parts", run->damaged_parts);
+    put_count(out, "skipped_records", run->skipped_records);
+    put_flag(out, "start_dropped", run->start_dropped);
+    fprintf(out, ",\n \"pid\": %" PRIu32, summary->process.pid);
+    put_text(out, "command", summary->process.command);
+    put_text(out, "host", summary->process.host);
+    put_count(out, "processes", summary->process_count);
+    fprintf(out, ",\n \"wall_offset_ns\": %" PRId64, run->wall_offset_ns);
+    put_count(out, "start_ns", run->start_ns);
+    put_count(out, "pair_ps", run->pair_ps);
+    put_count(out, "inner_ps", run->inner_ps);
+    put_flag(out, "compensated", summary->compensated);
+    fprintf(out, ",\n \"recorded_ns\": %" PRIu64, summary->busy_ns[TR_LANE_THREAD]);
+    put_count(out, "pause_ns", summary->busy_ns[TR_LANE_GC]);
+    put_count(out, "sampled_ns", summary->busy_ns[TR_LANE_SAMPLES]);
+    put_count(out, "sampled_gc_ns", summary->sampled_gc_ns);
+    put_count(out, "samples", run->samples);
+    put_count(out, "broken_stacks", run->broken_stacks);
+    put_count(out, "sample_period_ns", run->sample_period_ns);
+}
+
+void tr_summary_json(FILE *out, const tr_summary *summary, const tr_view *view)
+{
+    fprintf(out, TR_JSON_OPENING " \"by\": \"%s\"", tr_grouping_names[view->by]);
+    put_fraction(out, "threshold", view->threshold);
+    fputc(',', out);
+    put_run(out, summary);
+    tr_json_readings(out, summary, TR_COUNTER);
+    tr_json_readings(out, summary, TR_GAUGE);
+    put_rows(out, "phases", summary, *view);
+    if (view->by == TR_BY_PHASE) {
+        put_rows(out, "groups", summary, (tr_view){TR_BY_GROUP, view->threshold});
+        put_rows(out, "threads", summary, (tr_view){TR_BY_THREAD, view->threshold});
+    }
+    put_tree(out, summary, view);
+    fputs("}\n", out);
+}

@@ -1,0 +1,237 @@
+/* From the paths of a profile to the nodes, phases and groups of its summary. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "profile/draft.h"
+
+/* What ran inside a path. */
+typedef struct {
+    uint64_t child_ns, child_slices, inner_slices, collector_ns;
+    uint32_t node;
+} contents;
+
+/* The rows of one kind of lane, by phase or group id: 0 for none, else the row's index plus one. */
+typedef struct {
+    uint32_t *phases, *groups;
+    uint32_t other;
+} row_numbers;
+
+typedef struct {
+    tr_draft *draft;
+    contents *inside; /* by path */
+    row_numbers numbers[TR_LANE_KINDS];
+    tr_amounts *phase_amounts, *group_amounts; /* by row */
+    tr_spread *group_spreads;
+    tr_arena scratch;
+} tally;
+
+static bool is_collector(const tr_profile *profile, const tr_path *path)
+{
+    return path->kind == TR_LANE_SAMPLES && path->spread &&
+           tr_phase(profile->trace, path->phase)->collector;
+}
+
+/* Children come after their parents, so one pass from the back adds up the whole tree. */
+static void find_contents(const tr_profile *profile, contents *inside)
+{
+    for (size_t i = profile->path_count; i-- > TR_LANE_KINDS;) {
+        const tr_path *path = profile->paths[i];
+        contents *own = &inside[i];
+        if (is_collector(profile, path))
+            own->collector_ns = path->total_ns;
+        if (path->flags & TR_SPILL) {
+            const tr_spill *spill = (const tr_spill *)path;
+            own->child_ns = spill->child_ns;
+            own->child_slices = spill->child_slices;
+            own->inner_slices = spill->inner_slices;
+            continue;
+        }
+        uint64_t nested = path->spread ? 0 : ((const tr_spill *)path)->inner_slices;
+        contents *parent = &inside[path->parent];
+        parent->child_ns += path->total_ns;
+        parent->child_slices += tr_less(path->slices, nested);
+        parent->inner_slices += path->slices + own->inner_slices;
+        parent->collector_ns += own->collector_ns;
+    }
+}
+
+/* Numbers the rows in the order of their kinds, then of their phases' definitions. */
+static int number_rows(tally *t, unsigned kind)
+{
+    const tr_profile *profile = t->draft->profile;
+    tr_summary *summary = t->draft->summary;
+    row_numbers *numbers = &t->numbers[kind];
+    size_t phases = profile->spreads[kind].capacity;
+    size_t groups = profile->trace->groups.count;
+    numbers->phases = tr_arena_alloc(&t->scratch, (phases + groups + 1) * sizeof(uint32_t));
+    if (!numbers->phases)
+        return -1;
+    numbers->groups = numbers->phases + phases;
+    for (uint32_t phase = 0; phase < phases; phase++) {
+        if (!profile->spreads[kind].of_phase[phase])
+            continue;
+        numbers->phases[phase] = (uint32_t)++summary->phase_count;
+        uint32_t *group = &numbers->groups[tr_phase(profile->trace, phase)->group_id];
+        if (!*group)
+            *group = (uint32_t)++summary->group_count;
+    }
+    return 0;
+}
+
+static int allocate(tally *t)
+{
+    tr_draft *draft = t->draft;
+    tr_summary *summary = draft->summary;
+    size_t paths = draft->profile->path_count;
+    size_t phases = summary->phase_count + TR_LANE_KINDS; /* with room for "(other)" */
+    size_t groups = summary->group_count + 1;
+    summary->phases = tr_draft_array(draft, phases, sizeof(tr_row));
+    summary->groups = tr_draft_array(draft, groups, sizeof(tr_row));
+    summary->nodes = tr_draft_array(draft, paths, sizeof(tr_node));
+    t->inside = tr_arena_alloc(&t->scratch, paths * sizeof(contents));
+    t->phase_amounts = tr_arena_alloc(&t->scratch, phases * sizeof(tr_amounts));
+    t->group_amounts = tr_arena_alloc(&t->scratch, groups * sizeof(tr_amounts));
+    t->group_spreads = tr_arena_alloc(&t->scratch, groups * sizeof(tr_spread));
+    bool all = summary->phases && summary->groups && summary->nodes && t->inside &&
+               t->phase_amounts && t->group_amounts && t->group_spreads;
+    return all ? 0 : -1;
+}
+
+/* Fills in all that a phase's row, and its group's, do not get from paths. */
+static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uint32_t group_row)
+{
+    tr_summary *summary = t->draft->summary;
+    const tr_phase_def *def = tr_phase(t->draft->profile->trace, path->phase);
+    tr_row *group = &summary->groups[group_row];
+    if (!group->name) {
+        const char *name = tr_arena_text(&summary->arena, def->group);
+        *group = (tr_row){.name = name, .group = name, .file = "", .kind = path->kind};
+    }
+    tr_row *row = &summary->phases[phase_row];
+    row->name = tr_arena_text(&summary->arena, def->name);
+    row->group = group->name;
+    row->file = *def->file ? tr_arena_text(&summary->arena, def->file) : "";
+    row->line = def->line;
+    row->kind = path->kind;
+    if (!row->name || !row->group || !row->file)
+        return -1;
+    tr_row_set_spread(row, path->spread);
+    return tr_spread_merge(&t->group_spreads[group_row], path->spread);
+}
+
+static tr_figures figures_of(const tr_path *path, const contents *inside)
+{
+    return (tr_figures){
+        .calls = path->kind == TR_LANE_SAMPLES ? 0 : tr_less(path->slices, path->resumes),
+        .slices = path->slices,
+        .total_ns = path->total_ns,
+        .self_ns = tr_less(path->total_ns, inside->child_ns),
+        .gc_ns = path->kind == TR_LANE_GC ? path->total_ns : inside->collector_ns,
+    };
+}
+
+static int add_to_row(tr_row *row, tr_amounts *amounts, const tr_path *path, const contents *inside,
+                      bool is_outermost)
+{
+    tr_figures figures = figures_of(path, inside);
+    row->figures.calls += figures.calls;
+    row->figures.slices += figures.slices;
+    row->figures.self_ns += figures.self_ns;
+    row->child_slices += inside->child_slices;
+    if (!is_outermost)
+        return 0;
+    row->figures.total_ns += figures.total_ns;
+    row->figures.gc_ns += figures.gc_ns;
+    row->outer_slices += figures.slices;
+    row->inner_slices += inside->inner_slices;
+    return tr_amounts_merge(amounts, &path->amounts);
+}
+
+static int add_to_rows(tally *t, const tr_path *path)
+{
+    tr_summary *summary = t->draft->summary;
+    const row_numbers *numbers = &t->numbers[path->kind];
+    const contents *inside = &t->inside[path->index];
+    uint32_t phase = numbers->phases[path->phase] - 1;
+    uint32_t group = numbers->groups[tr_phase(t->draft->profile->trace, path->phase)->group_id] - 1;
+    if (!summary->phases[phase].name && describe_phase(t, path, phase, group) < 0)
+        return -1;
+    if (add_to_row(&summary->phases[phase], &t->phase_amounts[phase], path, inside,
+                   !(path->flags & TR_IN_OWN_PHASE)) < 0)
+        return -1;
+    return add_to_row(&summary->groups[group], &t->group_amounts[group], path, inside,
+                      !(path->flags & TR_IN_OWN_GROUP));
+}
+
+static uint32_t row_of(tally *t, const tr_path *path)
+{
+    row_numbers *numbers = &t->numbers[path->kind];
+    if (path->phase != TR_OTHER_PHASE)
+        return numbers->phases[path->phase] - 1;
+    if (!numbers->other) {
+        tr_summary *summary = t->draft->summary;
+        summary->phases[summary->phase_count++] =
+            (tr_row){.name = TR_OTHER_NAME, .group = "", .file = "", .kind = path->kind};
+        numbers->other = (uint32_t)summary->phase_count;
+    }
+    return numbers->other - 1;
+}
+
+static int add_node(tally *t, const tr_path *path)
+{
+    tr_summary *summary = t->draft->summary;
+    contents *inside = &t->inside[path->index];
+    inside->node = (uint32_t)summary->node_count++;
+    tr_node *node = &summary->nodes[inside->node];
+    *node = (tr_node){t->inside[path->parent].node, row_of(t, path), figures_of(path, inside)};
+    return tr_draft_amounts(t->draft, &node->figures, &path->amounts);
+}
+
+static int fill(tally *t)
+{
+    const tr_profile *profile = t->draft->profile;
+    tr_summary *summary = t->draft->summary;
+    find_contents(profile, t->inside);
+    for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
+        summary->busy_ns[kind] = t->inside[kind].child_ns;
+    summary->sampled_gc_ns = t->inside[TR_LANE_SAMPLES].collector_ns;
+    summary->nodes[summary->node_count++].phase = TR_NONE;
+
+    for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++) {
+        const tr_path *path = profile->paths[i];
+        if (path->phase != TR_OTHER_PHASE && add_to_rows(t, path) < 0)
+            return -1;
+        if (!(path->flags & TR_SPILL) && path->kind != TR_LANE_GC && add_node(t, path) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < summary->phase_count; i++)
+        if (tr_draft_amounts(t->draft, &summary->phases[i].figures, &t->phase_amounts[i]) < 0)
+            return -1;
+    for (size_t i = 0; i < summary->group_count; i++) {
+        tr_row_set_spread(&summary->groups[i], &t->group_spreads[i]);
+        if (tr_draft_amounts(t->draft, &summary->groups[i].figures, &t->group_amounts[i]) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int tr_draft_paths(tr_draft *draft)
+{
+    tally t = {.draft = draft};
+    int status = 0;
+    for (unsigned kind = 0; kind < TR_LANE_KINDS && status == 0; kind++)
+        status = number_rows(&t, kind);
+    if (status < 0 || allocate(&t) < 0) {
+        tr_arena_free(&t.scratch);
+        return -1;
+    }
+    status = fill(&t);
+    for (size_t i = 0; i < draft->summary->phase_count; i++)
+        free(t.phase_amounts[i].items);
+    for (size_t i = 0; i < draft->summary->group_count; i++) {
+        free(t.group_amounts[i].items);
+        tr_spread_free(&t.group_spreads[i]);
+    }
+    tr_arena_free(&t.scratch);
+    return status;
+}
