@@ -23,3 +23,7 @@ libtracer_libcore_la_SOURCES += libtracer/profile/spread.c
 libtracer_libcore_la_SOURCES += libtracer/profile/spread.h
 libtracer_libcore_la_SOURCES += libtracer/profile/summary.c
 libtracer_libcore_la_SOURCES += libtracer/profile/summary.h
+
+UNIT_TESTS += tests/unit/profile
+UNIT_TESTS += tests/unit/profile_model
+EXTRA_DIST += tests/unit/profile_rig.h

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "profile/summary.h"
 
-static int compare_names(const void *left, const void *right)
+int tr_compare_names(const void *left, const void *right)
 {
     const tr_row *a = left;
     const tr_row *b = right;
@@ -24,12 +24,12 @@ tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count)
     for (size_t i = 0; i < summary->phase_count; i++)
         if (summary->phases[i].figures.slices > 0)
             rows[ran++] = summary->phases[i];
-    qsort(rows, ran, sizeof *rows, compare_names);
+    qsort(rows, ran, sizeof *rows, tr_compare_names);
 
     *count = 0;
     for (size_t i = 0; i < ran; i++) {
         tr_row row = rows[i];
-        if (*count == 0 || compare_names(&rows[*count - 1], &row) != 0)
+        if (*count == 0 || tr_compare_names(&rows[*count - 1], &row) != 0)
             rows[(*count)++] =
                 (tr_row){.name = row.name, .group = row.group, .file = "", .kind = row.kind};
         tr_figures *sum = &rows[*count - 1].figures;

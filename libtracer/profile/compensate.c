@@ -32,6 +32,13 @@ tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row)
                    (slices_inside){row->child_slices, row->inner_slices});
 }
 
+/* The second condition spares a phase that only calls many small ones. */
+bool tr_row_is_mostly_probes(const tr_summary *summary, const tr_row *row)
+{
+    return tr_row_probe_cost(summary, row).total_ns > row->figures.total_ns / 2 &&
+           cost_ns(row->figures.slices, summary->run.pair_ps) > row->figures.self_ns / 2;
+}
+
 static void subtract(tr_figures *figures, tr_probe_cost cost, uint64_t limit_ns)
 {
     figures->total_ns = TR_MIN(tr_less(figures->total_ns, cost.total_ns), limit_ns);
@@ -93,11 +100,8 @@ static void compensate_run(tr_summary *summary)
     uint64_t duration = tr_less(tr_summary_duration(summary),
                                 cost_ns(busiest->figures.slices, summary->run.pair_ps));
     summary->run.end_ns = summary->run.start_ns + duration;
-
-    tr_figures *root = &summary->nodes[0].figures;
-    root->gc_ns = summary->gc_ns = TR_MIN(summary->gc_ns, duration);
-    root->total_ns = TR_MAX(duration, summary->busy_ns[TR_LANE_THREAD]);
-    root->self_ns = root->total_ns - summary->busy_ns[TR_LANE_THREAD];
+    summary->gc_ns = TR_MIN(summary->gc_ns, duration);
+    tr_summary_time_root(summary);
 }
 
 int tr_summary_compensate(tr_summary *summary)

@@ -13,6 +13,9 @@ typedef struct {
  * collector pauses, and once the summary is compensated. */
 tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row);
 
+/* Whether most of a phase's time is that cost, and skipping the phase would do away with it. */
+bool tr_row_is_mostly_probes(const tr_summary *summary, const tr_row *row);
+
 /* Subtracts that cost from every row and node, and the busiest thread's from the run's duration,
  * never going below zero. A second call does nothing. Fails only for want of memory, with nothing
  * changed. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "profile/compensate.h"
 #include "profile/number.h"
 
 const char *const tr_grouping_names[] = {"phase", "group", "thread", NULL};
@@ -98,6 +99,8 @@ static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_v
             continue;
         fprintf(out, "%s\n  {\"id\": %zu", comma, i + 1);
         put_row(out, summary, &rows[i]);
+        if (view.by == TR_BY_PHASE)
+            put_flag(out, "mostly_probes", tr_row_is_mostly_probes(summary, &rows[i]));
         fputc('}', out);
         comma = ",";
     }
@@ -173,6 +176,8 @@ static void put_run(FILE *out, const tr_summary *summary)
     put_count(out, "pause_ns", summary->busy_ns[TR_LANE_GC]);
     put_count(out, "sampled_ns", summary->busy_ns[TR_LANE_SAMPLES]);
     put_count(out, "sampled_gc_ns", summary->sampled_gc_ns);
+    put_fraction(out, "sampled_gc_overhead",
+                 tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES]));
     put_count(out, "samples", run->samples);
     put_count(out, "broken_stacks", run->broken_stacks);
     put_count(out, "sample_period_ns", run->sample_period_ns);

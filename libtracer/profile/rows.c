@@ -55,6 +55,17 @@ static void find_contents(const tr_profile *profile, contents *inside)
     }
 }
 
+/* What a collector calls is the collector's too. */
+static void hand_down_collector_time(const tr_profile *profile, contents *inside)
+{
+    for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++) {
+        const tr_path *path = profile->paths[i];
+        uint64_t parent_ns = profile->paths[path->parent]->total_ns;
+        if (parent_ns > 0 && inside[path->parent].collector_ns == parent_ns)
+            inside[i].collector_ns = path->total_ns;
+    }
+}
+
 /* Numbers the rows in the order of their kinds, then of their phases' definitions. */
 static int number_rows(tally *t, unsigned kind)
 {
@@ -192,6 +203,7 @@ static int fill(tally *t)
     const tr_profile *profile = t->draft->profile;
     tr_summary *summary = t->draft->summary;
     find_contents(profile, t->inside);
+    hand_down_collector_time(profile, t->inside);
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
         summary->busy_ns[kind] = t->inside[kind].child_ns;
     summary->sampled_gc_ns = t->inside[TR_LANE_SAMPLES].collector_ns;

@@ -86,15 +86,22 @@ static uint64_t run_gc_ns(const tr_summary *summary, const tr_trace *trace)
                               : TR_MIN(paused, duration);
 }
 
+void tr_summary_time_root(tr_summary *summary)
+{
+    tr_figures *root = &summary->nodes[0].figures;
+    root->total_ns = TR_MAX(tr_summary_duration(summary), summary->busy_ns[TR_LANE_THREAD]);
+    root->self_ns = root->total_ns - summary->busy_ns[TR_LANE_THREAD];
+    root->gc_ns = summary->gc_ns;
+}
+
 static int add_root(tr_draft *draft, const tr_amounts *sums)
 {
     tr_summary *summary = draft->summary;
     tr_figures *root = &summary->nodes[0].figures;
-    root->total_ns = TR_MAX(tr_summary_duration(summary), summary->busy_ns[TR_LANE_THREAD]);
-    root->self_ns = root->total_ns - summary->busy_ns[TR_LANE_THREAD];
     if (tr_draft_amounts(draft, root, sums) < 0)
         return -1;
-    root->gc_ns = summary->gc_ns = run_gc_ns(summary, draft->profile->trace);
+    summary->gc_ns = run_gc_ns(summary, draft->profile->trace);
+    tr_summary_time_root(summary);
     for (size_t i = 0; i < root->amount_count; i++)
         summary->metrics[root->amounts[i].metric].sum = root->amounts[i].amount;
     return 0;

@@ -102,6 +102,12 @@ static inline uint64_t tr_summary_samples(const tr_summary *summary, uint64_t ns
  * Only those fields and the figures, without amounts, are set. The caller frees the array. */
 tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count);
 
+/* That order of two rows, for qsort and bsearch. */
+int tr_compare_names(const void *left, const void *right);
+
+/* Sets the root's times from the run's, for whoever has changed those. */
+void tr_summary_time_root(tr_summary *summary);
+
 /* Plays a source into a profile with no cap on its paths. */
 tr_summary *tr_summarize_source(tr_source *source);
 

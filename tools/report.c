@@ -1,0 +1,89 @@
+/* tracer report: where the time went. */
+#include "report/report.h"
+
+#include <stdlib.h>
+
+#include "cli.h"
+#include "input.h"
+#include "profile/compensate.h"
+#include "report/guard.h"
+
+typedef enum { TEXT, JSON, CSV } report_format;
+
+static int print(const report *r, report_format format)
+{
+    if (format == TEXT)
+        return report_text(r);
+    if (format == JSON) {
+        tr_summary_json(stdout, r->summary, &r->view);
+        return 0;
+    }
+    guarded_output output;
+    if (guarded_open(&output) < 0)
+        return -1;
+    report_csv(output.out, r->summary, &r->view);
+    return guarded_close(&output);
+}
+
+static int compensate(tr_summary *summary, const char *name)
+{
+    if (summary->run.pair_ps > 0)
+        return tr_summary_compensate(summary);
+    cli_say("%s does not say what its recording cost, so nothing is subtracted", name);
+    return 0;
+}
+
+static int run(int argc, char **argv)
+{
+    static const char *const formats[] = {"text", "json", "csv", NULL};
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"by", required_argument, NULL, 'b'},
+        {"threshold", required_argument, NULL, 't'},
+        {"compensate", no_argument, NULL, 'c'},
+        {0},
+    };
+    report r = {.screen = screen_of_stdout(), .brief = true};
+    report_format format = TEXT;
+    bool compensating = false;
+    for (int option; (option = cli_option(argc, argv, "", options)) != -1;) {
+        if (option == 'f') {
+            format = (report_format)cli_choice("--format", optarg, formats);
+        } else if (option == 'b') {
+            r.view.by = (tr_grouping)cli_choice("--by", optarg, tr_grouping_names);
+        } else if (option == 't') {
+            r.view.threshold = cli_percent("--threshold", optarg) / 100;
+            r.brief = false;
+        } else {
+            compensating = true;
+        }
+    }
+    const char *name = cli_operand(argc, argv, "TRACE");
+    tr_summary *summary = input_summary(name);
+    r.summary = summary;
+    bool done =
+        summary && (!compensating || compensate(summary, name) == 0) && print(&r, format) == 0;
+    int status = done ? EXIT_SUCCESS : cli_failure();
+    tr_summary_free(summary);
+    return status;
+}
+
+const command report_command = {
+    .name = "report",
+    .summary = "Print the call tree and each phase's times",
+    .help = "Usage: tracer report [OPTION]... TRACE\n"
+            "\n"
+            "Print the call tree of a run, and a table of its phases. TRACE is a base, an anchor\n"
+            "file, a folder of one trace, a journal (live or crashed) or a profile.\n"
+            "\n"
+            "Options:\n"
+            "  --format text|json|csv    the default is text\n"
+            "  --by phase|group|thread   what a row of the table is; the default is phase\n"
+            "  --threshold PCT           leave out what took less than PCT percent of the time;\n"
+            "                            without it, text shows only the longest of many rows\n"
+            "  --compensate              subtract the cost of recording\n"
+            "\n"
+            "Example:\n"
+            "  tracer report --by group --threshold 1 out/run\n",
+    .run = run,
+};

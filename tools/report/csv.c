@@ -1,0 +1,74 @@
+/* The rows as CSV, quoted as RFC 4180 says, with a column for each counter. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "report/report.h"
+
+/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+static void put_text(FILE *out, const char *text)
+{
+    char first = text[strspn(text, " \n")];
+    fputs(first && strchr("=+-@\t\r", first) ? "\"'" : "\"", out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc(*text, out);
+    }
+    fputc('"', out);
+}
+
+static void put_header(FILE *out, const tr_summary *summary)
+{
+    fputs("name,group,file,line,kind,calls,total_ns,self_ns,gc_ns,min_ns,median_ns,p99_ns,max_ns,"
+          "samples,self_samples",
+          out);
+    for (size_t i = 0; i < summary->metric_count; i++) {
+        if (summary->metrics[i].kind == TR_COUNTER) {
+            fputc(',', out);
+            put_text(out, summary->metrics[i].label);
+        }
+    }
+    fputc('\n', out);
+}
+
+/* A row's amounts are in the order of their metrics. */
+static void put_amounts(FILE *out, const tr_summary *summary, const tr_figures *figures)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < summary->metric_count; i++) {
+        bool has_one = next < figures->amount_count && figures->amounts[next].metric == i;
+        if (summary->metrics[i].kind == TR_COUNTER)
+            fprintf(out, ",%" PRId64, has_one ? figures->amounts[next++].amount : 0);
+    }
+}
+
+static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
+{
+    const char *texts[] = {row->name, row->group, row->file};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        put_text(out, texts[i]);
+        fputc(',', out);
+    }
+    fprintf(out, "%" PRIu32 ",%s", row->line, tr_kind_names[row->kind]);
+
+    const tr_figures *is = &row->figures;
+    bool sampled = row->kind == TR_LANE_SAMPLES;
+    uint64_t samples = sampled ? tr_summary_samples(summary, is->total_ns) : 0;
+    uint64_t self_samples = sampled ? tr_summary_samples(summary, is->self_ns) : 0;
+    uint64_t numbers[] = {is->calls,      is->total_ns, is->self_ns, is->gc_ns, row->min_ns,
+                          row->median_ns, row->p99_ns,  row->max_ns, samples,   self_samples};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        fprintf(out, ",%" PRIu64, numbers[i]);
+    put_amounts(out, summary, is);
+    fputc('\n', out);
+}
+
+void report_csv(FILE *out, const tr_summary *summary, const tr_view *view)
+{
+    size_t count = 0;
+    const tr_row *rows = tr_view_rows(view, summary, &count);
+    put_header(out, summary);
+    for (const tr_row *row = rows; row < rows + count; row++)
+        if (tr_view_shows(view, summary, row->kind, row->figures.total_ns))
+            put_row(out, summary, row);
+}

@@ -1,0 +1,95 @@
+#include <time.h>
+
+#include "base/units.h"
+#include "report/report.h"
+
+static cell start_date(const tr_run *run)
+{
+    cell date = {""};
+    time_t start = (time_t)((run->start_ns + (uint64_t)run->wall_offset_ns) / TR_SECOND);
+    struct tm local;
+    tzset();
+    if (run->wall_offset_ns == 0 || !localtime_r(&start, &local) ||
+        !strftime(date.text, sizeof date.text, ", %Y-%m-%d %H:%M:%S %Z", &local))
+        return (cell){""};
+    return date;
+}
+
+static cell extent(const tr_summary *summary)
+{
+    size_t threads = 0;
+    for (size_t i = 0; i < summary->thread_count; i++)
+        threads += summary->threads[i].kind == TR_LANE_THREAD;
+    if (summary->process_count > 1)
+        return cell_of(", %s processes", cell_count(summary->process_count).text);
+    return threads > 1 ? cell_of(", %s threads", cell_count(threads).text) : (cell){""};
+}
+
+static void put_collector(const screen *s, const tr_summary *summary)
+{
+    uint64_t paused = summary->busy_ns[TR_LANE_GC];
+    if (paused > 0)
+        screen_say(s, INK_PLAIN, "", "GC overhead %s (%s in pauses)",
+                   cell_percent(tr_share(summary->gc_ns, tr_summary_duration(summary))).text,
+                   cell_duration(paused).text);
+    if (summary->sampled_gc_ns > 0)
+        screen_say(
+            s, INK_PLAIN, "", "Sampled GC overhead %s (%s samples in the collector)",
+            cell_percent(tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES])).text,
+            cell_count(tr_summary_samples(summary, summary->sampled_gc_ns)).text);
+}
+
+static void put_sampling(const screen *s, const tr_run *run)
+{
+    if (run->sample_period_ns == 0)
+        return;
+    screen_say(s, INK_PLAIN, "", "%s %s, one for each %s of CPU time",
+               cell_count(run->samples).text, plural(run->samples, "sample", "samples"),
+               cell_duration(run->sample_period_ns).text);
+    if (run->broken_stacks > 0)
+        screen_say(s, INK_WARNING, "! ", "%s %s (%s) could not be followed to the outermost frame.",
+                   cell_count(run->broken_stacks).text,
+                   plural(run->broken_stacks, "stack", "stacks"),
+                   cell_percent(tr_share(run->broken_stacks, run->samples)).text);
+}
+
+static void put_troubles(const screen *s, const tr_run *run)
+{
+    if (!run->complete)
+        screen_say(s, INK_WARNING, "! ",
+                   "The run is still going or did not finish: open phases count up to its last "
+                   "moment.");
+    if (run->start_dropped)
+        screen_say(s, INK_WARNING, "! ",
+                   "The start of the run was let go: these figures are of its newest events only.");
+    const struct {
+        uint64_t count;
+        const char *one, *many, *fate;
+    } troubles[] = {
+        {run->damaged_parts, "damaged part", "damaged parts",
+         "the figures are of what is readable"},
+        {run->lost_events, "lost event", "lost events", "missing from these figures"},
+        {run->unclosed, "unclosed phase", "unclosed phases",
+         "ended with the enclosing phase, thread or run"},
+        {run->stray_ends, "stray end", "stray ends", "dropped, as no such phase was open"},
+        {run->skipped_records, "record of another kind", "records of other kinds", "skipped"},
+    };
+    for (size_t i = 0; i < sizeof troubles / sizeof *troubles; i++)
+        if (troubles[i].count > 0)
+            screen_say(s, INK_WARNING, "! ", "%s %s: %s.", cell_count(troubles[i].count).text,
+                       plural(troubles[i].count, troubles[i].one, troubles[i].many),
+                       troubles[i].fate);
+}
+
+void report_heading(const screen *s, const tr_summary *summary)
+{
+    const tr_process_def *process = &summary->process;
+    if (screen_put(s, INK_BOLD, *process->command ? process->command : process->name, s->width))
+        fputc('\n', s->out);
+    screen_say(s, INK_PLAIN, "", "%s%s%.255s%s%s", cell_duration(tr_summary_duration(summary)).text,
+               *process->host ? " on " : "", process->host, extent(summary).text,
+               start_date(&summary->run).text);
+    put_collector(s, summary);
+    put_sampling(s, &summary->run);
+    put_troubles(s, &summary->run);
+}

@@ -1,0 +1,51 @@
+/* The parts of `tracer report`. Those that return a status fail only for want of memory. */
+#ifndef TOOLS_REPORT_REPORT_H
+#define TOOLS_REPORT_REPORT_H
+
+#include "profile/json.h"
+#include "report/table.h"
+
+typedef struct {
+    screen screen;
+    const tr_summary *summary;
+    tr_view view;
+    bool brief; /* no threshold was given, so long lists are cut to a few screens */
+} report;
+
+void report_csv(FILE *out, const tr_summary *summary, const tr_view *view);
+int report_text(const report *r);
+
+/* The command, host, date and length of the run, and all that is amiss with it. */
+void report_heading(const screen *s, const tr_summary *summary);
+
+int report_tree(const report *r, tr_lane_kind kind);
+int report_rows(const report *r, tr_lane_kind kind);
+
+/* Names the phases that are mostly the cost of recording them, and says what to do. */
+int report_probe_advice(const report *r);
+
+/* ---- What the tree and the tables share ---- */
+
+/* Ids from COLUMN_COUNTER up are those of summary->metrics. */
+enum {
+    COLUMN_CALLS,
+    COLUMN_SAMPLES,
+    COLUMN_TOTAL,
+    COLUMN_SELF,
+    COLUMN_SHARE,
+    COLUMN_SELF_SHARE,
+    COLUMN_BAR,
+    COLUMN_GC,
+    COLUMN_MIN,
+    COLUMN_MEDIAN,
+    COLUMN_P99,
+    COLUMN_MAX,
+    COLUMN_COUNTER
+};
+
+cell report_figure(const report *r, const tr_row *row, size_t column_id);
+
+/* Says, under a list, how many of its rows it leaves out, if any. */
+void report_left_out(const report *r, size_t count);
+
+#endif

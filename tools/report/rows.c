@@ -1,0 +1,224 @@
+/* The table of phases, groups or threads, for one kind of lane. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "profile/compensate.h"
+#include "report/report.h"
+
+enum { BRIEF_ROWS = 40, BRIEF_COUNTERS = 12 };
+
+typedef struct {
+    const tr_row *row;
+    bool has_namesake;
+} entry;
+
+typedef struct {
+    const report *report;
+    entry *entries;
+    size_t count, left_out;
+    table_column *columns;
+    size_t column_count;
+} listing;
+
+static cell amount_of(const tr_figures *figures, size_t metric)
+{
+    for (size_t i = 0; i < figures->amount_count; i++)
+        if (figures->amounts[i].metric == metric)
+            return cell_amount(figures->amounts[i].amount);
+    return cell_of("-");
+}
+
+cell report_figure(const report *r, const tr_row *row, size_t column_id)
+{
+    const tr_figures *is = &row->figures;
+    uint64_t whole = r->summary->busy_ns[row->kind];
+    switch (column_id) {
+    case COLUMN_CALLS:
+        return cell_count(is->calls);
+    case COLUMN_SAMPLES:
+        return cell_count(tr_summary_samples(r->summary, is->total_ns));
+    case COLUMN_TOTAL:
+        return cell_duration(is->total_ns);
+    case COLUMN_SELF:
+        return cell_duration(is->self_ns);
+    case COLUMN_SHARE:
+        return cell_percent(tr_share(is->total_ns, whole));
+    case COLUMN_SELF_SHARE:
+        return cell_percent(tr_share(is->self_ns, whole));
+    case COLUMN_BAR:
+        return cell_bar(&r->screen, tr_share(is->total_ns, whole));
+    case COLUMN_GC:
+        return is->gc_ns ? cell_duration(is->gc_ns) : cell_of("-");
+    case COLUMN_MIN:
+        return cell_duration(row->min_ns);
+    case COLUMN_MEDIAN:
+        return cell_duration(row->median_ns);
+    case COLUMN_P99:
+        return cell_duration(row->p99_ns);
+    case COLUMN_MAX:
+        return cell_duration(row->max_ns);
+    default:
+        return amount_of(is, column_id - COLUMN_COUNTER);
+    }
+}
+
+void report_left_out(const report *r, size_t count)
+{
+    if (count > 0)
+        screen_say(&r->screen, INK_FAINT, "", "(%s more; --threshold 0 shows all)",
+                   cell_count(count).text);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const entry *)left)->row->name, ((const entry *)right)->row->name);
+}
+
+static int most_self_time_first(const void *left, const void *right)
+{
+    const tr_row *a = ((const entry *)left)->row;
+    const tr_row *b = ((const entry *)right)->row;
+    if (a->figures.self_ns != b->figures.self_ns)
+        return a->figures.self_ns > b->figures.self_ns ? -1 : 1;
+    return a < b ? -1 : 1;
+}
+
+static void choose_rows(listing *l, const tr_row *rows, size_t count, tr_lane_kind kind)
+{
+    const report *r = l->report;
+    size_t all = 0;
+    for (const tr_row *row = rows; row < rows + count; row++) {
+        if (row->kind != kind || (r->view.by == TR_BY_PHASE && row->figures.slices == 0))
+            continue;
+        all++;
+        if (tr_view_shows(&r->view, r->summary, kind, row->figures.total_ns))
+            l->entries[l->count++].row = row;
+    }
+    qsort(l->entries, l->count, sizeof(entry), by_name);
+    for (size_t i = 1; i < l->count; i++)
+        if (by_name(&l->entries[i - 1], &l->entries[i]) == 0)
+            l->entries[i - 1].has_namesake = l->entries[i].has_namesake = true;
+    qsort(l->entries, l->count, sizeof(entry), most_self_time_first);
+    if (r->brief)
+        l->count = TR_MIN(l->count, BRIEF_ROWS);
+    l->left_out = all - l->count;
+}
+
+static void add_column(listing *l, const char *title, size_t id, bool with_next)
+{
+    l->columns[l->column_count++] =
+        (table_column){.title = title, .id = id, .with_next = with_next};
+}
+
+/* The GC time and each counter have a column if one of the rows has some. */
+static int add_optional_columns(listing *l)
+{
+    const tr_summary *summary = l->report->summary;
+    bool *used = tr_alloc(summary->metric_count + 1, sizeof *used);
+    if (!used)
+        return -1;
+    bool has_gc = false;
+    for (size_t i = 0; i < l->count; i++) {
+        const tr_row *row = l->entries[i].row;
+        has_gc |= row->kind != TR_LANE_GC && row->figures.gc_ns > 0;
+        for (size_t j = 0; j < row->figures.amount_count; j++)
+            used[row->figures.amounts[j].metric] = true;
+    }
+    if (has_gc)
+        add_column(l, "GC", COLUMN_GC, true);
+    size_t room = l->report->brief ? BRIEF_COUNTERS : SIZE_MAX;
+    for (size_t metric = 0; metric < summary->metric_count && room > 0; metric++) {
+        if (used[metric]) {
+            add_column(l, summary->metrics[metric].label, COLUMN_COUNTER + metric, true);
+            room--;
+        }
+    }
+    free(used);
+    return 0;
+}
+
+static int choose_columns(listing *l, tr_lane_kind kind)
+{
+    if (kind == TR_LANE_SAMPLES)
+        add_column(l, "Samples", COLUMN_SAMPLES, true);
+    else
+        add_column(l, kind == TR_LANE_GC ? "Pauses" : "Calls", COLUMN_CALLS, true);
+    add_column(l, "Total", COLUMN_TOTAL, true);
+    add_column(l, "Self", COLUMN_SELF, true);
+    add_column(l, "Self %", COLUMN_SELF_SHARE, false);
+    if (kind != TR_LANE_SAMPLES) {
+        add_column(l, "Min", COLUMN_MIN, true);
+        add_column(l, "Median", COLUMN_MEDIAN, true);
+        add_column(l, "p99", COLUMN_P99, true);
+        add_column(l, "Max", COLUMN_MAX, false);
+    }
+    return add_optional_columns(l);
+}
+
+static void label_row(const void *data, size_t index, table_label *label)
+{
+    const listing *l = data;
+    const tr_row *row = l->entries[index].row;
+    tr_grouping by = l->report->view.by;
+    label->name = by == TR_BY_GROUP && !*row->name ? "(no group)" : row->name;
+    label->marked = by == TR_BY_PHASE && tr_row_is_mostly_probes(l->report->summary, row);
+    if (by == TR_BY_THREAD) {
+        if (l->report->summary->process_count > 1)
+            snprintf(label->note, sizeof label->note, "%.60s", row->group);
+    } else if (l->entries[index].has_namesake && *row->file) {
+        snprintf(label->note, sizeof label->note, "%.60s:%u", tr_path_leaf(row->file), row->line);
+    } else if (l->entries[index].has_namesake) {
+        snprintf(label->note, sizeof label->note, "%.60s", row->group);
+    }
+}
+
+static cell row_figure(const void *data, size_t index, size_t column_id)
+{
+    const listing *l = data;
+    return report_figure(l->report, l->entries[index].row, column_id);
+}
+
+static int print_listing(listing *l, tr_lane_kind kind)
+{
+    static const char *const titles[TR_LANE_KINDS][3] = {
+        [TR_LANE_THREAD] = {"Phase", "Group", "Thread"},
+        [TR_LANE_GC] = {"GC pause", "GC group", "GC lane"},
+        [TR_LANE_SAMPLES] = {"Sampled function", "Sampled group", "Sampled thread"},
+    };
+    if (l->count + l->left_out == 0)
+        return 0;
+    if (choose_columns(l, kind) < 0)
+        return -1;
+    table_print(&l->report->screen, &(table){
+                                        .title = titles[kind][l->report->view.by],
+                                        .columns = l->columns,
+                                        .column_count = l->column_count,
+                                        .row_count = l->count,
+                                        .data = l,
+                                        .label = label_row,
+                                        .figure = row_figure,
+                                    });
+    report_left_out(l->report, l->left_out);
+    return 0;
+}
+
+int report_rows(const report *r, tr_lane_kind kind)
+{
+    size_t count = 0;
+    const tr_row *rows = tr_view_rows(&r->view, r->summary, &count);
+    listing l = {
+        .report = r,
+        .entries = tr_alloc(count + 1, sizeof(entry)),
+        .columns = tr_alloc(COLUMN_COUNTER + r->summary->metric_count, sizeof(table_column)),
+    };
+    int status = -1;
+    if (l.entries && l.columns) {
+        choose_rows(&l, rows, count, kind);
+        status = print_listing(&l, kind);
+    }
+    free(l.entries);
+    free(l.columns);
+    return status;
+}

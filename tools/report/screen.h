@@ -1,0 +1,40 @@
+/* Text for people to read: its width on a terminal, and its colours. */
+#ifndef TOOLS_REPORT_SCREEN_H
+#define TOOLS_REPORT_SCREEN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* The width of a pipe or a file, where nothing is cut. */
+#define SCREEN_UNBOUNDED SIZE_MAX
+
+typedef struct {
+    FILE *out;
+    size_t width, height;
+    bool colour;
+    bool unicode; /* lines and bars may be drawn with more than ASCII */
+} screen;
+
+typedef enum { INK_PLAIN, INK_BOLD, INK_FAINT, INK_ACCENT, INK_WARNING } ink;
+
+/* Standard output as it is now. $COLUMNS overrides the width. */
+screen screen_of_stdout(void);
+
+void screen_ink(const screen *s, ink colour);
+void screen_spaces(const screen *s, size_t count);
+
+/* These take any text, and show its control characters as tr_put_visible does. */
+size_t screen_width_of(const char *text);
+
+/* Writes at most `room` columns, with an ellipsis in the middle for what does not fit.
+ * Returns how many it wrote. */
+size_t screen_put(const screen *s, ink colour, const char *text, size_t room);
+
+/* A paragraph, broken at spaces to fit. Its later lines are indented to the end of `lead`. */
+void screen_say(const screen *s, ink colour, const char *lead, const char *format, ...)
+    TR_PRINTF(4, 5);
+
+#endif

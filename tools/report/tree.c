@@ -1,0 +1,198 @@
+/* The call tree as text. A phase that calls itself directly is one line, however deep it goes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "profile/compensate.h"
+#include "report/report.h"
+
+enum { BRIEF_LINES = 60, DEEPEST_INDENT = 30 };
+
+/* Branch 0 is the root, so 0 also stands for no child or sibling. */
+typedef struct {
+    uint32_t parent, phase, first_child, next_sibling;
+    uint32_t depth, recursion;
+    uint64_t calls, total_ns, self_ns;
+} branch;
+
+typedef struct {
+    const report *report;
+    branch *branches;
+    size_t count;
+    branch **lines;
+    size_t line_count;
+    tr_index index;
+    tr_arena arena;
+} tree;
+
+/* Where a node of the summary went, and how many times in a row its phase is open there. */
+typedef struct {
+    uint32_t branch, recursion;
+} placing;
+
+/* The key is a tree, whose next branch is the one that is wanted. */
+static bool is_next_branch(const void *key, uint32_t row)
+{
+    const tree *t = key;
+    const branch *wanted = &t->branches[t->count];
+    return t->branches[row].parent == wanted->parent && t->branches[row].phase == wanted->phase;
+}
+
+static uint32_t branch_for(tree *t, uint32_t parent, uint32_t phase)
+{
+    t->branches[t->count] =
+        (branch){.parent = parent, .phase = phase, .depth = t->branches[parent].depth + 1};
+    uint32_t hash = (uint32_t)((((uint64_t)parent << 28) + phase) * 0x9e3779b97f4a7c15U >> 32);
+    uint32_t found = tr_index_find(&t->index, hash, is_next_branch, t);
+    if (found != TR_NONE)
+        return found;
+    return tr_index_add(&t->index, &t->arena, hash, (uint32_t)t->count) < 0 ? TR_NONE
+                                                                            : (uint32_t)t->count++;
+}
+
+static int grow_branches(tree *t, tr_lane_kind kind, placing *placed)
+{
+    const tr_summary *summary = t->report->summary;
+    t->count = 1;
+    for (size_t i = 1; i < summary->node_count; i++) {
+        const tr_node *node = &summary->nodes[i];
+        if (summary->phases[node->phase].kind != kind)
+            continue;
+        placing above = placed[node->parent];
+        if (summary->nodes[node->parent].phase == node->phase)
+            placed[i] = (placing){above.branch, above.recursion + 1};
+        else
+            placed[i] = (placing){branch_for(t, above.branch, node->phase), 1};
+        if (placed[i].branch == TR_NONE)
+            return -1;
+        branch *b = &t->branches[placed[i].branch];
+        b->calls += node->figures.calls;
+        b->self_ns += node->figures.self_ns;
+        b->total_ns += placed[i].recursion == 1 ? node->figures.total_ns : 0;
+        b->recursion = TR_MAX(b->recursion, placed[i].recursion);
+    }
+    return 0;
+}
+
+/* A parent comes before its children, so any first part of this order is a tree. */
+static int longest_first(const void *left, const void *right)
+{
+    const branch *a = *(branch *const *)left;
+    const branch *b = *(branch *const *)right;
+    if (a->total_ns != b->total_ns)
+        return a->total_ns > b->total_ns ? -1 : 1;
+    return a < b ? -1 : 1;
+}
+
+static void link_longest(tree *t, tr_lane_kind kind)
+{
+    const report *r = t->report;
+    size_t chosen = 0;
+    for (size_t i = 1; i < t->count; i++)
+        if (tr_view_shows(&r->view, r->summary, kind, t->branches[i].total_ns))
+            t->lines[chosen++] = &t->branches[i];
+    qsort((void *)t->lines, chosen, sizeof(branch *), longest_first);
+    if (r->brief)
+        chosen = TR_MIN(chosen, BRIEF_LINES);
+    while (chosen-- > 0) {
+        branch *b = t->lines[chosen];
+        b->next_sibling = t->branches[b->parent].first_child;
+        t->branches[b->parent].first_child = (uint32_t)(b - t->branches);
+    }
+}
+
+static void list_depth_first(tree *t)
+{
+    for (uint32_t at = t->branches[0].first_child; at != 0;) {
+        t->lines[t->line_count++] = &t->branches[at];
+        if (t->branches[at].first_child) {
+            at = t->branches[at].first_child;
+            continue;
+        }
+        while (at != 0 && !t->branches[at].next_sibling)
+            at = t->branches[at].parent;
+        at = t->branches[at].next_sibling;
+    }
+}
+
+/* Past the depth that the screen has room for, a line gives its depth as a number. */
+static void draw_guide(const tree *t, const branch *b, table_label *label)
+{
+    static const char *const strokes[2][4] = {{"  ", "| ", "`-", "|-"}, {"  ", "│ ", "└ ", "├ "}};
+    const screen *s = &t->report->screen;
+    size_t deepest = TR_MIN(DEEPEST_INDENT, TR_MAX(tr_less(s->width, 60) / 2, 3));
+    size_t levels = b->depth - 1;
+    if (levels > deepest) {
+        snprintf(label->guide, sizeof label->guide, "%*s ", (int)deepest * 2 + 1,
+                 cell_of("[%u]", b->depth).text);
+        return;
+    }
+    const char *line[DEEPEST_INDENT];
+    for (size_t level = levels; level-- > 0; b = &t->branches[b->parent])
+        line[level] = strokes[s->unicode][(level == levels - 1 ? 2 : 0) + (b->next_sibling != 0)];
+    char *end = label->guide;
+    for (size_t level = 0; level < levels; level++)
+        end = stpcpy(end, line[level]);
+}
+
+static void label_line(const void *data, size_t line, table_label *label)
+{
+    const tree *t = data;
+    const branch *b = t->lines[line];
+    const tr_row *phase = &t->report->summary->phases[b->phase];
+    draw_guide(t, b, label);
+    label->name = phase->name;
+    label->marked = tr_row_is_mostly_probes(t->report->summary, phase);
+    if (b->recursion > 1)
+        snprintf(label->note, sizeof label->note, "%s deep", cell_count(b->recursion).text);
+}
+
+static cell line_figure(const void *data, size_t line, size_t column_id)
+{
+    const tree *t = data;
+    const branch *b = t->lines[line];
+    tr_row row = {
+        .kind = t->report->summary->phases[b->phase].kind,
+        .figures = {.calls = b->calls, .total_ns = b->total_ns, .self_ns = b->self_ns},
+    };
+    return report_figure(t->report, &row, column_id);
+}
+
+static void print_tree(const tree *t, bool sampled)
+{
+    table_column columns[] = {
+        {.title = sampled ? "Samples" : "Calls", .id = sampled ? COLUMN_SAMPLES : COLUMN_CALLS},
+        {.title = "Total", .id = COLUMN_TOTAL},
+        {.title = "Self", .id = COLUMN_SELF},
+        {.title = "Share", .id = COLUMN_SHARE},
+        {.title = "", .id = COLUMN_BAR, .is_bar = true},
+    };
+    table_print(&t->report->screen, &(table){
+                                        .title = sampled ? "Sampled stacks" : "Call tree",
+                                        .columns = columns,
+                                        .column_count = TR_COUNT(columns),
+                                        .row_count = t->line_count,
+                                        .one_panel = true,
+                                        .data = t,
+                                        .label = label_line,
+                                        .figure = line_figure,
+                                    });
+    report_left_out(t->report, t->count - 1 - t->line_count);
+}
+
+int report_tree(const report *r, tr_lane_kind kind)
+{
+    size_t nodes = r->summary->node_count;
+    tree t = {.report = r};
+    t.branches = tr_arena_alloc(&t.arena, nodes * sizeof(branch));
+    t.lines = (branch **)tr_arena_alloc(&t.arena, nodes * sizeof(branch *));
+    placing *placed = tr_arena_alloc(&t.arena, nodes * sizeof(placing));
+    int status = t.branches && t.lines && placed ? grow_branches(&t, kind, placed) : -1;
+    if (status == 0 && t.count > 1) {
+        link_longest(&t, kind);
+        list_depth_first(&t);
+        print_tree(&t, kind == TR_LANE_SAMPLES);
+    }
+    tr_arena_free(&t.arena);
+    return status;
+}
