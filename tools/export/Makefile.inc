@@ -1,0 +1,19 @@
+tools_libtools_la_SOURCES += tools/convert.c
+tools_libtools_la_SOURCES += tools/export/chrome.c
+tools_libtools_la_SOURCES += tools/export/deflater.c
+tools_libtools_la_SOURCES += tools/export/deflater.h
+tools_libtools_la_SOURCES += tools/export/export.h
+tools_libtools_la_SOURCES += tools/export/folded.c
+tools_libtools_la_SOURCES += tools/export/json.h
+tools_libtools_la_SOURCES += tools/export/min_duration.c
+tools_libtools_la_SOURCES += tools/export/output.c
+tools_libtools_la_SOURCES += tools/export/output.h
+tools_libtools_la_SOURCES += tools/export/overwrite.c
+tools_libtools_la_SOURCES += tools/export/overwrite.h
+tools_libtools_la_SOURCES += tools/export/profile_sink.c
+tools_libtools_la_SOURCES += tools/export/profile_sink.h
+tools_libtools_la_SOURCES += tools/export/speedscope.c
+tools_libtools_la_SOURCES += tools/export/stretch.c
+tools_libtools_la_SOURCES += tools/export/stretch.h
+
+SCENARIO_TESTS += tests/scenario/test_convert.py

@@ -1,0 +1,30 @@
+// Usage: node speedscope.js FILE...
+// Opens each file in speedscope, and has it save what it understood as FILE.saved.json.
+
+import assert from "node:assert/strict";
+import { launch, newTab } from "./browser.js";
+
+const browser = await launch();
+try {
+  for (const file of process.argv.slice(2)) {
+    const { page, complaints } = await newTab(browser);
+    await page.goto(import.meta.resolve("speedscope/dist/release/index.html"));
+    await page.setInputFiles("input[type=file]", file);
+    await page
+      .getByText(/Time Order|Something went wrong/)
+      .first()
+      .waitFor();
+    assert.deepEqual(
+      complaints.filter((text) => !/WebGL|GL Driver|GPU stall|willReadFrequently/.test(text)),
+      [],
+    );
+    const [saved] = await Promise.all([
+      page.waitForEvent("download"),
+      page.keyboard.press("Control+s"),
+    ]);
+    await saved.saveAs(`${file}.saved.json`);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+}

@@ -1,0 +1,21 @@
+/* The formats of `tracer convert` that are one text file, and its filter. `path` is as for
+ * output_open, and must outlive the sink. Each says aloud what it had to leave out. */
+#ifndef TOOLS_EXPORT_EXPORT_H
+#define TOOLS_EXPORT_EXPORT_H
+
+#include "profile/summary.h"
+#include "stream/stream.h"
+
+/* The Trace Event Format, which Perfetto and chrome://tracing open. */
+tr_sink *chrome_sink(const char *path);
+
+tr_sink *speedscope_sink(const char *path);
+
+/* A line for each call path, with its self time in nanoseconds. */
+int folded_write(const tr_summary *summary, const char *path);
+
+/* Passes on to `next` all but the slices that are shorter than `min_ns`. It owns `next`, even if
+ * it fails, and takes NULL for a failure. */
+tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next);
+
+#endif

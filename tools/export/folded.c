@@ -1,0 +1,93 @@
+/* Folded stacks, as flamegraph.pl and its like read them: "main;parse 1200". */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli.h"
+#include "export/export.h"
+#include "export/output.h"
+
+/* Every line repeats its whole path, so runaway recursion would fill the disk. */
+enum { MAX_FRAMES = 1024 };
+
+typedef struct {
+    uint32_t depth;
+    uint64_t ns; /* its self time, and that of the paths below it which are too deep */
+} path_line;
+
+/* Pauses and samples cover the same time as the threads' phases, so each has a root of its own. */
+static const char *const roots[TR_LANE_KINDS] = {"", "[gc];", "[samples];"};
+
+static int put_frame(FILE *out, const char *name)
+{
+    char *copy = tr_copy(*name ? name : "(unnamed)");
+    if (!copy)
+        return -1;
+    for (char *rest = copy; rest;) {
+        tr_put_visible(out, strsep(&rest, ";"));
+        if (rest)
+            fputs("\\x3b", out);
+    }
+    free(copy);
+    return 0;
+}
+
+static int put_line(FILE *out, const tr_summary *summary, uint32_t node, uint64_t ns)
+{
+    const tr_row *frames[MAX_FRAMES];
+    size_t depth = 0;
+    fputs(roots[summary->phases[summary->nodes[node].phase].kind], out);
+    for (; node != 0; node = summary->nodes[node].parent)
+        frames[depth++] = &summary->phases[summary->nodes[node].phase];
+    while (depth-- > 0) {
+        if (put_frame(out, frames[depth]->name) < 0)
+            return -1;
+        putc(depth > 0 ? ';' : ' ', out);
+    }
+    fprintf(out, "%" PRIu64 "\n", ns);
+    return 0;
+}
+
+/* Returns how many paths were too deep for a line of their own. */
+static size_t measure_lines(const tr_summary *summary, path_line *lines)
+{
+    size_t too_deep = 0;
+    for (size_t node = 1; node < summary->node_count; node++) {
+        lines[node].depth = lines[summary->nodes[node].parent].depth + 1;
+        lines[node].ns = summary->nodes[node].figures.self_ns;
+    }
+    for (size_t node = summary->node_count; node-- > 1;) {
+        if (lines[node].depth > MAX_FRAMES) {
+            lines[summary->nodes[node].parent].ns += lines[node].ns;
+            lines[node].ns = 0;
+            too_deep++;
+        }
+    }
+    return too_deep;
+}
+
+static int put_lines(output *out, const tr_summary *summary, path_line *lines)
+{
+    size_t too_deep = measure_lines(summary, lines);
+    for (uint32_t node = 1; node < summary->node_count; node++)
+        if (lines[node].ns > 0 && put_line(output_stream(out), summary, node, lines[node].ns) < 0)
+            return -1;
+    if (too_deep > 0)
+        cli_say("call paths cut to their first %d frames: %zu", MAX_FRAMES, too_deep);
+    if (summary->metric_count > 0)
+        cli_say("counters and gauges left out, since folded stacks have none: %zu",
+                summary->metric_count);
+    return output_commit(out);
+}
+
+int folded_write(const tr_summary *summary, const char *path)
+{
+    path_line *lines = tr_alloc(summary->node_count, sizeof *lines);
+    output *out = lines ? output_open(path) : NULL;
+    int result = out ? put_lines(out, summary, lines) : -1;
+    output_free(out);
+    free(lines);
+    return result;
+}

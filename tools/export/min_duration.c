@@ -1,0 +1,176 @@
+/* Whether a slice is long enough is known only once it ends or has lasted min_ns, so each event is
+ * held back for that long. A slice that ends while its begin is still held was short. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "export/export.h"
+
+/* How far back a counter's amount looks for another to join. */
+enum { JOIN_REACH = 16 };
+
+typedef struct {
+    tr_sink sink;
+    tr_sink *next;
+    uint64_t min_ns;
+    tr_event *held; /* those from `first` to `end`; a note owns its text */
+    size_t first, end, capacity;
+    size_t held_begins;
+} filter;
+
+static bool is_begin(const tr_event *event)
+{
+    return event->kind == TR_BEGIN || event->kind == TR_RESUME;
+}
+
+static void forget(const tr_event *event)
+{
+    if (event->kind == TR_NOTE)
+        free((char *)event->text);
+}
+
+/* Passes on the oldest `count` events that are held. */
+static int release(filter *self, size_t count)
+{
+    if (count == 0)
+        return 0;
+    const tr_event *oldest = &self->held[self->first];
+    int result = self->next->events(self->next, oldest, count);
+    for (size_t i = 0; i < count; i++) {
+        self->held_begins -= is_begin(&oldest[i]);
+        forget(&oldest[i]);
+    }
+    self->first += count;
+
+    size_t left = self->end - self->first;
+    if (left <= self->first) {
+        memmove(self->held, &self->held[self->first], left * sizeof *self->held);
+        self->first = 0;
+        self->end = left;
+    }
+    return result;
+}
+
+static int release_due(filter *self, uint64_t now_ns)
+{
+    size_t due = self->first;
+    while (due < self->end && now_ns - self->held[due].ns >= self->min_ns)
+        due++;
+    return release(self, due - self->first);
+}
+
+/* Adds the amount to one that the same slice holds for that counter, if there is one near. Without
+ * this, what the short slices counted would keep the output as large as the input. */
+static bool join(filter *self, const tr_event *add)
+{
+    size_t limit = self->end - TR_MIN(self->end - self->first, JOIN_REACH);
+    for (size_t i = self->end; i-- > limit && !is_begin(&self->held[i]);) {
+        tr_event *earlier = &self->held[i];
+        if (earlier->kind == TR_ADD && earlier->id == add->id) {
+            earlier->amount = (int64_t)((uint64_t)earlier->amount + (uint64_t)add->amount);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int hold(filter *self, tr_event event)
+{
+    if (event.kind == TR_ADD && join(self, &event))
+        return 0;
+    if (TR_RESERVE(self->held, self->capacity, self->end + 1) < 0)
+        return -1;
+    if (event.kind == TR_NOTE) {
+        event.text = tr_copy(event.text);
+        if (!event.text)
+            return -1;
+    }
+    self->held_begins += is_begin(&event);
+    self->held[self->end++] = event;
+    return 0;
+}
+
+/* Its annotations go with the slice. Its counters and gauges pass to the slice around it. */
+static void drop_innermost(filter *self)
+{
+    size_t end = self->end;
+    do
+        self->end--;
+    while (!is_begin(&self->held[self->end]));
+    self->held_begins--;
+
+    for (size_t i = self->end + 1; i < end; i++) {
+        tr_event event = self->held[i];
+        if (event.kind == TR_NOTE)
+            forget(&event);
+        else if (event.kind == TR_SET || !join(self, &event))
+            self->held[self->end++] = event;
+    }
+}
+
+static int take(filter *self, const tr_event *event)
+{
+    if (release_due(self, event->ns) < 0)
+        return -1;
+    if (event->kind != TR_END)
+        return hold(self, *event);
+    if (self->held_begins > 0) {
+        drop_innermost(self);
+        return 0;
+    }
+    if (release(self, self->end - self->first) < 0)
+        return -1;
+    return self->next->events(self->next, event, 1);
+}
+
+static int start(tr_sink *sink, const tr_trace *trace)
+{
+    return tr_sink_start(((filter *)sink)->next, trace);
+}
+
+static int begin_lane(tr_sink *sink, uint32_t lane)
+{
+    return tr_sink_begin_lane(((filter *)sink)->next, lane);
+}
+
+static int events(tr_sink *sink, const tr_event *batch, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (take((filter *)sink, &batch[i]) < 0)
+            return -1;
+    return 0;
+}
+
+static int end_lane(tr_sink *sink)
+{
+    filter *self = (filter *)sink;
+    return release(self, self->end - self->first) < 0 ? -1 : tr_sink_end_lane(self->next);
+}
+
+static int finish(tr_sink *sink)
+{
+    return tr_sink_finish(((filter *)sink)->next);
+}
+
+static void destroy(tr_sink *sink)
+{
+    filter *self = (filter *)sink;
+    for (size_t i = self->first; i < self->end; i++)
+        forget(&self->held[i]);
+    tr_sink_free(self->next);
+    free(self->held);
+    free(self);
+}
+
+tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next)
+{
+    filter *self = next ? tr_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        tr_sink_free(next);
+        return NULL;
+    }
+    self->sink = (tr_sink){start, begin_lane, events, end_lane, finish, destroy};
+    self->next = next;
+    self->min_ns = min_ns;
+    return &self->sink;
+}

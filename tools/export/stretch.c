@@ -1,0 +1,53 @@
+#include "export/stretch.h"
+
+#include <errno.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cli.h"
+#include "input.h"
+
+static void check_order(stretch part)
+{
+    if (part.until_ns <= part.from_ns)
+        cli_usage("--until (%s) must be later than --from (%s); both count from the trace's start",
+                  tr_duration_text(part.until_ns).text, tr_duration_text(part.from_ns).text);
+}
+
+void stretch_from(stretch *part, const char *value)
+{
+    part->from_ns = cli_duration("--from", value);
+    if (part->until_ns)
+        check_order(*part);
+}
+
+void stretch_until(stretch *part, const char *value)
+{
+    part->until_ns = cli_duration("--until", value);
+    check_order(*part);
+}
+
+bool stretch_is_whole(stretch part)
+{
+    return !part.from_ns && !part.until_ns;
+}
+
+tr_source *stretch_source(stretch part, const char *name)
+{
+    tr_source *source = input_source(name);
+    if (!source)
+        return NULL;
+    uint64_t start_ns = source->trace.run.start_ns;
+    uint64_t length = source->trace.run.end_ns - start_ns;
+    if (part.from_ns > length) {
+        tr_fail(ERANGE, "--from %s is past the end of %s, which lasts %s",
+                tr_duration_text(part.from_ns).text, name, tr_duration_text(length).text);
+        tr_source_free(source);
+        return NULL;
+    }
+    if (part.from_ns)
+        source->from_ns = start_ns + part.from_ns;
+    if (part.until_ns)
+        source->until_ns = start_ns + TR_MIN(part.until_ns, UINT64_MAX - start_ns);
+    return source;
+}

@@ -1,0 +1,24 @@
+/* The options --from and --until, which count from the start of a trace. */
+#ifndef TOOLS_EXPORT_STRETCH_H
+#define TOOLS_EXPORT_STRETCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "stream/stream.h"
+
+/* Zeros are the whole trace. */
+typedef struct {
+    uint64_t from_ns, until_ns;
+} stretch;
+
+/* Each exits if its value is no duration, or leaves no time between the two. */
+void stretch_from(stretch *part, const char *value);
+void stretch_until(stretch *part, const char *value);
+
+bool stretch_is_whole(stretch part);
+
+/* input_source, cut down. Fails if the trace ends before the stretch begins. */
+tr_source *stretch_source(stretch part, const char *name);
+
+#endif
