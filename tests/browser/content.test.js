@@ -1,0 +1,164 @@
+// What the page shows of the scenes of programs/showcase.c.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { newTab } from "./browser.js";
+import { assertEqualsReport, browser, detail, spot, tableNames, tracer, view } from "./viewing.js";
+
+test("the table and the flame graph equal the report", async (t) => {
+  const tab = await view(t, ["everything"]);
+  await assertEqualsReport(tab, "everything");
+  assert.equal(
+    await tab.page.getAttribute("tr:has-text('parse') td:last-child", "title"),
+    "3,072 bytes",
+  );
+  assert.equal(await tab.page.locator("#notices li").count(), 0);
+});
+
+test("threads, the collector, counters and gauges have lanes on one axis", async (t) => {
+  const tab = await view(t, ["everything"]);
+  const bands = await tab.viewer.evaluate(({ timeline }) =>
+    timeline.layout.bands.map((band) => {
+      if ("process" in band) return band.process.name;
+      if ("lane" in band) return band.lane.kind === "gc" ? "(gc)" : band.lane.name;
+      return `${band.series.metric.name} ${band.series.points.map(({ value }) => value)}`;
+    }),
+  );
+  assert.deepEqual(bands, [
+    "showcase",
+    "showcase",
+    "worker",
+    "(gc)",
+    "read 1024,1024,1024",
+    "queue 1.5,2.5,3.5",
+  ]);
+
+  const end = await tab.viewer.evaluate(({ trace }) => trace.run.end);
+  const { x, y } = await spot(tab, "worker", 0, end);
+  await tab.page.mouse.move(x - 2, y + 70);
+  assert.match(await tab.page.innerText("#tooltip"), /^read\n.*\n3.00 KiB so far$/);
+  await tab.page.mouse.move(x - 2, y + 115);
+  assert.equal(await tab.page.innerText("#tooltip"), "queue\n3.5 jobs");
+});
+
+test("details have the source location and the slice's own annotation", async (t) => {
+  const { page } = await view(t, ["everything"]);
+  await page.fill("#search", "frontend");
+  for (const input of ["first.ml", "second.ml", "third.ml"]) {
+    await page.keyboard.press("Enter");
+    assert.deepEqual(await detail(page, "Annotations"), { input });
+  }
+  assert.equal(await page.textContent("#details .code"), "parse.c:12");
+});
+
+test("awkward names stay text", async (t) => {
+  const { page } = await view(t, ["names"]);
+  const markup = "</script><script>document.title='broken'</script><b><!--";
+  const shown = [
+    'q"uote',
+    "back\\slash",
+    "semi;colon",
+    "new\\nline",
+    "\\x1b[31mred",
+    "=1+1",
+    "λ→日本",
+    "\ufffd",
+    "(unnamed)",
+    markup,
+  ];
+  assert.deepEqual((await tableNames(page)).sort(), shown.sort());
+  await page.fill("#search", "</script>");
+  await page.keyboard.press("Enter");
+  assert.equal(await page.textContent("#details h2"), markup);
+  assert.equal((await detail(page, "This slice")).Lane, markup);
+  assert.deepEqual(await detail(page, "Annotations"), { [markup]: markup });
+  assert.equal(await page.locator("main b, main script").count(), 0);
+  assert.equal(await page.title(), "names · tracer");
+});
+
+test("an unfinished run and its repairs are shown", async (t) => {
+  const tab = await view(t, ["crash"]);
+  await assertEqualsReport(tab, "crash");
+  assert.deepEqual(await tab.page.locator(".warning").allTextContents(), [
+    "Unfinished run: the program died, or was still running.",
+    "Repaired: 1 unclosed phase.",
+    "Dropped: 1 stray end.",
+  ]);
+});
+
+test("a large trace is merged and says so, loses no slice or peak, and has exact figures", async (t) => {
+  const tab = await view(t, ["large"]);
+  await assertEqualsReport(tab, "large");
+  const kept = await tab.viewer.evaluate(({ trace }) => {
+    const steps = trace.lanes[0].rows[1];
+    const [items, level] = trace.processes[0].series;
+    return {
+      isMerged: steps.count < 600_000 && items.points.length < 600_000,
+      slices: steps.slices.reduce((sum, slices) => sum + slices),
+      busy: steps.busy.reduce((sum, busy) => sum + busy),
+      items: items.points.reduce((sum, { value }) => sum + value, 0),
+      peak: level.points.reduce((most, { high }) => Math.max(most, high), 0),
+      total: trace.phases.find(({ name }) => name === "step")?.total,
+    };
+  });
+  const { total } = kept;
+  assert.deepEqual(kept, {
+    isMerged: true,
+    slices: 600_000,
+    busy: total,
+    items: 1_200_000,
+    peak: 1e6,
+    total,
+  });
+  const notices = await tab.page.innerText("#notices");
+  assert.match(notices, /The timeline merges what is under/);
+  assert.match(notices, /Left out for size: 10,000 annotations/);
+
+  await t.test("the command that it offers gives the detail", async (t) => {
+    for (let i = 0; i < 8; i++) await tab.page.keyboard.press("w");
+    const [, , ...words] = (await tab.page.innerText("#notices code")).split(" ");
+    const closer = await view(t, words);
+    assert.doesNotMatch(await closer.page.innerText("#notices"), /merges/);
+  });
+});
+
+test("--from and --until cut the figures, and the axis keeps the trace's own times", async (t) => {
+  const tab = await view(t, ["--from", "250ms", "--until", "0.5s", "exact"]);
+  tracer("convert", "--to", "otf2", "-o", "cut", "--from", "250ms", "--until", "0.5s", "exact");
+  await assertEqualsReport(tab, "cut");
+  assert.equal(
+    await tab.page.getAttribute("tr:has-text('parse') td.share", "title"),
+    "50,000,000 ns",
+  );
+  assert.match(await tab.page.innerText("#notices"), /Only 250 ms to 500 ms/);
+});
+
+test("recursion a hundred thousand deep is no trouble", async (t) => {
+  const { page, viewer } = await view(t, ["deep"]);
+  assert.match(await page.innerText("#notices"), /Too deep for the timeline: 99,744 slices/);
+  assert.equal(await viewer.evaluate(({ flame }) => flame.levels.length), 100_000);
+});
+
+test("a profile has a table and a flame graph", async (t) => {
+  const tab = await view(t, ["profile"]);
+  await assertEqualsReport(tab, "profile");
+  assert.equal(await tab.page.isVisible("#timeline"), false);
+  assert.equal(await tab.page.isVisible("#flames canvas"), true);
+});
+
+test("a trace with no phases says so", async (t) => {
+  for (const trace of ["empty", "not-numbers"]) {
+    const { page } = await view(t, [trace]);
+    assert.equal(await page.innerText("#notices"), "This trace has no phases.");
+  }
+});
+
+test("a page that was cut short says so", async () => {
+  const html = tracer("view", "-o", "-", "everything");
+  writeFileSync("short.html", html.slice(0, -100));
+  const { page } = await newTab(browser);
+  await page.goto(pathToFileURL("short.html").href);
+  await page.getByText("This page cannot be read").waitFor();
+});

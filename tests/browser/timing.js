@@ -1,0 +1,32 @@
+// Usage: node timing.js PAGE
+// Prints how long the viewer takes to draw first, and to redraw as it zooms in, pans and zooms out.
+
+import { launch, openViewer } from "./browser.js";
+
+const browser = await launch();
+try {
+  const { page, viewer, complaints } = await openViewer(browser, process.argv[2]);
+  console.log("first_ms", await page.evaluate(() => performance.now()));
+  const times = await viewer.evaluate(async ({ timeline: { surface, viewport } }) => {
+    const moves = [...Array(25).fill(1.5), ...Array(25).fill(1 / 1.5)];
+    const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    const times = [];
+    for (const factor of moves) {
+      await new Promise((done) => requestAnimationFrame(() => setTimeout(done, 20)));
+      const start = performance.now();
+      viewport.zoom(factor);
+      viewport.pan(20);
+      surface.repaint();
+      // A canvas only records its commands, until someone asks for a pixel.
+      probe?.drawImage(surface.context.canvas, 0, 0);
+      probe?.getImageData(0, 0, 1, 1);
+      times.push(performance.now() - start);
+    }
+    return times.sort((a, b) => a - b);
+  });
+  if (complaints.length > 0) throw new Error(complaints.join("\n"));
+  console.log("median_ms", times[times.length / 2]);
+  console.log("slowest_ms", times.at(-1));
+} finally {
+  await browser.close();
+}

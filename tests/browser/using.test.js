@@ -1,0 +1,174 @@
+// The mouse and the keys, on WORKED_EXAMPLE of support/showcase.py.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { MS, colourAt, detail, spot, tableNames, view } from "./viewing.js";
+
+/** @import { Tab } from "./viewing.js" */
+
+/** The view's ends, in whole milliseconds. @param {Tab} tab @param {"timeline" | "flame"} chart */
+function inView({ viewer }, chart = "timeline") {
+  return viewer.evaluate(
+    (views, chart) =>
+      [views[chart].viewport.from, views[chart].viewport.until].map((ns) => Math.round(ns / 1e6)),
+    chart,
+  );
+}
+
+/** @param {Tab} tab @param {string | null} lane @param {number} depth @param {number} time */
+async function click(tab, lane, depth, time, clickCount = 1) {
+  const { x, y } = await spot(tab, lane, depth, time);
+  await tab.page.mouse.click(x, y, { clickCount });
+}
+
+test("slices are drawn where they ran, in one colour for a phase", async (t) => {
+  const tab = await view(t, ["exact"]);
+  const parse = await colourAt(tab, "main", 1, 290 * MS);
+  assert.match(String(parse), /,255$/);
+  assert.equal(await colourAt(tab, "main", 1, 105 * MS), parse);
+  assert.equal(await colourAt(tab, "main", 1, 310 * MS), "0,0,0,0");
+  assert.notEqual(await colourAt(tab, "main", 1, 410 * MS), parse);
+  assert.notEqual(await colourAt(tab, "main", 2, 111 * MS), "0,0,0,0", "a narrow slice shows");
+  // In the flame graph, the 500 ms of check come first, then the 200 ms of parse.
+  assert.equal(await colourAt(tab, null, 1, 690 * MS), parse);
+  assert.equal(await colourAt(tab, null, 1, 720 * MS), "0,0,0,0");
+});
+
+test("keys zoom and pan, and stop at the trace's ends", async (t) => {
+  const tab = await view(t, ["exact"]);
+  /** @type {[string, number[]][]} */
+  const steps = [
+    ["s", [0, 1000]],
+    ["w", [167, 833]],
+    ["d", [250, 917]],
+    ["ArrowRight", [333, 1000]],
+    ["d", [333, 1000]],
+    ["a", [250, 917]],
+    ["0", [0, 1000]],
+  ];
+  for (const [key, expected] of steps) {
+    await tab.page.keyboard.press(key);
+    assert.deepEqual(await inView(tab), expected, key);
+  }
+});
+
+test("the wheel zooms about the pointer, a drag pans, and a double click fits", async (t) => {
+  const tab = await view(t, ["exact"]);
+  const { mouse } = tab.page;
+  const before = await spot(tab, "main", 0, 250 * MS);
+  await mouse.move(before.x, before.y);
+  await mouse.wheel(0, -400);
+  await tab.page.locator("#length", { hasText: "301 ms" }).waitFor();
+  assert.ok(Math.abs((await spot(tab, "main", 0, 250 * MS)).x - before.x) < 4);
+
+  await mouse.down();
+  await mouse.move(before.x - 100, before.y, { steps: 2 });
+  await mouse.up();
+  assert.ok(Math.abs((await spot(tab, "main", 0, 250 * MS)).x - (before.x - 100)) < 4);
+  assert.equal(await tab.page.locator("[aria-selected=true]").count(), 0, "a drag is no click");
+
+  await click(tab, "main", 1, 280 * MS, 2);
+  assert.deepEqual(await inView(tab), [90, 310]);
+  await click(tab, null, 1, 600 * MS, 2);
+  assert.deepEqual(await inView(tab, "flame"), [490, 710]);
+});
+
+test("a drag in the overview chooses the view", async (t) => {
+  const tab = await view(t, ["exact"]);
+  const box = await tab.page.locator("#overview").boundingBox();
+  assert.ok(box);
+  await tab.page.mouse.move(box.x + box.width / 4, box.y + 5);
+  await tab.page.mouse.down();
+  await tab.page.mouse.move(box.x + box.width / 2, box.y + 5);
+  await tab.page.mouse.up();
+  assert.deepEqual(await inView(tab), [250, 500]);
+});
+
+test("a phase that is selected in one view is marked in the others", async (t) => {
+  const tab = await view(t, ["exact"]);
+  const { page } = tab;
+  const colours = async () => ({
+    parse: [await colourAt(tab, "main", 1, 280 * MS), await colourAt(tab, null, 1, 680 * MS)],
+    check: [await colourAt(tab, "main", 1, 880 * MS), await colourAt(tab, null, 1, 480 * MS)],
+  });
+  const plain = await colours();
+  const ways = [
+    () => click(tab, "main", 1, 150 * MS),
+    () => click(tab, null, 1, 600 * MS),
+    () => page.locator("#rows tr", { hasText: "parse" }).click(),
+  ];
+  for (const select of ways) {
+    await select();
+    assert.equal(await page.textContent("[aria-selected=true] .name"), "parse");
+    assert.equal(await page.textContent("#details .code"), "parse.c:5");
+    const marked = await colours();
+    assert.deepEqual(marked.parse, plain.parse);
+    assert.ok(marked.check.every((colour) => !plain.check.includes(colour)));
+    await page.keyboard.press("Escape");
+    assert.deepEqual(await colours(), plain);
+  }
+});
+
+test("a slice and a call path have their own figures", async (t) => {
+  const tab = await view(t, ["exact"]);
+  await click(tab, "main", 3, 650 * MS);
+  assert.deepEqual(await detail(tab.page, "This slice"), {
+    Duration: "100 ms",
+    Start: "600 ms",
+    Lane: "main",
+    Process: "compiler",
+  });
+  assert.equal((await detail(tab.page, "All calls")).Total, "300 ms");
+  await tab.page.mouse.move(0, 0);
+  const { x, y } = await spot(tab, null, 2, 100 * MS);
+  await tab.page.mouse.move(x, y);
+  assert.match(
+    await tab.page.innerText("#tooltip"),
+    /solve\n300 ms in 1 call, self 200 ms\n60.0% of check/,
+  );
+});
+
+test("search filters the table, dims the rest, and steps through slices", async (t) => {
+  const tab = await view(t, ["exact"]);
+  const { page } = tab;
+  const plain = await colourAt(tab, "main", 1, 880 * MS);
+  await page.keyboard.press("/");
+  await page.keyboard.type("TOKEN.c");
+  assert.deepEqual(await tableNames(page), ["token"]);
+  assert.notEqual(await colourAt(tab, "main", 1, 880 * MS), plain);
+  for (const duration of ["2.00 ms", "3.00 ms", "2.00 ms"]) {
+    await page.keyboard.press("Enter");
+    assert.equal((await detail(page, "This slice")).Duration, duration);
+  }
+  await page.fill("#search", "(no such phase");
+  assert.deepEqual(await tableNames(page), []);
+  await page.keyboard.press("Escape");
+  assert.equal((await tableNames(page)).length, 6);
+});
+
+test("a heading sorts the table, and again reverses it", async (t) => {
+  const { page } = await view(t, ["exact"]);
+  assert.deepEqual(await tableNames(page), ["main", "check", "solve", "emit", "parse", "token"]);
+  await page.getByRole("button", { name: "Phase" }).click();
+  assert.deepEqual(await tableNames(page), ["check", "emit", "main", "parse", "solve", "token"]);
+  await page.getByRole("button", { name: "Total" }).click();
+  await page.getByRole("button", { name: "Total" }).click();
+  assert.deepEqual(await tableNames(page), ["token", "parse", "emit", "solve", "check", "main"]);
+});
+
+test("a click on a lane's name folds it", async (t) => {
+  const tab = await view(t, ["exact"]);
+  const before = await spot(tab, "worker", 0, 0);
+  await tab.page.mouse.click(60, (await spot(tab, "main", 0, 0)).y);
+  assert.ok((await spot(tab, "worker", 0, 0)).y < before.y - 40);
+});
+
+test("the theme follows the system's, and the button changes it", async (t) => {
+  const tab = await view(t, ["exact"], { colorScheme: "dark" });
+  const background = () => tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const slice = await colourAt(tab, "main", 1, 280 * MS);
+  assert.equal(await background(), "rgb(13, 16, 22)");
+  await tab.page.click("#theme");
+  assert.equal(await background(), "rgb(241, 243, 247)");
+  assert.notEqual(await colourAt(tab, "main", 1, 280 * MS), slice);
+});

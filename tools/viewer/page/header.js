@@ -1,0 +1,88 @@
+// The top of the page: the run's chief figures, and all that keeps the page from being the whole truth.
+
+import { byId, element, fill } from "#viewer/dom.js";
+import { count, counted, duration, percent, shellWord, visible } from "#viewer/format.js";
+
+/** @import { Child } from "#viewer/dom.js" */
+/** @import { Run, Trace } from "#viewer/model.js" */
+/** @import { Viewport } from "#viewer/viewport.js" */
+
+/** @param {string} value @param {string} meaning */
+function figure(value, meaning) {
+  return element("li", {}, element("b", {}, value), ` ${meaning}`);
+}
+
+/** @param {Trace} trace */
+function figures({ run, phases, lanes, processes }) {
+  const calls = phases.reduce((sum, phase) => sum + (phase.kind === "thread" ? phase.calls : 0), 0);
+  const threads = lanes.filter(({ kind, rows }) => kind !== "gc" && rows.length > 0).length;
+  const share = processes.length > 1 ? duration(run.gc) : percent(run.gc, run.end - run.start);
+  return [
+    figure(duration(run.end - run.start), "long"),
+    calls > 0 && figure(count(calls), calls === 1 ? "call" : "calls"),
+    processes.length > 1 && figure(count(processes.length), "processes"),
+    threads > 1 && figure(count(threads), "lanes"),
+    run.gc > 0 && figure(share, "in GC"),
+  ];
+}
+
+/** What went wrong in the run or in reading it. @param {Run} run */
+function warnings(run) {
+  return [
+    !run.complete && "Unfinished run: the program died, or was still running.",
+    run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}.`,
+    run.damagedParts > 0 && `Damaged: ${counted(run.damagedParts, "part")} could not be read.`,
+    run.unclosed > 0 && `Repaired: ${counted(run.unclosed, "unclosed phase")}.`,
+    run.strayEnds > 0 && `Dropped: ${counted(run.strayEnds, "stray end")}.`,
+    run.brokenStacks > 0 && `Incomplete: ${counted(run.brokenStacks, "sampled stack")}.`,
+  ];
+}
+
+/** What was left out on purpose. @param {Trace} trace */
+function remarks({ run, lanes, phases }) {
+  return [
+    phases.length === 0 && "This trace has no phases.",
+    phases.length > 0 && lanes.length === 0 && "This is a profile, which has no timeline.",
+    run.isCut &&
+      `Only ${duration(run.start)} to ${duration(run.end)} of the trace is shown and counted.`,
+    run.startDropped && "The flight recorder let the start of the run go.",
+    run.skippedRecords > 0 && `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.`,
+    run.slicesTooDeep > 0 && `Too deep for the timeline: ${counted(run.slicesTooDeep, "slice")}.`,
+    run.notesLeftOut > 0 && `Left out for size: ${counted(run.notesLeftOut, "annotation")}.`,
+    run.pointGrain > 0 &&
+      `Counters and gauges have one point for each ${duration(run.pointGrain)}.`,
+  ];
+}
+
+/** It holds the command for the stretch that is in view. @param {Run} run @param {Viewport} viewport */
+function mergeRemark(run, viewport) {
+  const command = element("code", {});
+  const update = () => {
+    const [from, until] = [Math.floor(viewport.from), Math.ceil(viewport.until)];
+    command.textContent =
+      viewport.length < viewport.last - viewport.first
+        ? `tracer view --from ${from}ns --until ${until}ns ${visible(shellWord(run.name))}`
+        : "tracer view --from T --until T";
+  };
+  viewport.addEventListener("change", update);
+  update();
+  const text = `The timeline merges what is under ${duration(run.spanGrain)}; the table and flame graph are exact.`;
+  return element("span", {}, text, " For the detail: ", command);
+}
+
+/** @param {Trace} trace @param {Viewport} viewport The timeline's. */
+export function showHeader(trace, viewport) {
+  const { run } = trace;
+  const name = visible(run.name.replace(/(\/traces)?(\.otf2|\.journal|\.profile\.json|\/)?$/, ""));
+  document.title = `${name} · tracer`;
+  fill(byId("title"), name.slice(name.lastIndexOf("/") + 1));
+  fill(byId("figures"), ...figures(trace));
+
+  const notices = (/** @type {string} */ className, /** @type {Child[]} */ texts) =>
+    texts.map((text) => text && element("li", { className }, text));
+  fill(
+    byId("notices"),
+    ...notices("warning", warnings(run)),
+    ...notices("remark", [...remarks(trace), run.spanGrain > 0 && mergeRemark(run, viewport)]),
+  );
+}

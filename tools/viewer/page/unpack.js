@@ -1,0 +1,161 @@
+// The counterpart of pack.c. Fields are read in the order in which they are written here.
+
+import { Row } from "#viewer/model.js";
+
+/** @import { Kind, Lane, Metric, Path, Phase, Process, Run, Trace } from "#viewer/model.js" */
+/** @import { Reader } from "#viewer/reader.js" */
+
+/** @type {Kind[]} */
+const KINDS = ["thread", "gc", "samples"];
+
+/** @param {Reader} input @returns {Run} */
+function readRun(input) {
+  return {
+    name: input.text(),
+    command: input.text(),
+    host: input.text(),
+    date: input.real(),
+    start: input.number(),
+    end: input.number(),
+    gc: input.number(),
+    complete: input.flag(),
+    startDropped: input.flag(),
+    isCut: input.flag(),
+    unclosed: input.number(),
+    strayEnds: input.number(),
+    lostEvents: input.number(),
+    damagedParts: input.number(),
+    skippedRecords: input.number(),
+    brokenStacks: input.number(),
+    spanGrain: input.number(),
+    pointGrain: input.number(),
+    slicesTooDeep: input.number(),
+    notesLeftOut: input.number(),
+  };
+}
+
+/** @param {Reader} input @returns {Metric} */
+function readMetric(input) {
+  return { name: input.text(), unit: input.text(), isGauge: input.flag() };
+}
+
+/** @param {Reader} input @param {number} id @param {Metric[]} metrics @returns {Phase} */
+function readPhase(input, id, metrics) {
+  return {
+    id,
+    name: input.text(),
+    group: input.text(),
+    file: input.text(),
+    line: input.number(),
+    kind: KINDS[input.number()],
+    calls: input.number(),
+    total: input.number(),
+    self: input.number(),
+    gc: input.number(),
+    min: input.number(),
+    median: input.number(),
+    p99: input.number(),
+    max: input.number(),
+    counters: input.list(() => ({ metric: metrics[input.number()], amount: input.real() })),
+  };
+}
+
+/** @param {Reader} input @param {Phase[]} phases */
+function readPaths(input, phases) {
+  /** @type {Path[]} */
+  const paths = [];
+  input.list(() =>
+    paths.push({
+      parent: paths[input.number() - 1] ?? null,
+      phase: phases[input.number()],
+      calls: input.number(),
+      total: input.number(),
+      self: input.number(),
+    }),
+  );
+  return paths;
+}
+
+/** @param {Reader} input @returns {Process} */
+function readProcess(input) {
+  return { name: input.text(), host: input.text(), pid: input.number(), lanes: [], series: [] };
+}
+
+/** @param {Reader} input @param {Process[]} processes */
+function readLane(input, processes) {
+  /** @type {Lane} */
+  const lane = {
+    name: input.text(),
+    kind: KINDS[input.number()],
+    process: processes[input.number()],
+    rows: [],
+    notes: [],
+  };
+  lane.process.lanes.push(lane);
+  return lane;
+}
+
+/** @param {Reader} input @param {Lane} lane */
+function readRow(input, lane) {
+  const row = new Row(input.number());
+  for (let i = 0, time = 0; i < row.count; i++) {
+    row.start[i] = time += input.number();
+    row.end[i] = time += input.number();
+    row.phase[i] = input.number();
+    row.slices[i] = input.number() + 1;
+    row.busy[i] = row.slices[i] > 1 ? input.number() : time - row.start[i];
+    row.mixed[i] = row.slices[i] > 1 ? input.number() : 0;
+  }
+  lane.rows.push(row);
+}
+
+/** The threads of a process share its counters and gauges, so their points go into one series.
+ * @param {Reader} input @param {Process} process */
+function readSeries(input, process) {
+  const metric = readMetric(input);
+  let series = process.series.find(
+    ({ metric: { name, unit, isGauge } }) =>
+      name === metric.name && unit === metric.unit && isGauge === metric.isGauge,
+  );
+  if (!series) process.series.push((series = { metric, points: [] }));
+  for (let left = input.number(), time = 0; left > 0; left--) {
+    time += input.number();
+    const value = input.real();
+    const [low, high] = metric.isGauge ? [input.real(), input.real()] : [value, value];
+    series.points.push({ time, value, low, high });
+  }
+}
+
+/** @param {Reader} input @param {Lane} lane */
+function readNote(input, lane) {
+  lane.notes.push({
+    depth: input.number() - 1,
+    ownerStart: input.number(),
+    time: input.number(),
+    key: input.text(),
+    text: input.text(),
+  });
+}
+
+/** @param {Reader} input @returns {Trace} */
+export function unpack(input) {
+  const run = readRun(input);
+  const metrics = input.list(() => readMetric(input));
+  const phases = input.list((id) => readPhase(input, id, metrics));
+  const groups = input.list(() => ({
+    name: input.text(),
+    kind: KINDS[input.number()],
+    total: input.number(),
+  }));
+  const paths = readPaths(input, phases);
+  const processes = input.list(() => readProcess(input));
+  const lanes = input.list(() => readLane(input, processes));
+  input.list(() => readRow(input, lanes[input.number()]));
+  input.list(() => readSeries(input, lanes[input.number()].process));
+  input.list(() => readNote(input, lanes[input.number()]));
+  for (const process of processes) {
+    process.lanes.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+    for (const { points } of process.series) points.sort((a, b) => a.time - b.time);
+  }
+  return { run, metrics, phases, groups, paths, processes, lanes };
+}

@@ -1,0 +1,41 @@
+/* The counters and gauges of a timeline, in bounded memory: a series for each lane and metric.
+ * Past the budget, points that are less than `grain_ns` apart become one, as spans do. */
+#ifndef TOOLS_VIEWER_SERIES_H
+#define TOOLS_VIEWER_SERIES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "stream/stream.h"
+
+enum { POINT_BUDGET = 100000 };
+
+typedef struct {
+    uint64_t ns;
+    double value;     /* what a counter gained, or a gauge's last value */
+    double low, high; /* a gauge's extremes, so that joining hides no peak */
+} point;
+
+typedef struct {
+    uint32_t lane, metric;
+    bool is_gauge;
+    point *points;
+    size_t count, capacity;
+} series;
+
+/* Zeros are an empty one. */
+typedef struct {
+    series *all;
+    size_t count, capacity;
+    size_t *newest; /* by metric: 1 + the index of its latest series, or 0 */
+    size_t newest_capacity;
+    size_t joinable; /* points that are not the first of their series */
+    uint64_t grain_ns;
+} series_set;
+
+/* Takes a TR_ADD or a TR_SET. Lanes come one after another. */
+int series_add(series_set *set, uint32_t lane, const tr_event *event);
+void series_free(series_set *set);
+
+#endif
