@@ -1,0 +1,21 @@
+open Ppxlib
+
+let asked_by_environment item =
+  Option.value (Sys.getenv_opt "OCAML_LANDMARKS") ~default:""
+  |> String.split_on_char ','
+  |> List.exists (fun given -> String.lowercase_ascii (String.trim given) = item)
+
+let auto = ref (asked_by_environment "auto")
+let remove = ref (asked_by_environment "remove")
+
+let rewrite context items =
+  let path = Code_path.file_path (Expansion_context.Base.code_path context) in
+  Rewrite.file { auto = !auto; remove = !remove } ~path items
+
+let () =
+  Driver.add_arg "--auto" (Arg.Set auto) ~doc:" Time every top-level function and file";
+  Driver.add_arg "--remove" (Arg.Set remove) ~doc:" Drop all annotations";
+  Driver.add_arg "--thread" (Arg.Unit ignore) ~doc:" Needless: threads are always safe";
+  (* After other rewriters, which would not expect a second `let` inside their extensions. *)
+  Driver.V2.register_transformation "tracer"
+    ~instrument:(Driver.Instrument.V2.make rewrite ~position:After)

@@ -1,0 +1,1 @@
+(** Linking this registers the rewriter and its flags with ppxlib. *)

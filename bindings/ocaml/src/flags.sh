@@ -1,0 +1,19 @@
+#!/bin/sh
+# Prints the C flags ("cflags") or the libraries ("libs") of libtracer as a list for dune.
+# TRACER_CFLAGS and TRACER_LIBS take the place of pkg-config, for a libtracer not yet installed.
+set -eu
+
+ask() {
+    pkg-config "$1" tracer || {
+        echo "libtracer was not found: install it, or add its pkgconfig folder to PKG_CONFIG_PATH" >&2
+        exit 1
+    }
+}
+
+case $1 in
+cflags) flags=${TRACER_CFLAGS-$(ask --cflags)} ;;
+libs) flags="${TRACER_LIBS-$(ask --libs) -Wl,-rpath,$(ask --variable=libdir)} -lpthread" ;;
+esac
+
+# xargs splits words as pkg-config quotes them.
+echo "($(printf '%s\n' "$flags" | xargs printf '"%s" '))"

@@ -1,0 +1,117 @@
+/* Allocation and CPU time by phase: each begin and end first charges what was used since the last.
+ */
+#include "stubs.h"
+
+#include <time.h>
+
+typedef struct {
+    unsigned epoch;
+    int64_t bytes, major_bytes, cpu_ns;
+} reading;
+
+/* This thread's last readings, so that a few tracers can measure at once. */
+enum { READINGS = 8 };
+static _Thread_local reading last_readings[READINGS];
+
+/* What the binding allocated for itself on this thread. */
+static _Thread_local int64_t own_bytes;
+
+/* The sums are those of Gc.counters, which would allocate its result. */
+#if OCAML_VERSION_MAJOR >= 5
+#define YOUNG_WORDS (Caml_state->young_end - Caml_state->young_ptr)
+#define RECENT_MAJOR_WORDS (Caml_state->allocated_words)
+#else
+extern uintnat caml_allocated_words;
+#define YOUNG_WORDS (Caml_state->young_alloc_end - Caml_state->young_ptr)
+#define RECENT_MAJOR_WORDS caml_allocated_words
+#endif
+
+static int64_t major_bytes(void)
+{
+    int64_t words = (int64_t)Caml_state->stat_major_words + (int64_t)RECENT_MAJOR_WORDS;
+    return words * (int64_t)sizeof(value);
+}
+
+static int64_t program_bytes(void)
+{
+    int64_t unpromoted = (int64_t)Caml_state->stat_minor_words + YOUNG_WORDS -
+                         (int64_t)Caml_state->stat_promoted_words;
+    return unpromoted * (int64_t)sizeof(value) + major_bytes() - own_bytes;
+}
+
+static int64_t nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void advance(tracer_counter_t *counter, int64_t *last, int64_t now, bool comparable)
+{
+    if (now > *last && comparable)
+        tracer_counter_charge(counter, now - *last);
+    *last = now;
+}
+
+void caml_tracer_charge(const metered_tracer *meter)
+{
+    reading *last = &last_readings[meter->epoch % READINGS];
+    bool comparable = last->epoch == meter->epoch;
+    last->epoch = meter->epoch;
+    if (meter->allocated) {
+        advance(meter->allocated, &last->bytes, program_bytes(), comparable);
+        advance(meter->allocated_major, &last->major_bytes, major_bytes(), comparable);
+    }
+    if (meter->cpu)
+        advance(meter->cpu, &last->cpu_ns, nanoseconds(CLOCK_THREAD_CPUTIME_ID), comparable);
+}
+
+value caml_tracer_meter_charge(value handle)
+{
+    caml_tracer_charge(Handle_val(handle));
+    return Val_unit;
+}
+
+value caml_tracer_meter_create(value tracer)
+{
+    metered_tracer *meter = caml_stat_alloc(sizeof *meter);
+    *meter = (metered_tracer){.tracer = Handle_val(tracer)};
+    return Val_handle(meter);
+}
+
+static tracer_counter_t *counter_if(value wanted, tracer_t *t, const char *name, const char *unit)
+{
+    return Bool_val(wanted) ? tracer_counter_define(t, name, unit) : NULL;
+}
+
+/* Called under the lock of Tracer_own. */
+value caml_tracer_meter_set(value handle, value allocation, value cpu_time)
+{
+    static unsigned epochs;
+    metered_tracer *meter = Handle_val(handle);
+    tracer_t *tracer = meter->tracer;
+    meter->epoch = ++epochs;
+    meter->allocated = counter_if(allocation, tracer, "allocated_bytes", "bytes");
+    meter->allocated_major = counter_if(allocation, tracer, "allocated_bytes_major", "bytes");
+    meter->cpu = counter_if(cpu_time, tracer, "cpu_ns", "ns");
+    caml_tracer_charge(meter);
+    return Val_unit;
+}
+
+value caml_tracer_program_bytes(value unit)
+{
+    (void)unit;
+    return Val_long(program_bytes());
+}
+
+value caml_tracer_disown_since(value bytes)
+{
+    own_bytes += Long_val(Val_long(program_bytes() - Long_val(bytes))); /* wraps as `bytes` did */
+    return Val_unit;
+}
+
+value caml_tracer_clock(value unit)
+{
+    (void)unit;
+    return caml_copy_int64(nanoseconds(CLOCK_MONOTONIC));
+}

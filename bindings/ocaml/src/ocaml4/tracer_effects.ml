@@ -1,0 +1,2 @@
+(* Without effects, a body cannot be suspended. *)
+let run = Tracer_phase.run

@@ -1,0 +1,136 @@
+/* Sites, and the stack of those open on each thread: it tells Landmark where a sample belongs, and
+ * whether an exit matches. */
+#include "stubs.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct {
+    tracer_site_t *site;
+    const metered_tracer *tracer; /* the default when it began */
+} frame;
+
+static _Thread_local struct {
+    frame *bottom, *top, *limit;
+} stack;
+
+static const metered_tracer no_tracer;
+static const metered_tracer *_Atomic current = &no_tracer;
+
+static pthread_key_t stack_key;
+static bool has_stack_key;
+
+static void free_stack(void *bottom)
+{
+    free(bottom);
+    stack.bottom = stack.top = stack.limit = NULL;
+}
+
+static void create_stack_key(void)
+{
+    has_stack_key = pthread_key_create(&stack_key, free_stack) == 0;
+}
+
+static __attribute__((noinline, cold)) bool grow_stack(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_stack_key);
+
+    size_t depth = stack.bottom ? (size_t)(stack.top - stack.bottom) : 0, room = 2 * depth + 64;
+    frame *bottom = realloc(stack.bottom, room * sizeof *bottom);
+    if (!bottom)
+        return false;
+    if (has_stack_key)
+        pthread_setspecific(stack_key, bottom);
+    stack.bottom = bottom;
+    stack.top = bottom + depth;
+    stack.limit = bottom + room;
+    return true;
+}
+
+static inline void push(tracer_site_t *site)
+{
+    if (stack.top != stack.limit || grow_stack())
+        *stack.top++ = (frame){site, current};
+}
+
+/* Follows the library's rule for an end. Tells whether `site` was the innermost. */
+static inline bool pop(const tracer_site_t *site)
+{
+    for (frame *above = stack.top; above != stack.bottom; above--) {
+        if (above[-1].site == site) {
+            bool innermost = above == stack.top;
+            stack.top = above - 1;
+            return innermost;
+        }
+    }
+    return false;
+}
+
+value caml_tracer_set_default(value handle)
+{
+    const metered_tracer *chosen = Is_some(handle) ? Handle_val(Some_val(handle)) : &no_tracer;
+    current = chosen;
+    tracer_set_default(chosen->tracer);
+    return Val_unit;
+}
+
+/* Sites are interned by the caller, and never freed. */
+value caml_tracer_site_create(value name, value group, value file, value line)
+{
+    tracer_site_t *site = caml_stat_alloc(sizeof *site);
+    *site = (tracer_site_t){.name = caml_stat_strdup(String_val(name)),
+                            .group = caml_stat_strdup(String_val(group)),
+                            .file = caml_stat_strdup(String_val(file)),
+                            .line = (uint32_t)Long_val(line)};
+    return Val_handle(site);
+}
+
+value caml_tracer_site_begin(value handle)
+{
+    push(Handle_val(handle));
+    tracer_site_begin(Handle_val(handle));
+    return Val_unit;
+}
+
+value caml_tracer_site_end(value handle)
+{
+    tracer_site_end(Handle_val(handle));
+    return Val_bool(pop(Handle_val(handle)));
+}
+
+value caml_tracer_site_charge(value unit)
+{
+    caml_tracer_charge(current);
+    return unit;
+}
+
+/* The library has no slices of sites, so this goes through the equal phase. */
+value caml_tracer_site_slice(value handle, value begins)
+{
+    const tracer_site_t *site = Handle_val(handle);
+    tracer_t *tracer = current->tracer;
+    tracer_phase_t *phase =
+        tracer_phase_define_at(tracer, site->name, site->group, site->file, site->line);
+    if (Bool_val(begins))
+        tracer_track_reenter(tracer_track_current(tracer), phase);
+    else
+        tracer_phase_end(phase);
+    return Val_unit;
+}
+
+value caml_tracer_open_sites(value unit)
+{
+    CAMLparam1(unit);
+    CAMLlocal2(sites, cell);
+    sites = Val_emptylist;
+    for (frame *above = stack.top; above != stack.bottom; above--) {
+        if (above[-1].tracer != current)
+            continue;
+        cell = caml_alloc_small(2, Tag_cons);
+        Field(cell, 0) = Val_handle(above[-1].site);
+        Field(cell, 1) = sites;
+        sites = cell;
+    }
+    CAMLreturn(sites);
+}

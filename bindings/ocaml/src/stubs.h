@@ -1,0 +1,46 @@
+/* What the stubs share. */
+#ifndef TRACER_OCAML_STUBS_H
+#define TRACER_OCAML_STUBS_H
+
+#define CAML_NAME_SPACE
+#include <caml/alloc.h>
+#include <caml/fail.h>
+#include <caml/memory.h>
+#include <caml/mlvalues.h>
+#include <caml/signals.h>
+#include <caml/version.h>
+#include <stdbool.h>
+#include <tracer.h>
+
+/* A tracer, and what the binding measures for it. Like the handles of a tracer that has been the
+ * default, which all of ours have, it is never freed: so nothing that OCaml holds can dangle. */
+typedef struct {
+    tracer_t *tracer;
+    tracer_counter_t *allocated, *allocated_major, *cpu; /* NULL when not measured */
+    unsigned epoch;                                      /* new whenever those change */
+} metered_tracer;
+
+/* Handles are aligned, so with the low bit set the collector takes them for integers. */
+static inline value Val_handle(const void *handle)
+{
+    return (value)handle | 1;
+}
+
+static inline void *Handle_val(value handle)
+{
+    return (void *)(handle & ~(value)1); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline tracer_t *Tracer_val(value handle)
+{
+    return ((metered_tracer *)Handle_val(handle))->tracer;
+}
+
+/* Raises Tracer.Error with the library's message. */
+_Noreturn void caml_tracer_fail(void);
+
+/* Charges what this thread has used since its last charge to the phase that is open. The caller
+ * must not be [@@noalloc], since native code would then keep its allocation pointer to itself. */
+void caml_tracer_charge(const metered_tracer *meter);
+
+#endif

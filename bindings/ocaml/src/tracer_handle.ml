@@ -1,0 +1,58 @@
+exception Error of string
+
+let () =
+  Callback.register_exception "Tracer.Error" (Error "");
+  Printexc.register_printer (function
+    | Error message -> Some ("Tracer.Error: " ^ message)
+    | _ -> None)
+
+type raw [@@immediate]
+type pointer [@@immediate]
+type mode = Off | Plain | Metered
+type t = { raw : raw; pointer : pointer; mutable mode : mode }
+type opened = Opened of raw | Busy of string | Failed of string
+
+external c_open : string -> string -> opened = "caml_tracer_open"
+external c_close : pointer -> unit = "caml_tracer_close"
+external c_option : pointer -> string -> string = "caml_tracer_option"
+external create_meter : raw -> pointer = "caml_tracer_meter_create"
+external set_meter : pointer -> bool -> bool -> unit = "caml_tracer_meter_set"
+external charge_meter : pointer -> unit = "caml_tracer_meter_charge"
+
+(* Not String.contains, whose exception would replace the backtrace of one on its way up. *)
+let rec has_nul s from = from < String.length s && (s.[from] = '\000' || has_nul s (from + 1))
+let text s = if has_nul s 0 then String.concat "\u{FFFD}" (String.split_on_char '\000' s) else s
+
+let open_raw ~base ~options =
+  if has_nul base 0 then Failed (Printf.sprintf "the base %S has a NUL byte" base)
+  else if has_nul options 0 then Failed (Printf.sprintf "the options %S have a NUL byte" options)
+  else c_open base options
+
+let option t key =
+  if t.mode = Off then raise (Error "the tracer is closed");
+  c_option t.pointer (text key)
+
+let[@inline] charge t = if t.mode = Metered then charge_meter t.pointer
+
+let measure t ~allocation ~cpu_time =
+  if t.mode <> Off then begin
+    let allocation = allocation || option t "allocation" = "on" in
+    (* With that option, the C library measures it. *)
+    let cpu_time = cpu_time && option t "cpu-time" <> "on" in
+    charge t;
+    set_meter t.pointer allocation cpu_time;
+    t.mode <- (if allocation || cpu_time then Metered else Plain)
+  end
+
+let adopt raw =
+  let t = { raw; pointer = create_meter raw; mode = Plain } in
+  measure t ~allocation:false ~cpu_time:false;
+  t
+
+let retire t =
+  let was_open = t.mode <> Off in
+  charge t;
+  t.mode <- Off;
+  was_open
+
+let close t = c_close t.pointer

@@ -1,0 +1,35 @@
+(** Internal: a tracer of the C library, and what the binding measures for it. *)
+
+exception Error of string
+
+type raw
+(** A [tracer_t *]. *)
+
+type pointer
+(** What stubs take: a [metered_tracer *]. *)
+
+(** What a begin or an end has to do. [Metered] charges allocation or CPU time first. *)
+type mode = Off | Plain | Metered
+
+type t = private { raw : raw; pointer : pointer; mutable mode : mode }
+type opened = Opened of raw | Busy of string | Failed of string
+
+val open_raw : base:string -> options:string -> opened
+
+val adopt : raw -> t
+(** The tracer must become the default before it is closed, so that its handles stay valid. *)
+
+val retire : t -> bool
+(** Turns the tracer [Off]. True the first time, when the caller must go on to {!close}. *)
+
+val close : t -> unit
+val option : t -> string -> string
+
+val measure : t -> allocation:bool -> cpu_time:bool -> unit
+(** Measures these besides what the tracer's options ask for. *)
+
+val charge : t -> unit
+(** Charges what this thread has used so far to the phase that is open. *)
+
+val text : string -> string
+(** C would stop at a NUL byte, so each becomes U+FFFD. *)

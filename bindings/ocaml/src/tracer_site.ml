@@ -1,0 +1,66 @@
+type t = int
+type 'a ticket = bool
+
+external create : string -> string -> string -> int -> t = "caml_tracer_site_create"
+external c_begin : t -> unit = "caml_tracer_site_begin" [@@noalloc]
+external c_end : t -> bool = "caml_tracer_site_end" [@@noalloc]
+external c_slice : t -> bool -> unit = "caml_tracer_site_slice" [@@noalloc]
+external c_charge : unit -> unit = "caml_tracer_site_charge"
+external open_sites : unit -> t list = "caml_tracer_open_sites"
+external reraise : exn -> 'a = "%reraise"
+
+let sites : (string * string * string * int, t) Hashtbl.t = Hashtbl.create 64
+let places : (t, string * string * int) Hashtbl.t = Hashtbl.create 64
+
+let define ~name ~group ~file ~line =
+  let work = Tracer_own.start () in
+  Tracer_own.run work @@ fun () ->
+  let name, group, file = Tracer_handle.(text name, text group, text file) in
+  match Hashtbl.find_opt sites (name, group, file, line) with
+  | Some site -> site
+  | None ->
+      let site = create name group file line in
+      Hashtbl.add sites (name, group, file, line) site;
+      Hashtbl.add places site (name, file, line);
+      site
+
+let place site = Tracer_own.(run (start ())) (fun () -> Hashtbl.find places site)
+let[@inline] recording () = !Tracer_default.mode <> Off
+let null = 0
+
+let define_if_recording ~name ~group ~file ~line =
+  if recording () then define ~name ~group ~file ~line else null
+
+let[@inline] charge () = if !Tracer_default.mode = Metered then c_charge ()
+
+let[@inline] enter site =
+  charge ();
+  c_begin site
+
+let[@inline] leave site =
+  charge ();
+  c_end site
+
+let[@inline] start site = recording () && (enter site; true)
+let[@inline] abandon entered site = if entered then ignore (leave site : bool)
+
+let[@inline] finish entered site result =
+  abandon entered site;
+  result
+
+let witness _ = invalid_arg "Tracer_site.witness"
+let mark site = abandon (start site) site
+
+(* A native closure knows its arity, negative for one tuple. In bytecode it reads 0. *)
+let takes count f = (Obj.Closure.info (Obj.repr f)).arity >= count
+
+let stage site f apply =
+  if (not (recording ())) || takes 2 f then apply ()
+  else begin
+    let slice begins =
+      charge ();
+      c_slice site begins
+    in
+    slice true;
+    Fun.protect apply ~finally:(fun () -> slice false)
+  end

@@ -1,0 +1,1 @@
+let desc type_ = (Btype.repr type_).desc

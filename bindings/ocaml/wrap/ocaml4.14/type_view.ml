@@ -1,0 +1,1 @@
+let desc = Types.get_desc
