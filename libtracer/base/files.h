@@ -20,6 +20,9 @@ const char *tr_path_leaf(const char *path);
 /* Makes the missing folders above `path`. */
 int tr_make_parents(const char *path);
 
+/* Whether `path` still names the file that is open as `fd`. */
+bool tr_is_same_file(int fd, const char *path);
+
 /* These two set only errno. A read is short only at the end of the file. */
 ssize_t tr_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset);

@@ -14,12 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* TRACER_OR_(body) ends a declaration, or gives the function that body when tracing is disabled. */
-#if defined(TRACER_DISABLE) && defined(__GNUC__)
-#define TRACER_API_ static __inline__ __attribute__((always_inline, unused))
-#elif defined(TRACER_DISABLE)
-#define TRACER_API_ static inline
-#elif defined(__GNUC__)
+#ifdef __GNUC__
 #define TRACER_API_ __attribute__((visibility("default")))
 #else
 #define TRACER_API_
@@ -60,7 +55,9 @@ typedef struct {
     const tracer_amount_t *counters; /* like total_ns and gc_ns, these include the children's */
 } tracer_node_t;
 
-#ifndef TRACER_DISABLE
+#ifdef TRACER_DISABLE
+#include "tracer-disabled.h"
+#else
 
 /* ---- Tracers ---- */
 
@@ -190,6 +187,51 @@ TRACER_API_ const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *s
                                                       size_t index);
 TRACER_API_ void tracer_snapshot_free(tracer_snapshot_t *snapshot);
 
+/* ---- Scopes, for GCC and Clang ---- */
+
+#ifdef __GNUC__
+
+/* Runs a phase to the end of the block, however that is left, except by longjmp. A C++ exception
+ * that passes through C code ends it only if that code was built with -fexceptions. */
+#define TRACER_SCOPE(phase)                                                                        \
+    tracer_phase_t *const TRACER_JOIN_(tracer_scope_, __COUNTER__)                                 \
+        __attribute__((cleanup(tracer_scope_end_), unused)) = tracer_scope_begin_(phase)
+
+/* The same for a site at this line, named by a string literal. */
+#define TRACER_SITE(name) TRACER_SITE_(name, __COUNTER__)
+
+#define TRACER_SITE_(name, n)                                                                      \
+    static tracer_site_t TRACER_JOIN_(tracer_site_, n) = {name, "", __FILE__, __LINE__, {0, 0}};   \
+    tracer_site_t *const TRACER_JOIN_(tracer_scope_, n)                                            \
+        __attribute__((cleanup(tracer_site_scope_end_), unused)) =                                 \
+            tracer_site_scope_begin_(&TRACER_JOIN_(tracer_site_, n))
+#define TRACER_JOIN_(a, b) TRACER_PASTE_(a, b)
+#define TRACER_PASTE_(a, b) a##b
+#define TRACER_INLINE_ static __inline__ __attribute__((unused, no_instrument_function))
+
+TRACER_INLINE_ tracer_phase_t *tracer_scope_begin_(tracer_phase_t *phase)
+{
+    tracer_phase_begin(phase);
+    return phase;
+}
+
+TRACER_INLINE_ void tracer_scope_end_(tracer_phase_t *const *phase)
+{
+    tracer_phase_end(*phase);
+}
+
+TRACER_INLINE_ tracer_site_t *tracer_site_scope_begin_(tracer_site_t *site)
+{
+    tracer_site_begin(site);
+    return site;
+}
+
+TRACER_INLINE_ void tracer_site_scope_end_(tracer_site_t *const *site)
+{
+    tracer_site_end(*site);
+}
+
+#endif /* __GNUC__ */
 #endif /* TRACER_DISABLE */
 
 #ifdef __cplusplus

@@ -29,6 +29,7 @@ typedef struct {
 
 /* The counter by which a lane learns of the collector's pauses, on whichever thread they were. */
 #define TR_GC_COUNTER "tracer:gc_ns"
+#define TR_GC_METRIC ((tr_metric_def){TR_GC_COUNTER, "ns", TR_COUNTER})
 
 typedef struct {
     const char *command, *host;

@@ -1,0 +1,119 @@
+#include "base/arena.h"
+
+#include "base/memory.h"
+#include "base/os.h"
+#include "base/text.h"
+
+enum { CACHE_LINE = 64, FIRST_BLOCK = 64 << 10 };
+
+struct tr_arena_block {
+    struct tr_arena_block *older;
+    size_t size;
+};
+
+struct tr_index_slot {
+    uint32_t hash;
+    uint32_t row_after; /* the row plus one, so that zeros are an empty slot */
+};
+
+/* Blocks double, which costs nothing: pages that are never touched are never resident. */
+static int add_block(tr_arena *arena, size_t needed)
+{
+    enum { LARGEST_STEP = 64 << 20 };
+    size_t step = arena->newest ? TR_MIN(2 * arena->newest->size, LARGEST_STEP) : FIRST_BLOCK;
+    size_t size = TR_MAX(step, needed + CACHE_LINE);
+    struct tr_arena_block *block = needed < PTRDIFF_MAX ? tr_os_pages(size) : NULL;
+    if (!block)
+        return tr_fail_memory();
+    *block = (struct tr_arena_block){arena->newest, size};
+    *arena = (tr_arena){block, CACHE_LINE};
+    return 0;
+}
+
+void *tr_arena_alloc(tr_arena *arena, size_t size)
+{
+    size_t alignment = (size | CACHE_LINE) & -(size | CACHE_LINE);
+    size_t start = (arena->used + alignment - 1) & -alignment;
+    if (!arena->newest || start > arena->newest->size || size > arena->newest->size - start) {
+        if (add_block(arena, size) < 0)
+            return NULL;
+        start = arena->used;
+    }
+    arena->used = start + size;
+    return (char *)arena->newest + start;
+}
+
+const char *tr_arena_text(tr_arena *arena, const char *text)
+{
+    if (!text || !*text)
+        return "";
+    char *copy = tr_arena_alloc(arena, (tr_utf8_clean(NULL, text) + 1) | 1);
+    if (copy)
+        tr_utf8_clean(copy, text);
+    return copy;
+}
+
+void tr_arena_free(tr_arena *arena)
+{
+    struct tr_arena_block *block = arena->newest;
+    *arena = (tr_arena){0};
+    while (block) {
+        struct tr_arena_block *older = block->older;
+        tr_os_release(block, block->size);
+        block = older;
+    }
+}
+
+void *tr_table_reach(tr_table *table, tr_arena *arena, uint32_t index, size_t row_size)
+{
+    unsigned shelf = 27 - (unsigned)__builtin_clz(index + 16);
+    if (!table->shelves[shelf])
+        table->shelves[shelf] = tr_arena_alloc(arena, ((size_t)16 << shelf) * row_size);
+    return table->shelves[shelf] ? tr_table_row(table, index, row_size) : NULL;
+}
+
+uint32_t tr_index_find(const tr_index *index, uint32_t hash,
+                       bool (*matches)(const void *key, uint32_t row), const void *key)
+{
+    if (!index->slots)
+        return TR_NONE;
+    for (uint32_t i = hash & index->mask; index->slots[i].row_after; i = (i + 1) & index->mask)
+        if (index->slots[i].hash == hash && matches(key, index->slots[i].row_after - 1))
+            return index->slots[i].row_after - 1;
+    return TR_NONE;
+}
+
+static void place(tr_index *index, struct tr_index_slot slot)
+{
+    uint32_t i = slot.hash & index->mask;
+    while (index->slots[i].row_after)
+        i = (i + 1) & index->mask;
+    index->slots[i] = slot;
+    index->count++;
+}
+
+int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row)
+{
+    if (index->count >= index->mask / 4 * 3) {
+        tr_index larger = {.mask = index->slots ? 2 * index->mask + 1 : 15};
+        larger.slots = tr_arena_alloc(arena, ((size_t)larger.mask + 1) * sizeof *larger.slots);
+        if (!larger.slots)
+            return -1;
+        for (size_t i = 0; index->slots && i <= index->mask; i++)
+            if (index->slots[i].row_after)
+                place(&larger, index->slots[i]);
+        *index = larger;
+    }
+    place(index, (struct tr_index_slot){hash, row + 1});
+    return 0;
+}
+
+/* FNV-1a, then a fold of the high bits into the low ones, which are those that an index uses. */
+uint32_t tr_hash(uint32_t hash, const char *text)
+{
+    hash ^= 2166136261U;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        hash = (hash ^ *byte) * 16777619U;
+    hash = (hash ^ hash >> 16) * 2654435761U;
+    return hash ^ hash >> 15;
+}

@@ -1,0 +1,68 @@
+#include "base/bytes.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size)
+{
+    if (packer->failed || size == 0)
+        return;
+    packer->failed = TR_RESERVE(packer->data, packer->capacity, packer->size + size) < 0;
+    if (packer->failed)
+        return;
+    memcpy(packer->data + packer->size, bytes, size);
+    packer->size += size;
+}
+
+void tr_pack(tr_packer *packer, uint64_t number)
+{
+    unsigned char bytes[10];
+    size_t size = 0;
+    for (; number >= 0x80; number >>= 7)
+        bytes[size++] = (unsigned char)(number | 0x80);
+    bytes[size++] = (unsigned char)number;
+    tr_pack_bytes(packer, bytes, size);
+}
+
+static uint64_t give_up(tr_unpacker *unpacker)
+{
+    unpacker->failed = true;
+    unpacker->next = unpacker->end;
+    return 0;
+}
+
+void tr_unpack_bytes(tr_unpacker *unpacker, void *bytes, size_t size)
+{
+    if (size > (size_t)(unpacker->end - unpacker->next)) {
+        give_up(unpacker);
+        memset(bytes, 0, size);
+    } else if (size > 0) {
+        memcpy(bytes, unpacker->next, size);
+        unpacker->next += size;
+    }
+}
+
+uint64_t tr_unpack(tr_unpacker *unpacker)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64 && unpacker->next < unpacker->end; shift += 7) {
+        unsigned char byte = *unpacker->next++;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+    return give_up(unpacker);
+}
+
+uint64_t tr_unpack_below(tr_unpacker *unpacker, uint64_t limit)
+{
+    uint64_t number = tr_unpack(unpacker);
+    return number < limit ? number : give_up(unpacker);
+}
+
+size_t tr_unpack_count(tr_unpacker *unpacker)
+{
+    uint64_t count = tr_unpack(unpacker);
+    return count <= (uint64_t)(unpacker->end - unpacker->next) ? count : give_up(unpacker);
+}

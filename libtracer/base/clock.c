@@ -1,0 +1,50 @@
+#include "base/clock.h"
+
+#include <time.h>
+
+#include "base/units.h"
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * TR_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t tr_clock_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t tr_clock_wall_offset(void)
+{
+    return (int64_t)(read_clock(CLOCK_REALTIME) - tr_clock_ns());
+}
+
+uint64_t tr_clock_cpu_ns(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+tr_instant tr_clock_instant(bool cycles)
+{
+    if (!cycles) {
+        uint64_t ns = tr_clock_ns();
+        return (tr_instant){ns, ns};
+    }
+
+    /* The system clock is read between two cycle counts; an interrupt there spoils the try. */
+    enum { TRIES = 4, CLOSE_ENOUGH = 400 };
+    tr_instant best = {0};
+    uint64_t best_gap = UINT64_MAX;
+    for (int i = 0; i < TRIES && best_gap > CLOSE_ENOUGH; i++) {
+        uint64_t before = tr_clock_cycles();
+        uint64_t ns = tr_clock_ns();
+        uint64_t gap = tr_clock_cycles() - before;
+        if (gap <= best_gap) {
+            best = (tr_instant){before + gap / 2, ns};
+            best_gap = gap;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,179 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+char *tr_path_absolute(const char *path)
+{
+    if (path[0] == '/')
+        return tr_copy(path);
+    char *folder = getcwd(NULL, 0);
+    if (!folder) {
+        tr_fail_errno("cannot find the working folder, for %s", path);
+        return NULL;
+    }
+    while (path[0] == '.' && path[1] == '/')
+        path += 1 + strspn(path + 1, "/");
+    char *absolute = tr_format("%s%s%s", folder, folder[1] ? "/" : "", path);
+    free(folder);
+    return absolute;
+}
+
+char *tr_path_base(const char *name)
+{
+    char *path = tr_path_absolute(name);
+    if (!path)
+        return NULL;
+    if (tr_ends_with(path, ".otf2"))
+        path[strlen(path) - strlen(".otf2")] = '\0';
+
+    const char *leaf = tr_path_leaf(path);
+    if (*leaf && strcmp(leaf, ".") != 0 && strcmp(leaf, "..") != 0)
+        return path;
+    char *base = tr_format("%s%straces", path, *leaf ? "/" : "");
+    free(path);
+    return base;
+}
+
+const char *tr_path_leaf(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static int make_folder(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return mkdir(path, 0777) < 0 && errno != EEXIST
+                   ? tr_fail_errno("cannot make the folder %s", path)
+                   : 0;
+    return S_ISDIR(status.st_mode) ? 0 : tr_fail(ENOTDIR, "%s is not a folder", path);
+}
+
+int tr_make_parents(const char *path)
+{
+    char *folder = tr_copy(path);
+    if (!folder)
+        return -1;
+    int result = 0;
+    for (char *slash = folder; result == 0 && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        result = make_folder(folder);
+        *slash = '/';
+    }
+    free(folder);
+    return result;
+}
+
+bool tr_is_same_file(int fd, const char *path)
+{
+    struct stat opened;
+    struct stat named;
+    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
+}
+
+ssize_t tr_read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t part = pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (part == 0)
+            break;
+        if (part > 0)
+            done += (size_t)part;
+        else if (errno != EINTR)
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
+int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t part = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (part >= 0)
+            done += (size_t)part;
+        else if (errno != EINTR)
+            return -1;
+    }
+    return 0;
+}
+
+static int open_staged(tr_outfile *file)
+{
+    static atomic_uint serial;
+    if (tr_make_parents(file->path) < 0)
+        return -1;
+    int fd;
+    do {
+        free(file->staged);
+        file->staged = tr_format("%s.%ld-%u.tmp", file->path, (long)getpid(), serial++);
+        if (!file->staged)
+            return -1;
+        fd = open(file->staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (fd < 0 && errno == EEXIST);
+    return fd < 0 ? tr_fail_errno("cannot write %s", file->path) : fd;
+}
+
+static int open_stream(tr_outfile *file, bool direct)
+{
+    int fd = direct ? open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
+                    : open_staged(file);
+    if (fd < 0)
+        return direct ? tr_fail_errno("cannot write %s", file->path) : -1;
+    file->stream = fdopen(fd, "w");
+    if (file->stream)
+        return 0;
+    close(fd);
+    return tr_fail_memory();
+}
+
+int tr_outfile_open(tr_outfile *file, const char *path)
+{
+    struct stat status;
+    bool direct = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    *file = (tr_outfile){.path = tr_copy(path)};
+    if (file->path && open_stream(file, direct) == 0)
+        return 0;
+    tr_outfile_discard(file);
+    return -1;
+}
+
+int tr_outfile_commit(tr_outfile *file)
+{
+    bool failed = fflush(file->stream) != 0 || ferror(file->stream);
+    failed |= fclose(file->stream) != 0;
+    file->stream = NULL;
+    if (failed || (file->staged && rename(file->staged, file->path) < 0)) {
+        tr_fail_errno("cannot write %s", file->path);
+        tr_outfile_discard(file);
+        return -1;
+    }
+    free(file->staged);
+    free(file->path);
+    *file = (tr_outfile){0};
+    return 0;
+}
+
+void tr_outfile_discard(tr_outfile *file)
+{
+    int saved = errno;
+    if (file->stream)
+        fclose(file->stream);
+    if (file->staged)
+        unlink(file->staged);
+    free(file->staged);
+    free(file->path);
+    *file = (tr_outfile){0};
+    errno = saved;
+}

@@ -1,0 +1,62 @@
+/* The operating system. os.c has what POSIX gives; os_linux.c and os_darwin.c have the rest. */
+#ifndef TR_BASE_OS_H
+#define TR_BASE_OS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed memory straight from the kernel, or NULL with errno. Safe in a signal handler. */
+void *tr_os_pages(size_t size);
+void tr_os_release(void *pages, size_t size);
+
+/* Puts private zeros in the place of a mapping, so that a late store there does no harm. */
+void tr_os_detach(void *pages, size_t size);
+
+/* Gives a stretch of a file its disk blocks, so that a store through a mapping cannot fault.
+ * Sets only errno. */
+int tr_os_allocate(int fd, uint64_t offset, uint64_t size);
+
+/* Locks one byte of a file until every descriptor and mapping made from this open is gone.
+ * Gives false only if another holds it: where the filesystem has no locks, all may go ahead. */
+bool tr_os_lock(int fd, int byte);
+
+/* 1 if another holds that lock, 0 if none does, and -1 where the filesystem has no locks. */
+int tr_os_is_locked(int fd, int byte);
+
+/* The size past which a write raises SIGXFSZ. */
+uint64_t tr_os_file_limit(void);
+
+/* NULL if the variable is unset or empty, or the program is set-uid. */
+const char *tr_os_getenv(const char *name);
+
+/* Each of these is "" where the system will not tell. */
+typedef struct {
+    char text[128];
+} tr_os_name;
+
+tr_os_name tr_os_host(void);
+tr_os_name tr_os_boot(void);
+tr_os_name tr_os_thread_name(void);
+
+/* The program's arguments with spaces between, cut to fit. */
+void tr_os_command(char *command, size_t size);
+
+uint32_t tr_os_thread_id(void);
+
+/* Starts a thread that takes no signal. */
+int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+void tr_os_name_this_thread(const char *name);
+
+/* Whether the program's own threads have all ended, leaving only `ours`. */
+bool tr_os_only_threads_left(unsigned ours);
+
+/* A condition variable whose time-outs do not follow the wall clock. */
+void tr_os_cond_init(pthread_cond_t *cond);
+void tr_os_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, uint64_t ns);
+
+/* Whether the kernel trusts the cycle counter to be steady, and the same on every core. */
+bool tr_os_trusts_cycles(void);
+
+#endif

@@ -1,0 +1,134 @@
+#include "base/os.h"
+
+#ifdef __linux__
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+
+/* Reads the start of a file of the kernel's as a string, and returns its length. */
+static size_t read_text(const char *path, char *text, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+    if (fd >= 0)
+        close(fd);
+    if (length < 0)
+        length = 0;
+    text[length] = '\0';
+    return (size_t)length;
+}
+
+static tr_os_name read_line(const char *path)
+{
+    tr_os_name line;
+    read_text(path, line.text, sizeof line.text);
+    line.text[strcspn(line.text, "\n")] = '\0';
+    return line;
+}
+
+int tr_os_allocate(int fd, uint64_t offset, uint64_t size)
+{
+    do
+        errno = posix_fallocate(fd, (off_t)offset, (off_t)size);
+    while (errno == EINTR);
+    return errno ? -1 : 0;
+}
+
+const char *tr_os_getenv(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+tr_os_name tr_os_boot(void)
+{
+    return read_line("/proc/sys/kernel/random/boot_id");
+}
+
+tr_os_name tr_os_thread_name(void)
+{
+    tr_os_name name = {""};
+    prctl(PR_GET_NAME, name.text);
+    return name;
+}
+
+void tr_os_command(char *command, size_t size)
+{
+    size_t length = read_text("/proc/self/cmdline", command, size);
+    while (length > 0 && command[length - 1] == '\0')
+        length--;
+    for (size_t i = 0; i < length; i++)
+        if (command[i] == '\0')
+            command[i] = ' ';
+    if (length == 0)
+        strncat(command, program_invocation_name, size - 1);
+}
+
+uint32_t tr_os_thread_id(void)
+{
+    return (uint32_t)syscall(SYS_gettid);
+}
+
+void tr_os_name_this_thread(const char *name)
+{
+    prctl(PR_SET_NAME, name);
+}
+
+bool tr_os_only_threads_left(unsigned ours)
+{
+    enum { FIELDS_FROM_STATE_TO_THREADS = 17 };
+    char stat[512];
+
+    /* The link goes with the main thread. Asking this first takes no descriptor from the host. */
+    if (readlink("/proc/self/exe", stat, 1) >= 0)
+        return false;
+
+    /* A main thread that has ended stays on as a zombie, and is still counted. */
+    read_text("/proc/self/stat", stat, sizeof stat);
+    const char *field = strrchr(stat, ')');
+    if (!field || strncmp(field, ") Z", 3) != 0)
+        return false;
+    for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++)
+        field = strchr(field + 1, ' ');
+    return field && strtoul(field, NULL, 10) <= ours + 1;
+}
+
+void tr_os_cond_init(pthread_cond_t *cond)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(cond, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void tr_os_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, uint64_t ns)
+{
+    uint64_t until = tr_clock_ns() + ns;
+    struct timespec deadline = {(time_t)(until / TR_SECOND), (long)(until % TR_SECOND)};
+    pthread_cond_timedwait(cond, mutex, &deadline);
+}
+
+bool tr_os_trusts_cycles(void)
+{
+#if defined(__x86_64__)
+    tr_os_name source =
+        read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+    return strcmp(source.text, "tsc") == 0;
+#elif defined(__aarch64__)
+    return true; /* the architecture requires it, and the kernel emulates a faulty one */
+#else
+    return false;
+#endif
+}
+
+#endif

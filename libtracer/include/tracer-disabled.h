@@ -1,0 +1,123 @@
+/* What tracer.h declares under -DTRACER_DISABLE. Include that, not this.
+ *
+ * Every call succeeds and does nothing. Handles are not NULL, so a program's checks still pass.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause */
+#ifndef TRACER_DISABLED_H
+#define TRACER_DISABLED_H
+
+#ifdef __GNUC__
+#define TRACER_STUB_ static __inline__ __attribute__((always_inline, unused, no_instrument_function))
+#else
+#define TRACER_STUB_ static inline
+#endif
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define TRACER_NONE_ nullptr
+#else
+#define TRACER_NONE_ NULL
+#endif
+
+#ifdef __cplusplus
+#define TRACER_SOME_(type) reinterpret_cast<type *>(sizeof(void *))
+#else
+#define TRACER_SOME_(type) ((type *)sizeof(void *))
+#endif
+
+#define TRACER_SCOPE(phase) (void)(phase)
+#define TRACER_SITE(name) (void)(name)
+
+/* clang-format off */
+/* NOLINTBEGIN(performance-no-int-to-ptr): the handles are never followed */
+TRACER_STUB_ tracer_t *tracer_open(const char *base, const char *options)
+    { (void)base; (void)options; return TRACER_SOME_(tracer_t); }
+TRACER_STUB_ int tracer_finish(tracer_t *tracer)
+    { (void)tracer; return 0; }
+TRACER_STUB_ int tracer_close(tracer_t *tracer)
+    { (void)tracer; return 0; }
+TRACER_STUB_ const char *tracer_error(void)
+    { return ""; }
+TRACER_STUB_ const char *tracer_version(void)
+    { return ""; }
+TRACER_STUB_ const char *tracer_option(tracer_t *tracer, const char *key)
+    { (void)tracer; (void)key; return ""; }
+TRACER_STUB_ void tracer_pause(tracer_t *tracer)
+    { (void)tracer; }
+TRACER_STUB_ void tracer_resume(tracer_t *tracer)
+    { (void)tracer; }
+TRACER_STUB_ tracer_phase_t *tracer_phase_define(tracer_t *tracer, const char *name)
+    { (void)tracer; (void)name; return TRACER_SOME_(tracer_phase_t); }
+TRACER_STUB_ tracer_phase_t *tracer_phase_define_at(tracer_t *tracer, const char *name, const char *group, const char *file, unsigned line)
+    { (void)tracer; (void)name; (void)group; (void)file; (void)line; return TRACER_SOME_(tracer_phase_t); }
+TRACER_STUB_ void tracer_phase_begin(tracer_phase_t *phase)
+    { (void)phase; }
+TRACER_STUB_ void tracer_phase_end(tracer_phase_t *phase)
+    { (void)phase; }
+TRACER_STUB_ size_t tracer_depth(tracer_t *tracer)
+    { (void)tracer; return 0; }
+TRACER_STUB_ void tracer_unwind(tracer_t *tracer, size_t depth)
+    { (void)tracer; (void)depth; }
+TRACER_STUB_ tracer_counter_t *tracer_counter_define(tracer_t *tracer, const char *name, const char *unit)
+    { (void)tracer; (void)name; (void)unit; return TRACER_SOME_(tracer_counter_t); }
+TRACER_STUB_ void tracer_counter_add(tracer_counter_t *counter, int64_t amount)
+    { (void)counter; (void)amount; }
+TRACER_STUB_ void tracer_counter_charge(tracer_counter_t *counter, int64_t amount)
+    { (void)counter; (void)amount; }
+TRACER_STUB_ tracer_gauge_t *tracer_gauge_define(tracer_t *tracer, const char *name, const char *unit)
+    { (void)tracer; (void)name; (void)unit; return TRACER_SOME_(tracer_gauge_t); }
+TRACER_STUB_ void tracer_gauge_set(tracer_gauge_t *gauge, double value)
+    { (void)gauge; (void)value; }
+TRACER_STUB_ void tracer_annotate(tracer_t *tracer, const char *key, const char *text)
+    { (void)tracer; (void)key; (void)text; }
+TRACER_STUB_ tracer_track_t *tracer_track_open(tracer_t *tracer, const char *name)
+    { (void)tracer; (void)name; return TRACER_SOME_(tracer_track_t); }
+TRACER_STUB_ tracer_track_t *tracer_track_current(tracer_t *tracer)
+    { (void)tracer; return TRACER_SOME_(tracer_track_t); }
+TRACER_STUB_ void tracer_track_switch(tracer_t *tracer, tracer_track_t *track)
+    { (void)tracer; (void)track; }
+TRACER_STUB_ void tracer_track_name(tracer_track_t *track, const char *name)
+    { (void)track; (void)name; }
+TRACER_STUB_ void tracer_track_close(tracer_track_t *track)
+    { (void)track; }
+TRACER_STUB_ void tracer_track_begin(tracer_track_t *track, tracer_phase_t *phase)
+    { (void)track; (void)phase; }
+TRACER_STUB_ void tracer_track_reenter(tracer_track_t *track, tracer_phase_t *phase)
+    { (void)track; (void)phase; }
+TRACER_STUB_ void tracer_track_end(tracer_track_t *track, tracer_phase_t *phase)
+    { (void)track; (void)phase; }
+TRACER_STUB_ void tracer_track_add(tracer_track_t *track, tracer_counter_t *counter, int64_t amount)
+    { (void)track; (void)counter; (void)amount; }
+TRACER_STUB_ void tracer_track_set(tracer_track_t *track, tracer_gauge_t *gauge, double value)
+    { (void)track; (void)gauge; (void)value; }
+TRACER_STUB_ void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text)
+    { (void)track; (void)key; (void)text; }
+TRACER_STUB_ void tracer_gc_begin(tracer_phase_t *kind)
+    { (void)kind; }
+TRACER_STUB_ void tracer_gc_end(tracer_phase_t *kind)
+    { (void)kind; }
+TRACER_STUB_ void tracer_gc_begin_all(const char *kind)
+    { (void)kind; }
+TRACER_STUB_ void tracer_gc_end_all(const char *kind)
+    { (void)kind; }
+TRACER_STUB_ double tracer_gc_overhead(tracer_t *tracer, double seconds)
+    { (void)tracer; (void)seconds; return 0; }
+TRACER_STUB_ void tracer_site_begin(tracer_site_t *site)
+    { (void)site; }
+TRACER_STUB_ void tracer_site_end(tracer_site_t *site)
+    { (void)site; }
+TRACER_STUB_ tracer_t *tracer_default(void)
+    { return TRACER_NONE_; }
+TRACER_STUB_ tracer_t *tracer_set_default(tracer_t *tracer)
+    { (void)tracer; return TRACER_NONE_; }
+TRACER_STUB_ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
+    { (void)tracer; return TRACER_SOME_(tracer_snapshot_t); }
+TRACER_STUB_ size_t tracer_snapshot_size(const tracer_snapshot_t *snapshot)
+    { (void)snapshot; return 0; }
+TRACER_STUB_ const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *snapshot, size_t index)
+    { (void)snapshot; (void)index; return TRACER_NONE_; }
+TRACER_STUB_ void tracer_snapshot_free(tracer_snapshot_t *snapshot)
+    { (void)snapshot; }
+/* NOLINTEND(performance-no-int-to-ptr) */
+/* clang-format on */
+
+#endif

@@ -1,0 +1,16 @@
+/* Taking a base's journal for one process. */
+#ifndef TR_JOURNAL_CLAIM_H
+#define TR_JOURNAL_CLAIM_H
+
+/* Where the journal of `base` goes; `folder` is "" for beside it. The caller frees the path. */
+char *tr_journal_path(const char *base, const char *folder);
+
+/* Returns a descriptor of an empty, locked file at `path`. A crashed journal that was there is
+ * kept as NAME.crashed.journal. Fails with EBUSY if a process is recording there. */
+int tr_journal_claim(const char *path);
+
+/* Opens a file for reading and writing, on a descriptor that is none of the standard three: a
+ * host that closed those may still print to them. Sets only errno. */
+int tr_journal_open_fd(const char *path, int flags);
+
+#endif

@@ -1,0 +1,146 @@
+#include "journal/definitions.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { MAX_TEXTS = 3, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20 };
+
+/* Any kind of definition, in the shape that its record has. */
+typedef struct {
+    tr_definition numbers;
+    const char *texts[MAX_TEXTS];
+} entry;
+
+static entry entry_of(const tr_trace *trace, tr_record_kind kind, uint32_t id)
+{
+    if (kind == TR_RECORD_PHASE) {
+        const tr_phase_def *phase = tr_phase(trace, id);
+        return (entry){{id, {phase->line}}, {phase->name, phase->group, phase->file}};
+    }
+    if (kind == TR_RECORD_METRIC) {
+        const tr_metric_def *metric = tr_metric(trace, id);
+        return (entry){{id, {metric->kind}}, {metric->name, metric->unit}};
+    }
+    if (kind == TR_RECORD_KEY)
+        return (entry){{.id = id}, {tr_key(trace, id)}};
+    const tr_lane_def *lane = tr_lane(trace, id);
+    return (entry){{id, {lane->kind, lane->thread_id}}, {lane->name}};
+}
+
+static int make_room(tr_definition_writer *writer, tr_journal *journal, size_t span)
+{
+    if (sizeof(tr_block) + writer->used + span <= writer->block_size)
+        return 0;
+    size_t step = TR_MIN(TR_MAX(2 * writer->block_size, FIRST_BLOCK), LARGEST_BLOCK);
+    tr_block block = {.kind = TR_BLOCK_DEFINITIONS, .size = TR_MAX(step, sizeof block + span)};
+    char *body = tr_journal_map_block(journal, &block);
+    if (!body)
+        return -1;
+    if (writer->body)
+        tr_journal_retire_block(journal, writer->body, writer->block_size);
+    writer->body = body;
+    writer->block_size = block.size;
+    writer->used = 0;
+    return 0;
+}
+
+static int store(tr_definition_writer *writer, tr_journal *journal, tr_record_kind kind, entry def)
+{
+    size_t size = sizeof def.numbers;
+    for (int i = 0; i < MAX_TEXTS && def.texts[i]; i++)
+        size += strlen(def.texts[i]) + 1;
+    if (make_room(writer, journal, tr_record_span(size)) < 0)
+        return -1;
+
+    tr_record *record = (tr_record *)(writer->body + writer->used);
+    char *next = (char *)memcpy(record + 1, &def.numbers, sizeof def.numbers) + sizeof def.numbers;
+    for (int i = 0; i < MAX_TEXTS && def.texts[i]; i++)
+        next = stpcpy(next, def.texts[i]) + 1;
+    record->size = (uint32_t)size;
+    record->crc = tr_crc(0, record + 1, size);
+    __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE); /* a reader takes it from here on */
+    writer->used += tr_record_span(size);
+    return 0;
+}
+
+int tr_definitions_store(tr_definition_writer *writer, tr_journal *journal, const tr_trace *trace)
+{
+    const uint32_t counts[] = {
+        [TR_RECORD_PHASE] = trace->phases.count,
+        [TR_RECORD_METRIC] = trace->metrics.count,
+        [TR_RECORD_KEY] = trace->keys.count,
+        [TR_RECORD_LANE] = trace->lanes.count,
+    };
+    for (tr_record_kind kind = TR_RECORD_PHASE; journal->path && kind <= TR_RECORD_LANE; kind++)
+        for (uint32_t *id = &writer->stored[kind]; *id < counts[kind]; ++*id)
+            if (store(writer, journal, kind, entry_of(trace, kind, *id)) < 0)
+                return -1;
+    return 0;
+}
+
+int tr_definitions_store_lane(tr_definition_writer *writer, tr_journal *journal,
+                              const tr_trace *trace, uint32_t lane)
+{
+    if (!journal->path)
+        return 0;
+    return store(writer, journal, TR_RECORD_LANE, entry_of(trace, TR_RECORD_LANE, lane));
+}
+
+static bool parse(const char *payload, size_t size, entry *def)
+{
+    if (size <= sizeof def->numbers || payload[size - 1] != '\0')
+        return false;
+    *def = (entry){0};
+    memcpy(&def->numbers, payload, sizeof def->numbers);
+    const char *text = payload + sizeof def->numbers;
+    for (int i = 0; i < MAX_TEXTS && text < payload + size; i++, text += strlen(text) + 1)
+        def->texts[i] = text;
+    return true;
+}
+
+static uint32_t define_lane(tr_trace *trace, const entry *def)
+{
+    uint32_t id = def->numbers.id;
+    if (id >= trace->lanes.count) {
+        tr_lane_kind kind = def->numbers.detail[0] == TR_LANE_GC ? TR_LANE_GC : TR_LANE_THREAD;
+        return tr_define_lane(trace, &(tr_lane_def){def->texts[0], kind, 0, def->numbers.detail[1]});
+    }
+    const char *name = tr_arena_text(&trace->arena, def->texts[0]);
+    if (!name)
+        return TR_NONE;
+    tr_lane(trace, id)->name = name;
+    return id;
+}
+
+static uint32_t define(tr_trace *trace, tr_record_kind kind, const entry *def)
+{
+    const char *const *texts = def->texts;
+    uint32_t detail = def->numbers.detail[0];
+    if (kind == TR_RECORD_PHASE)
+        return tr_define_phase(trace, &(tr_phase_def){.name = texts[0], .group = texts[1], .file = texts[2], .line = detail});
+    if (kind == TR_RECORD_METRIC)
+        return tr_define_metric(trace, &(tr_metric_def){texts[0], texts[1], detail ? TR_GAUGE : TR_COUNTER});
+    return kind == TR_RECORD_KEY ? tr_define_key(trace, texts[0]) : define_lane(trace, def);
+}
+
+int tr_definitions_load(tr_trace *trace, const char *body, size_t size)
+{
+    tr_record record;
+    for (size_t at = 0; at + sizeof record <= size; at += tr_record_span(record.size)) {
+        memcpy(&record, body + at, sizeof record);
+        if (record.kind == 0)
+            break;
+
+        entry def;
+        const char *payload = body + at + sizeof record;
+        if (record.kind > TR_RECORD_LANE || record.size > size - at - sizeof record ||
+            record.crc != tr_crc(0, payload, record.size) || !parse(payload, record.size, &def))
+            return 1;
+        uint32_t id = define(trace, record.kind, &def);
+        if (id != def.numbers.id)
+            return id == TR_NONE && errno == ENOMEM ? -1 : 1;
+    }
+    return 0;
+}

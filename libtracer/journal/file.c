@@ -1,0 +1,214 @@
+#include "journal/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/os.h"
+#include "journal/claim.h"
+
+struct tr_mapping {
+    struct tr_mapping *next;
+    void *start;
+    size_t size;
+};
+
+static uint64_t whole_pages(uint64_t size)
+{
+    uint64_t page = TR_MAX((uint64_t)sysconf(_SC_PAGESIZE), TR_BLOCK_ALIGNMENT);
+    return (size + page - 1) / page * page;
+}
+
+static int fail_writing(const tr_journal *journal)
+{
+    return tr_fail_errno("cannot write %s", journal->path);
+}
+
+static bool is_ours(const tr_journal *journal, int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_dev == journal->device &&
+           status.st_ino == journal->inode;
+}
+
+/* A descriptor that is no longer ours is the host's, and is left alone. The lock on the file
+ * survives, since the mappings hold it. */
+static int checked_fd(tr_journal *journal)
+{
+    if (journal->fd < 0)
+        return tr_fail(EBADF, "%s is closed", journal->path);
+    if (is_ours(journal, journal->fd))
+        return journal->fd;
+
+    int fd = tr_journal_open_fd(journal->path, 0);
+    if (fd < 0)
+        return tr_fail_errno("the program closed %s, and it cannot be opened again", journal->path);
+    if (is_ours(journal, fd))
+        return journal->fd = fd;
+    close(fd);
+    return tr_fail(ESTALE, "the program closed %s, and another file has its name", journal->path);
+}
+
+int tr_journal_fd(tr_journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    int fd = checked_fd(journal);
+    pthread_mutex_unlock(&journal->lock);
+    return fd;
+}
+
+/* Asking first spares the host's thread a SIGXFSZ. */
+static int check_limit(const tr_journal *journal, uint64_t end)
+{
+    if (end <= tr_os_file_limit())
+        return 0;
+    errno = EFBIG;
+    return fail_writing(journal);
+}
+
+/* Writes `start` at the file's end, and with `size` above 0 allocates that much there. */
+static int extend(tr_journal *journal, const void *start, size_t start_size, uint64_t size)
+{
+    int fd = checked_fd(journal);
+    if (fd < 0 || check_limit(journal, journal->end + TR_MAX(size, start_size)) < 0)
+        return -1;
+    if (tr_write_at(fd, start, start_size, journal->end) < 0 ||
+        (size > 0 && tr_os_allocate(fd, journal->end, size) < 0))
+        return fail_writing(journal);
+    return 0;
+}
+
+static void *extend_and_map(tr_journal *journal, const void *start, size_t start_size, size_t size)
+{
+    struct tr_mapping *mapping = tr_arena_alloc(&journal->arena, sizeof *mapping);
+    if (!mapping || (journal->path && extend(journal, start, start_size, size) < 0))
+        return NULL;
+    void *pages = journal->path ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, journal->fd,
+                                       (off_t)journal->end)
+                                : tr_os_pages(size);
+    if (!pages || pages == MAP_FAILED) {
+        tr_fail_errno("cannot map %s", journal->path ? journal->path : "memory");
+        return NULL;
+    }
+    if (!journal->path)
+        memcpy(pages, start, start_size);
+    *mapping = (struct tr_mapping){journal->mappings, pages, size};
+    journal->mappings = mapping;
+    journal->end += size;
+    return pages;
+}
+
+static int claim(tr_journal *journal, const char *path)
+{
+    struct stat status;
+    journal->path = tr_copy(path);
+    if (!journal->path || (journal->fd = tr_journal_claim(path)) < 0)
+        return -1;
+    if (fstat(journal->fd, &status) < 0)
+        return fail_writing(journal);
+    journal->device = status.st_dev;
+    journal->inode = status.st_ino;
+    return 0;
+}
+
+int tr_journal_create(tr_journal *journal, const char *path, tr_identity *identity)
+{
+    memcpy(identity->magic, TR_JOURNAL_MAGIC, sizeof identity->magic);
+    identity->version = TR_JOURNAL_VERSION;
+    identity->first_block = whole_pages(sizeof(tr_header));
+    identity->crc = tr_identity_crc(identity);
+
+    *journal = (tr_journal){.lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1};
+    if (!path || claim(journal, path) == 0)
+        journal->header = extend_and_map(journal, identity, sizeof *identity, identity->first_block);
+    if (journal->header)
+        return 0;
+
+    int code = errno;
+    if (journal->fd >= 0)
+        unlink(path);
+    tr_journal_free(journal);
+    errno = code;
+    return -1;
+}
+
+static void place_block(const tr_journal *journal, tr_block *block)
+{
+    block->offset = journal->end;
+    block->size = whole_pages(block->size);
+    block->crc = tr_block_crc(block);
+}
+
+int tr_journal_add_block(tr_journal *journal, tr_block *block)
+{
+    pthread_mutex_lock(&journal->lock);
+    place_block(journal, block);
+    int result = extend(journal, block, sizeof *block, 0);
+    if (result == 0)
+        journal->end += block->size;
+    pthread_mutex_unlock(&journal->lock);
+    return result;
+}
+
+void *tr_journal_map_block(tr_journal *journal, tr_block *block)
+{
+    pthread_mutex_lock(&journal->lock);
+    place_block(journal, block);
+    tr_block *mapped = extend_and_map(journal, block, sizeof *block, block->size);
+    pthread_mutex_unlock(&journal->lock);
+    return mapped ? mapped + 1 : NULL;
+}
+
+void tr_journal_retire_block(tr_journal *journal, void *body, size_t block_size)
+{
+    if (journal->path)
+        tr_os_detach((tr_block *)body - 1, block_size);
+}
+
+int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64_t offset)
+{
+    int fd = tr_journal_fd(journal);
+    if (fd < 0)
+        return -1;
+    return tr_write_at(fd, bytes, size, offset) < 0 ? fail_writing(journal) : 0;
+}
+
+int tr_journal_remove(tr_journal *journal)
+{
+    struct stat status;
+    if (!journal->path || stat(journal->path, &status) < 0 || status.st_dev != journal->device ||
+        status.st_ino != journal->inode || unlink(journal->path) == 0)
+        return 0;
+    return tr_fail_errno("cannot remove %s", journal->path);
+}
+
+static void close_file(tr_journal *journal)
+{
+    if (journal->path && journal->fd >= 0 && (!journal->header || is_ours(journal, journal->fd)))
+        close(journal->fd);
+    journal->fd = -1;
+}
+
+void tr_journal_detach(tr_journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    for (struct tr_mapping *mapping = journal->mappings; mapping; mapping = mapping->next)
+        tr_os_detach(mapping->start, mapping->size);
+    close_file(journal);
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void tr_journal_free(tr_journal *journal)
+{
+    for (struct tr_mapping *mapping = journal->mappings; mapping; mapping = mapping->next)
+        tr_os_release(mapping->start, mapping->size);
+    close_file(journal);
+    tr_arena_free(&journal->arena);
+    free(journal->path);
+    *journal = (tr_journal){.lock = PTHREAD_MUTEX_INITIALIZER};
+}

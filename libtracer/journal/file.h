@@ -1,0 +1,52 @@
+/* The journal's file, as its own process writes it. Any thread may call these. */
+#ifndef TR_JOURNAL_FILE_H
+#define TR_JOURNAL_FILE_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+#include "journal/format.h"
+
+typedef struct {
+    char *path; /* NULL for a journal that is only memory */
+    tr_header *header;
+
+    pthread_mutex_t lock; /* for all that follows */
+    int fd;               /* -1 once detached */
+    dev_t device;
+    ino_t inode;
+    uint64_t end;
+    struct tr_mapping *mappings;
+    tr_arena arena;
+} tr_journal;
+
+/* Completes `identity` and writes it. A NULL `path` makes no file. */
+int tr_journal_create(tr_journal *journal, const char *path, tr_identity *identity);
+
+/* The file's descriptor. A daemon may have closed it, so this checks, and opens the file again. */
+int tr_journal_fd(tr_journal *journal);
+
+/* Adds a block of at least block->size bytes, and fills in the rest of `block`. */
+int tr_journal_add_block(tr_journal *journal, tr_block *block);
+
+/* The same for a block that is then mapped, with its disk space allocated. Returns what follows
+ * the block's header. The mapping lasts until tr_journal_free. */
+void *tr_journal_map_block(tr_journal *journal, tr_block *block);
+
+/* Lets go of the memory behind a mapped block that will not be written again. */
+void tr_journal_retire_block(tr_journal *journal, void *body, size_t block_size);
+
+int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64_t offset);
+
+/* Unlinks the file, if its path still names it. */
+int tr_journal_remove(tr_journal *journal);
+
+/* Lets go of the file and its lock. The mappings become private zeros. */
+void tr_journal_detach(tr_journal *journal);
+
+/* Takes a journal that is all zeros too, and leaves it so. */
+void tr_journal_free(tr_journal *journal);
+
+#endif

@@ -1,0 +1,169 @@
+/* The journal on disk, format 1. docs/journal.md explains it.
+ *
+ * Numbers are little-endian. The file is a header, then blocks; a block holds records or chunks. */
+#ifndef TR_JOURNAL_FORMAT_H
+#define TR_JOURNAL_FORMAT_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <zlib.h>
+
+#define TR_JOURNAL_MAGIC "\x89TRJ\r\n\x1a\n"
+
+enum {
+    TR_JOURNAL_VERSION = 1,
+    TR_BLOCK_ALIGNMENT = 4096,
+    TR_LOCK_RECORDER = 0, /* the byte that a recording process keeps locked */
+    TR_LOCK_RECOVERY = 1,
+};
+
+/* The collector's pauses so far, and at each tenth of a second for over fifteen minutes. */
+enum { TR_METER_STEP_NS = 100000000, TR_METER_MARKS = 9016 };
+
+typedef struct {
+    /* Twice the total; in a pause, twice what the clock exceeds the total by, plus 1. */
+    _Atomic uint64_t state;
+    _Atomic uint64_t marked; /* how many steps since the start have a mark */
+    _Atomic uint64_t marks[TR_METER_MARKS];
+} tr_meter;
+
+/* What never changes. */
+typedef struct {
+    char magic[8];
+    uint32_t version;
+    uint32_t crc; /* of the rest of this struct */
+    uint64_t first_block;
+    uint64_t start_ns;
+    int64_t wall_offset_ns;
+    uint32_t outputs; /* TR_OUTPUT_ bits */
+    uint32_t ring;    /* 1 if the log's blocks are reused */
+    uint32_t pid;
+    int32_t rank;
+    uint32_t pair_ps, inner_ps;
+    char host[128], boot[128];
+    char command[4096];
+    char base[4096]; /* empty if the journal lies beside its base */
+} tr_identity;
+
+/* Each group has a cache line to itself: every recorder reads the first at every begin. */
+typedef struct {
+    tr_identity identity;
+
+    alignas(64) _Atomic uint32_t paused; /* the only field that another process writes */
+
+    alignas(64) _Atomic uint64_t rate; /* nanoseconds a tick, times 2^32 */
+    _Atomic uint64_t alive_ns;         /* when the process was last seen to run */
+    _Atomic uint64_t finished_ns;      /* 0 until recording stops */
+    _Atomic uint64_t logged;           /* how many chunks have gone to the log */
+
+    alignas(64) _Atomic uint64_t unclosed;
+    _Atomic uint64_t stray_ends, lost_events;
+
+    alignas(64) tr_meter meter;
+} tr_header;
+
+typedef enum {
+    TR_BLOCK_DEFINITIONS = 1, /* mapped; records of definitions */
+    TR_BLOCK_POOL,            /* mapped; chunks that tracks are filling */
+    TR_BLOCK_LOG,             /* records of full chunks */
+    TR_BLOCK_CHECKPOINT,      /* one record of the running profile */
+} tr_block_kind;
+
+typedef struct {
+    uint32_t crc; /* of the rest of this struct */
+    uint32_t kind;
+    uint64_t offset, size; /* of the block, with this header */
+    uint64_t detail;       /* log: its serial, from 1; pool: the size of a chunk */
+    uint64_t unused[4];
+} tr_block;
+
+typedef enum {
+    TR_RECORD_PHASE = 1, /* a tr_definition (line), then name, group and file */
+    TR_RECORD_METRIC,    /* a tr_definition (kind), then name and unit */
+    TR_RECORD_KEY,       /* a tr_definition, then the key */
+    TR_RECORD_LANE,      /* a tr_definition (kind, thread), then the name; a repeat renames */
+    TR_RECORD_CHUNK,     /* the rest of a tr_chunk, and its words in use */
+    TR_RECORD_OPENING,   /* first in each block of a ring: how each lane stands there */
+    TR_RECORD_CHECKPOINT,
+} tr_record_kind;
+
+/* The next record follows at a multiple of 8 bytes. */
+typedef struct {
+    uint32_t kind; /* 0 where nothing more was written */
+    uint32_t size; /* of what follows this struct */
+    uint32_t crc;  /* of what follows, starting from the serial */
+    uint32_t serial; /* log: the block's, so that what a reused block held is told apart */
+} tr_record;
+
+typedef struct {
+    uint32_t id, detail[2];
+} tr_definition;
+
+/* A place in the log. A checkpoint begins with the one up to which it has seen everything. */
+typedef struct {
+    uint64_t serial, offset;
+} tr_log_place;
+
+typedef enum { TR_CHUNK_FREE, TR_CHUNK_OPEN, TR_CHUNK_FULL } tr_chunk_state;
+
+/* A stretch of one lane's events. It lies in the pool just as it will in the log. */
+typedef struct {
+    tr_record record;
+    _Atomic uint32_t state;
+    uint32_t lane;
+    uint64_t sequence;     /* on its lane, from 0 */
+    uint64_t rate;         /* as in the header, when the chunk was logged */
+    _Atomic uint32_t used; /* raised only once the words under it are whole */
+    uint32_t unused[5];
+    uint64_t words[];
+} tr_chunk;
+
+enum { TR_MAX_CHUNK = 256 << 10, TR_MAX_NOTE = 128 << 10 };
+
+/* An event's first word is: ticks since the last anchor (32 bits), an id (28), its kind (4). */
+typedef enum {
+    TR_WORD_BEGIN,
+    TR_WORD_RESUME,
+    TR_WORD_END,
+    TR_WORD_ADD,    /* then the amount */
+    TR_WORD_SET,    /* then the value */
+    TR_WORD_NOTE,   /* then the text's length, and the text with zeros up to a whole word */
+    TR_WORD_CHARGE, /* then the amount; has the time of the event after it */
+    TR_WORD_ANCHOR, /* then nanoseconds, and the collector's total, whose counter is the id */
+} tr_word_kind;
+
+enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 3 };
+
+static inline uint64_t tr_word(uint64_t ticks, uint32_t id, tr_word_kind kind)
+{
+    return ticks << 32 | id << TR_KIND_BITS | kind;
+}
+
+static inline uint32_t tr_crc(uint32_t start, const void *bytes, size_t size)
+{
+    return (uint32_t)crc32_z(start, bytes, size);
+}
+
+static inline uint32_t tr_identity_crc(const tr_identity *identity)
+{
+    return tr_crc(0, &identity->first_block, sizeof *identity - offsetof(tr_identity, first_block));
+}
+
+static inline uint32_t tr_block_crc(const tr_block *block)
+{
+    return tr_crc(0, &block->kind, sizeof *block - offsetof(tr_block, kind));
+}
+
+/* From a record's start to the next one's. */
+static inline uint64_t tr_record_span(uint64_t size)
+{
+    return sizeof(tr_record) + (size + 7) / 8 * 8;
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the journal is mapped as it is stored");
+_Static_assert(sizeof(tr_identity) == 8512 && offsetof(tr_header, meter) == 8704, "format 1");
+_Static_assert(sizeof(tr_block) == 64 && sizeof(tr_chunk) == 64, "format 1");
+
+#endif

@@ -1,0 +1,34 @@
+/* A journal from the outside, whether its process is recording or gone. */
+#ifndef TR_JOURNAL_JOURNAL_H
+#define TR_JOURNAL_JOURNAL_H
+
+#include "journal/format.h"
+#include "stream/stream.h"
+
+typedef struct {
+    tr_identity identity;
+    bool live;    /* a process is recording to it */
+    bool foreign; /* of another host, whose process may be alive though it does not seem so */
+} tr_journal_facts;
+
+/* Whether the file begins as a journal does. */
+bool tr_is_journal(const char *path);
+
+int tr_journal_probe(const char *path, tr_journal_facts *facts);
+
+/* The same, of a journal that is open already. */
+int tr_journal_probe_fd(int fd, const char *path, tr_journal_facts *facts);
+
+/* The timeline, as it stands when this is called. */
+tr_source *tr_journal_source(const char *path);
+
+/* The same through `fd`, which stays the caller's, of a journal that no longer changes. */
+tr_source *tr_journal_source_fd(int fd, const char *path);
+
+/* What a header says of a run, and of its process, that ends at `end_ns`. */
+tr_run tr_header_run(const tr_header *header, uint64_t end_ns);
+tr_process_def tr_identity_process(const tr_identity *identity, uint64_t end_ns);
+
+int tr_journal_set_paused(const char *path, bool paused);
+
+#endif

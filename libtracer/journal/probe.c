@@ -1,0 +1,106 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/os.h"
+#include "journal/journal.h"
+
+bool tr_is_journal(const char *path)
+{
+    char magic[sizeof TR_JOURNAL_MAGIC - 1];
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool whole = tr_read_at(fd, magic, sizeof magic, 0) == sizeof magic;
+    close(fd);
+    return whole && memcmp(magic, TR_JOURNAL_MAGIC, sizeof magic) == 0;
+}
+
+static int read_identity(int fd, const char *path, tr_identity *identity)
+{
+    memset(identity, 0, sizeof *identity);
+    if (tr_read_at(fd, identity, sizeof *identity, 0) < 0)
+        return tr_fail_errno("cannot read %s", path);
+    if (memcmp(identity->magic, TR_JOURNAL_MAGIC, sizeof identity->magic) != 0)
+        return tr_fail(EINVAL, "%s is not a journal", path);
+    if (identity->version > TR_JOURNAL_VERSION)
+        return tr_fail(ENOTSUP, "%s has format %u, which needs a newer libtracer", path,
+                       (unsigned)identity->version);
+    if (identity->version == 0 || identity->crc != tr_identity_crc(identity))
+        return tr_fail(EIO, "%s is damaged: its header is cut short or changed", path);
+
+    identity->host[sizeof identity->host - 1] = '\0';
+    identity->boot[sizeof identity->boot - 1] = '\0';
+    identity->command[sizeof identity->command - 1] = '\0';
+    identity->base[sizeof identity->base - 1] = '\0';
+    return 0;
+}
+
+int tr_journal_probe_fd(int fd, const char *path, tr_journal_facts *facts)
+{
+    const tr_identity *identity = &facts->identity;
+    if (read_identity(fd, path, &facts->identity) < 0)
+        return -1;
+    facts->foreign = strcmp(identity->host, tr_os_host().text) != 0;
+
+    int locked = tr_os_is_locked(fd, TR_LOCK_RECORDER);
+    if (locked >= 0)
+        facts->live = locked;
+    else
+        facts->live = strcmp(identity->boot, tr_os_boot().text) == 0 && (pid_t)identity->pid > 0 &&
+                      (kill((pid_t)identity->pid, 0) == 0 || errno == EPERM);
+    return 0;
+}
+
+int tr_journal_probe(const char *path, tr_journal_facts *facts)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return tr_fail_errno("cannot read %s", path);
+    int result = tr_journal_probe_fd(fd, path, facts);
+    close(fd);
+    return result;
+}
+
+tr_run tr_header_run(const tr_header *header, uint64_t end_ns)
+{
+    return (tr_run){
+        .start_ns = header->identity.start_ns,
+        .end_ns = end_ns,
+        .wall_offset_ns = header->identity.wall_offset_ns,
+        .unclosed = header->unclosed,
+        .stray_ends = header->stray_ends,
+        .lost_events = header->lost_events,
+        .pair_ps = header->identity.pair_ps,
+        .inner_ps = header->identity.inner_ps,
+    };
+}
+
+tr_process_def tr_identity_process(const tr_identity *identity, uint64_t end_ns)
+{
+    return (tr_process_def){
+        .command = identity->command,
+        .host = identity->host,
+        .boot = identity->boot,
+        .pid = identity->pid,
+        .rank = identity->rank,
+        .start_ns = identity->start_ns,
+        .end_ns = end_ns,
+    };
+}
+
+int tr_journal_set_paused(const char *path, bool paused)
+{
+    uint32_t value = paused;
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    int result = fd < 0 ? -1 : tr_write_at(fd, &value, sizeof value, offsetof(tr_header, paused));
+    if (result < 0)
+        tr_fail_errno("cannot write %s", path);
+    if (fd >= 0)
+        close(fd);
+    return result;
+}

@@ -1,0 +1,72 @@
+/* Reading a journal, which may be damaged, or changing as it is read.
+ *
+ * The steps go in this order, against the flow of the data, so that whatever one step finds, the
+ * next finds what it depends on: checkpoint, chunks, definitions, and then the lanes. */
+#ifndef TR_JOURNAL_READER_H
+#define TR_JOURNAL_READER_H
+
+#include "journal/decode.h"
+#include "journal/journal.h"
+
+/* Where a chunk was found: in the log, or in the pool, from which it was copied. */
+typedef struct {
+    uint32_t lane;
+    uint32_t size; /* in bytes, with the chunk's header */
+    uint64_t sequence;
+    uint64_t offset;
+    const tr_chunk *copy;
+} tr_piece;
+
+typedef struct {
+    char *path;
+    int fd;
+    int log_fd; /* the same, or a private copy of a ring that is turning */
+    bool live;  /* so what looks torn may only be half written */
+    uint64_t read_ns; /* when a live journal of this boot was read; else 0 */
+    tr_header header;
+    uint64_t damaged;
+
+    tr_block *blocks;
+    size_t block_count, block_capacity;
+    uint64_t walked, file_size;
+
+    tr_piece *pieces; /* by lane, then sequence */
+    size_t piece_count, piece_capacity, pieces_played;
+    tr_block oldest; /* of the log's blocks that the pieces come from */
+    tr_chunk *buffer;
+    tr_arena arena;
+} tr_reader;
+
+/* Reads through `fd` a journal that no longer changes, or with -1 opens `path`. */
+tr_reader *tr_reader_open(const char *path, int fd);
+void tr_reader_free(tr_reader *reader);
+
+/* What lies past the end of the file reads as zeros. */
+int tr_reader_read(const tr_reader *reader, int fd, void *bytes, size_t size, uint64_t offset);
+
+/* Where a block ends, or the file if that is sooner. */
+uint64_t tr_reader_block_end(const tr_reader *reader, const tr_block *block);
+
+/* Finds the blocks that were added since the last call. */
+int tr_reader_walk(tr_reader *reader);
+
+/* Loads the payload of the record that begins a block. Gives 1 if there is no sound one of that
+ * kind. The caller frees payload->data. */
+int tr_reader_first_record(tr_reader *reader, const tr_block *block, tr_record_kind kind,
+                           tr_packer *payload);
+
+/* The newest whole checkpoint, as its place in the log and then the state. Gives 1 if none. */
+int tr_reader_checkpoint(tr_reader *reader, tr_packer *payload);
+
+/* Finds the chunks of the pool, and of the log from `from` on. With `hold`, a live ring is copied
+ * first, so that it can be played at leisure. */
+int tr_reader_find_chunks(tr_reader *reader, tr_log_place from, bool hold);
+
+/* Fills an empty trace with the definitions, the process and the run. */
+int tr_reader_describe(tr_reader *reader, tr_trace *trace);
+
+/* Gives `out` a lane's events from `position` on. */
+int tr_reader_play(tr_reader *reader, uint32_t lane, tr_position *position, const tr_trace *trace,
+                   tr_sink *out, void (*progress)(double done));
+
+#endif

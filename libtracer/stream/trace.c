@@ -1,0 +1,172 @@
+#include "stream/trace.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+/* What an index is asked for: a definition whose strings are not NULL, but not yet cleaned. */
+typedef struct {
+    const tr_table *table;
+    const void *wanted;
+} query;
+
+void tr_trace_free(tr_trace *trace)
+{
+    tr_arena_free(&trace->arena);
+    *trace = (tr_trace){0};
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+/* A text and its cleaned copy hash alike. */
+static uint32_t hash_text(uint32_t hash, const char *text)
+{
+    while (*text) {
+        size_t length = tr_utf8_length(text);
+        const char *bytes = length ? text : "\xef\xbf\xbd";
+        for (size_t i = 0; i < (length ? length : 3); i++)
+            hash = (hash ^ (unsigned char)bytes[i]) * 16777619U;
+        text += length ? length : 1;
+    }
+    return tr_hash(hash, "");
+}
+
+/* Replaces `*text` with a copy that the trace owns. */
+static bool keep(tr_trace *trace, const char **text)
+{
+    if (tr_utf8_clean(NULL, or_empty(*text)) > TR_MAX_NAME) {
+        tr_fail(ENAMETOOLONG, "the name '%.40s...' is longer than the limit of 1 MiB", *text);
+        return false;
+    }
+    *text = tr_arena_text(&trace->arena, *text);
+    return *text != NULL;
+}
+
+static uint32_t append(tr_trace *trace, tr_table *table, const void *row, size_t size,
+                       tr_index *index, uint32_t hash)
+{
+    uint32_t id = table->count;
+    if (id == TR_MAX_IDS) {
+        tr_fail(EOVERFLOW, "more than %d definitions of one kind", TR_MAX_IDS);
+        return TR_NONE;
+    }
+    void *place = tr_table_reach(table, &trace->arena, id, size);
+    if (!place || (index && tr_index_add(index, &trace->arena, hash, id) < 0))
+        return TR_NONE;
+    memcpy(place, row, size);
+    atomic_store_explicit(&table->count, id + 1, memory_order_release);
+    return id;
+}
+
+static bool is_text(const void *key, uint32_t row)
+{
+    const query *asked = key;
+    const char *const *text = tr_table_row(asked->table, row, sizeof(const char *));
+    return tr_utf8_equal(*text, asked->wanted);
+}
+
+static uint32_t define_text(tr_trace *trace, tr_table *table, tr_index *index, const char *text)
+{
+    uint32_t hash = hash_text(0, text);
+    uint32_t id = tr_index_find(index, hash, is_text, &(query){table, text});
+    if (id != TR_NONE || !keep(trace, &text))
+        return id;
+    return append(trace, table, &text, sizeof text, index, hash);
+}
+
+static bool is_phase(const void *key, uint32_t row)
+{
+    const query *asked = key;
+    const tr_phase_def *known = tr_table_row(asked->table, row, sizeof *known);
+    const tr_phase_def *wanted = asked->wanted;
+    return known->line == wanted->line && known->sampled == wanted->sampled &&
+           tr_utf8_equal(known->name, wanted->name) && tr_utf8_equal(known->group, wanted->group) &&
+           tr_utf8_equal(known->file, wanted->file);
+}
+
+uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)
+{
+    tr_phase_def def = *phase;
+    def.name = or_empty(def.name);
+    def.group = or_empty(def.group);
+    def.file = or_empty(def.file);
+    uint32_t hash = hash_text(hash_text(hash_text(def.line, def.name), def.group), def.file);
+    uint32_t id = tr_index_find(&trace->phase_index, hash, is_phase, &(query){&trace->phases, &def});
+    if (id != TR_NONE || !keep(trace, &def.name))
+        return id;
+
+    /* Phases come file by file, so sharing with the one before saves most copies. */
+    uint32_t count = trace->phases.count;
+    if (count > 0 && strcmp(tr_phase(trace, count - 1)->file, def.file) == 0)
+        def.file = tr_phase(trace, count - 1)->file;
+    else if (!keep(trace, &def.file))
+        return TR_NONE;
+
+    def.group_id = define_text(trace, &trace->groups, &trace->group_index, def.group);
+    if (def.group_id == TR_NONE)
+        return TR_NONE;
+    def.group = tr_group(trace, def.group_id);
+    return append(trace, &trace->phases, &def, sizeof def, &trace->phase_index, hash);
+}
+
+static bool is_metric(const void *key, uint32_t row)
+{
+    const query *asked = key;
+    const tr_metric_def *known = tr_table_row(asked->table, row, sizeof *known);
+    const tr_metric_def *wanted = asked->wanted;
+    return known->kind == wanted->kind && tr_utf8_equal(known->name, wanted->name) &&
+           tr_utf8_equal(known->unit, wanted->unit);
+}
+
+uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric)
+{
+    tr_metric_def def = {or_empty(metric->name), or_empty(metric->unit), metric->kind};
+    uint32_t hash = hash_text(hash_text(def.kind, def.name), def.unit);
+    uint32_t id =
+        tr_index_find(&trace->metric_index, hash, is_metric, &(query){&trace->metrics, &def});
+    if (id != TR_NONE || !keep(trace, &def.name) || !keep(trace, &def.unit))
+        return id;
+    return append(trace, &trace->metrics, &def, sizeof def, &trace->metric_index, hash);
+}
+
+uint32_t tr_define_key(tr_trace *trace, const char *key)
+{
+    return define_text(trace, &trace->keys, &trace->key_index, or_empty(key));
+}
+
+uint32_t tr_define_process(tr_trace *trace, const tr_process_def *process)
+{
+    tr_process_def def = *process;
+    if (!keep(trace, &def.command) || !keep(trace, &def.host) || !keep(trace, &def.boot) ||
+        !keep(trace, &def.name))
+        return TR_NONE;
+    return append(trace, &trace->processes, &def, sizeof def, NULL, 0);
+}
+
+uint32_t tr_define_lane(tr_trace *trace, const tr_lane_def *lane)
+{
+    tr_lane_def def = *lane;
+    if (!keep(trace, &def.name))
+        return TR_NONE;
+    return append(trace, &trace->lanes, &def, sizeof def, NULL, 0);
+}
+
+char *tr_process_name(const tr_process_def *process)
+{
+    if (*process->name)
+        return tr_copy(process->name);
+    if (process->rank >= 0)
+        return tr_format("MPI Rank %d", (int)process->rank);
+
+    const char *end = process->command + strcspn(process->command, " ");
+    const char *leaf = end;
+    while (leaf > process->command && leaf[-1] != '/')
+        leaf--;
+    return leaf < end ? tr_format("%.*s", (int)(end - leaf), leaf) : tr_copy("process");
+}

@@ -1,0 +1,225 @@
+#include "input.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "cli.h"
+#include "journal/journal.h"
+#include "otf/otf.h"
+#include "profile_file.h"
+#include "record/status.h"
+
+/* In the order of preference. */
+static const struct {
+    const char *suffix;
+    input_kind kind;
+} forms[] = {
+    {".journal", INPUT_JOURNAL},
+    {".otf2", INPUT_ARCHIVE},
+    {".profile.json", INPUT_PROFILE},
+};
+
+static bool is_a(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+/* Gives 1 with `*path` set if the base has a trace, and 0 if not. */
+static int find_at_base(const char *base, size_t length, char **path, input_kind *kind)
+{
+    for (size_t i = 0; i < TR_COUNT(forms); i++) {
+        *path = tr_format("%.*s%s", (int)length, base, forms[i].suffix);
+        *kind = forms[i].kind;
+        if (!*path || is_a(*path, S_IFREG))
+            return *path ? 1 : -1;
+        free(*path);
+    }
+    *path = NULL;
+    return 0;
+}
+
+/* The length of a trace's file name without its suffix, or 0. */
+static size_t base_length(const char *name)
+{
+    for (size_t i = 0; i < TR_COUNT(forms); i++)
+        if (tr_ends_with(name, forms[i].suffix))
+            return strlen(name) - strlen(forms[i].suffix);
+    return 0;
+}
+
+/* Gives 1 with `*base` set if the folder holds one trace, and 0 if none. */
+static int find_only_base(const char *folder, char **base)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return tr_fail_errno("cannot read %s", folder);
+    char only[sizeof((struct dirent *)0)->d_name] = "";
+    int result = 0;
+    for (const struct dirent *entry; result >= 0 && (entry = readdir(listing));) {
+        size_t length = base_length(entry->d_name);
+        if (length == 0 || tr_ends_with(entry->d_name, ".crashed.journal"))
+            continue;
+        if (result > 0 && (strlen(only) != length || strncmp(only, entry->d_name, length) != 0)) {
+            result = tr_fail(EINVAL, "%s holds more than one trace (%s and %.*s); name one, or join "
+                             "them with `tracer merge`", folder, only, (int)length, entry->d_name);
+        } else {
+            snprintf(only, sizeof only, "%.*s", (int)length, entry->d_name);
+            result = 1;
+        }
+    }
+    closedir(listing);
+    if (result > 0 && !(*base = tr_format("%s%s%s", folder, tr_ends_with(folder, "/") ? "" : "/", only)))
+        return -1;
+    return result;
+}
+
+static int find_in_folder(const char *folder, char **path, input_kind *kind)
+{
+    char *base = NULL;
+    int found = find_only_base(folder, &base);
+    if (found > 0)
+        found = find_at_base(base, strlen(base), path, kind);
+    free(base);
+    return found;
+}
+
+static int take_file(const char *name, char **path, input_kind *kind)
+{
+    if (tr_ends_with(name, ".journal") || tr_is_journal(name))
+        *kind = INPUT_JOURNAL;
+    else if (tr_ends_with(name, ".otf2"))
+        *kind = INPUT_ARCHIVE;
+    else if (tr_ends_with(name, ".json"))
+        *kind = INPUT_PROFILE;
+    else
+        return 0;
+    return (*path = tr_copy(name)) ? 1 : -1;
+}
+
+char *input_find(const char *name, input_kind *kind)
+{
+    char *path = NULL;
+    size_t length = strlen(name);
+    int found = is_a(name, S_IFREG) ? take_file(name, &path, kind) : 0;
+    if (found == 0)
+        found = find_at_base(name, length, &path, kind);
+    if (found == 0 && is_a(name, S_IFDIR))
+        found = find_in_folder(name, &path, kind);
+
+    /* A shell completes BASE to BASE/, and a base may be given with the suffix it is to have. */
+    if (found == 0 && (tr_ends_with(name, "/") || tr_ends_with(name, ".otf2")))
+        found = find_at_base(name, length - (name[length - 1] == '/' ? 1 : strlen(".otf2")), &path, kind);
+    if (found == 0)
+        tr_fail(ENOENT, "there is no trace at '%s'; give the base that the program recorded to, or "
+                "its .otf2, .journal or .profile.json file", name);
+    return path;
+}
+
+char *input_find_journal(const char *name, bool force)
+{
+    input_kind kind;
+    tr_journal_facts facts;
+    char *path = input_find(name, &kind);
+    if (!path)
+        return NULL;
+    if (kind != INPUT_JOURNAL) {
+        tr_fail(ENOENT, "%s is a finished trace, with no journal; `tracer report` reads it", path);
+    } else if (tr_journal_probe(path, &facts) == 0) {
+        if (force || !facts.foreign)
+            return path;
+        tr_fail(EXDEV, "%s is of the host %s, where its process may be alive; do this there, or add "
+                "--force", path, facts.identity.host);
+    }
+    free(path);
+    return NULL;
+}
+
+static int announce_journal(const char *path, tr_journal_facts *facts)
+{
+    if (tr_journal_probe(path, facts) < 0)
+        return -1;
+    if (facts->live)
+        cli_say("reading the live journal %s, of process %" PRIu32, path, facts->identity.pid);
+    else
+        cli_say("reading the journal %s, of a run that crashed or did not finish", path);
+    return 0;
+}
+
+static tr_source *with_progress(tr_source *source)
+{
+    if (source)
+        source->progress = cli_progress;
+    return source;
+}
+
+tr_source *input_source(const char *name)
+{
+    input_kind kind;
+    tr_journal_facts facts;
+    tr_source *source = NULL;
+    char *path = input_find(name, &kind);
+    if (!path)
+        return NULL;
+    if (kind == INPUT_ARCHIVE)
+        source = tr_otf2_source(path);
+    else if (kind == INPUT_PROFILE)
+        tr_fail(EINVAL, "%s is a profile, which has no timeline; record with output=otf2", path);
+    else if (announce_journal(path, &facts) == 0)
+        source = tr_journal_source(path);
+    free(path);
+    return with_progress(source);
+}
+
+static tr_summary *summarize(tr_source *source)
+{
+    tr_summary *summary = source ? tr_summarize_source(with_progress(source)) : NULL;
+    tr_source_free(source);
+    return summary;
+}
+
+static tr_summary *summarize_journal(const char *path)
+{
+    tr_journal_facts facts;
+    if (announce_journal(path, &facts) < 0)
+        return NULL;
+    if (facts.identity.outputs & TR_OUTPUT_TIMELINE)
+        return summarize(tr_journal_source(path));
+
+    tr_status *status = tr_status_read(path);
+    if (!status)
+        return NULL;
+    tr_summary *summary = status->summary;
+    status->summary = NULL;
+    tr_status_free(status);
+    return summary;
+}
+
+tr_summary *input_summary(const char *name)
+{
+    input_kind kind;
+    char *path = input_find(name, &kind);
+    if (!path)
+        return NULL;
+    tr_summary *summary = kind == INPUT_ARCHIVE   ? summarize(tr_otf2_source(path))
+                          : kind == INPUT_JOURNAL ? summarize_journal(path)
+                                                  : profile_file_read(path);
+    if (summary)
+        input_warn(path, &summary->run);
+    free(path);
+    return summary;
+}
+
+void input_warn(const char *name, const tr_run *run)
+{
+    if (run->damaged_parts > 0)
+        cli_say("warning: %s is damaged, and only what could be read is used", name);
+}

@@ -1,0 +1,76 @@
+/* The tracer command: finds the subcommand and runs it. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "cli.h"
+
+extern const command pause_command;
+extern const command resume_command;
+
+static const command *const commands[] = {
+    &pause_command,
+    &resume_command,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: tracer COMMAND [OPTION]... [TRACE]...\n"
+          "Record, read and convert the traces of libtracer.\n\nCommands:\n", out);
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nA TRACE is a base, an .otf2 file, a folder that holds one trace, a journal (live or\n"
+          "crashed) or, where no timeline is needed, a profile.\n"
+          "'tracer COMMAND --help' tells more of each command.\n\n"
+          "Example:\n  TRACER_BASE=out ./program && tracer report out\n", out);
+}
+
+static const command *find_command(const char *name)
+{
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+    cli_usage("unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("tracer " PACKAGE_VERSION);
+    } else if (strcmp(argv[0], "help") == 0 && argc > 1) {
+        fputs(find_command(argv[1])->help, stdout);
+    } else if (strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) {
+        print_help(stdout);
+    } else {
+        cli_command = find_command(argv[0]);
+        return cli_command->run(argc, argv);
+    }
+    return EXIT_SUCCESS;
+}
+
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+
+    /* A file size limit is then a failed write. Unlike SIG_IGN, a handler is not passed on to the
+     * commands that we run. */
+    struct sigaction before;
+    if (sigaction(SIGXFSZ, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        signal(SIGXFSZ, do_nothing);
+
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    tr_fail_errno("cannot write the output");
+    return cli_failure();
+}
