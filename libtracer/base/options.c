@@ -44,8 +44,7 @@ static key find_key(tr_span name)
     return KEYS;
 }
 
-/* Keeps a copy of the bytes as they are: a path need not be UTF-8. */
-static int keep(tr_options *options, const char **field, const char *text)
+int tr_options_keep(tr_options *options, const char **field, const char *text)
 {
     size_t size = text ? strlen(text) + 1 : 0;
     char *copy = text ? tr_arena_alloc(&options->arena, size) : NULL;
@@ -89,7 +88,7 @@ static int set_keep(tr_options *options, const char *value)
         return tr_fail(EINVAL, "the option keep: %s", tr_error());
     if (options->keep == 0)
         return tr_fail(EINVAL, "the option keep needs a size above 0, not '%s'", value);
-    return keep(options, &options->keep_text, value);
+    return tr_options_keep(options, &options->keep_text, value);
 }
 
 static int set_clock(tr_options *options, const char *value)
@@ -104,7 +103,7 @@ static int set_clock(tr_options *options, const char *value)
 static int set_path(tr_options *options, const char **field, const char *value)
 {
     char *path = tr_path_absolute(value);
-    int result = keep(options, field, path);
+    int result = tr_options_keep(options, field, path);
     free(path);
     return result;
 }
@@ -112,7 +111,7 @@ static int set_path(tr_options *options, const char **field, const char *value)
 static int add_skip(tr_options *options, const char *value)
 {
     tr_glob *glob = tr_arena_alloc(&options->arena, sizeof *glob);
-    if (!glob || keep(options, &glob->pattern, value) < 0)
+    if (!glob || tr_options_keep(options, &glob->pattern, value) < 0)
         return -1;
     glob->next = options->skip;
     options->skip = glob;

@@ -26,6 +26,10 @@ typedef struct {
 
 /* Reads a journal, live or crashed. */
 tr_status *tr_status_read(const char *journal_path);
+
+/* The same through `fd`, which stays the caller's, of a journal that no longer changes. */
+tr_status *tr_status_read_fd(int fd, const char *journal_path);
+
 void tr_status_free(tr_status *status);
 
 #endif

@@ -90,14 +90,23 @@ static bool is_phase(const void *key, uint32_t row)
            tr_utf8_equal(known->file, wanted->file);
 }
 
+static uint32_t hash_phase(const tr_phase_def *phase)
+{
+    return hash_text(hash_text(hash_text(phase->line, phase->name), phase->group), phase->file);
+}
+
+uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase)
+{
+    return tr_index_find(&trace->phase_index, hash_phase(phase), is_phase, &(query){&trace->phases, phase});
+}
+
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)
 {
     tr_phase_def def = *phase;
     def.name = or_empty(def.name);
     def.group = or_empty(def.group);
     def.file = or_empty(def.file);
-    uint32_t hash = hash_text(hash_text(hash_text(def.line, def.name), def.group), def.file);
-    uint32_t id = tr_index_find(&trace->phase_index, hash, is_phase, &(query){&trace->phases, &def});
+    uint32_t id = tr_find_phase(trace, &def);
     if (id != TR_NONE || !keep(trace, &def.name))
         return id;
 
@@ -112,7 +121,7 @@ uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)
     if (def.group_id == TR_NONE)
         return TR_NONE;
     def.group = tr_group(trace, def.group_id);
-    return append(trace, &trace->phases, &def, sizeof def, &trace->phase_index, hash);
+    return append(trace, &trace->phases, &def, sizeof def, &trace->phase_index, hash_phase(&def));
 }
 
 static bool is_metric(const void *key, uint32_t row)

@@ -86,6 +86,9 @@ uint32_t tr_define_key(tr_trace *trace, const char *key); /* of annotations */
 uint32_t tr_define_process(tr_trace *trace, const tr_process_def *process);
 uint32_t tr_define_lane(tr_trace *trace, const tr_lane_def *lane);
 
+/* The id of an equal phase, or TR_NONE. Its strings must not be NULL. */
+uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase);
+
 /* Its name, else "MPI Rank N", else its program's file name. The caller frees it. */
 char *tr_process_name(const tr_process_def *process);
 

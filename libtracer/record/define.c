@@ -1,0 +1,110 @@
+/* Defining phases, counters, gauges and keys. None of this calls malloc. */
+#include <errno.h>
+
+#include "record/thread.h"
+
+int tr_store_definitions(tracer_t *tracer)
+{
+    if (tracer->state != TR_RECORDING)
+        return 0;
+    return tr_definitions_store(&tracer->definitions, &tracer->journal, &tracer->trace);
+}
+
+/* A handle is zeros until it is first asked for. */
+static tr_handle *handle_of(tracer_t *tracer, tr_table *handles, uint32_t id)
+{
+    if (id == TR_NONE || tr_store_definitions(tracer) < 0)
+        return NULL;
+    return tr_table_reach(handles, &tracer->trace.arena, id, sizeof(tr_handle));
+}
+
+tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase)
+{
+    pthread_mutex_lock(&tracer->lock);
+    uint32_t id = tr_define_phase(&tracer->trace, phase);
+    tr_handle *handle = handle_of(tracer, &tracer->phases, id);
+    if (handle && !handle->tracer) {
+        const tr_phase_def *kept = tr_phase(&tracer->trace, id);
+        bool skipped = tr_options_skip(&tracer->options, kept->name, kept->group);
+        *handle = (tr_handle){tracer, id << TR_KIND_BITS, skipped ? TR_UNRECORDED : 0};
+    }
+    pthread_mutex_unlock(&tracer->lock);
+    return (tracer_phase_t *)handle;
+}
+
+tr_handle *tr_metric_handle(tracer_t *tracer, const tr_metric_def *metric)
+{
+    pthread_mutex_lock(&tracer->lock);
+    uint32_t id = tr_define_metric(&tracer->trace, metric);
+    tr_handle *handle = handle_of(tracer, &tracer->metrics, id);
+    if (handle && !handle->tracer)
+        *handle = (tr_handle){.tracer = tracer, .tag = id << TR_KIND_BITS};
+    pthread_mutex_unlock(&tracer->lock);
+    return handle;
+}
+
+uint32_t tr_key_id(tracer_t *tracer, const char *key)
+{
+    pthread_mutex_lock(&tracer->lock);
+    uint32_t id = tr_define_key(&tracer->trace, key);
+    if (id != TR_NONE && tr_store_definitions(tracer) < 0)
+        id = TR_NONE;
+    pthread_mutex_unlock(&tracer->lock);
+    return id;
+}
+
+static bool has_name(const char *name)
+{
+    if (!name)
+        tr_fail(EINVAL, "the name is NULL");
+    return name != NULL;
+}
+
+/* A name that is too long is the caller's to mend. Any other failure would leave a gap in the
+ * trace, since callers need not check a handle, so it is also the tracer's. */
+static void end_defining(tracer_t *tracer, const void *handle, const tr_guard *guard)
+{
+    if (handle) {
+        tr_guard_end_quietly(guard);
+        return;
+    }
+    if (errno != ENAMETOOLONG)
+        tr_give_up(tracer);
+    tr_guard_end(guard);
+}
+
+tracer_phase_t *tracer_phase_define_at(tracer_t *tracer, const char *name, const char *group,
+                                       const char *file, unsigned line)
+{
+    if (!tracer || !has_name(name))
+        return NULL;
+    tr_guard guard = tr_guard_begin();
+    tracer_phase_t *phase = tr_phase_handle(tracer, &(tr_phase_def){.name = name, .group = group, .file = file, .line = line});
+    end_defining(tracer, phase, &guard);
+    return phase;
+}
+
+tracer_phase_t *tracer_phase_define(tracer_t *tracer, const char *name)
+{
+    return tracer_phase_define_at(tracer, name, NULL, NULL, 0);
+}
+
+static tr_handle *define_metric(tracer_t *tracer, const tr_metric_def *metric)
+{
+    if (!tracer || !has_name(metric->name))
+        return NULL;
+    tr_guard guard = tr_guard_begin();
+    tr_handle *handle = tr_metric_handle(tracer, metric);
+    end_defining(tracer, handle, &guard);
+    return handle;
+}
+
+tracer_counter_t *tracer_counter_define(tracer_t *tracer, const char *name, const char *unit)
+{
+    return (tracer_counter_t *)define_metric(tracer, &(tr_metric_def){name, unit, TR_COUNTER});
+}
+
+tracer_gauge_t *tracer_gauge_define(tracer_t *tracer, const char *name, const char *unit)
+{
+    return (tracer_gauge_t *)define_metric(tracer, &(tr_metric_def){name, unit, TR_GAUGE});
+}

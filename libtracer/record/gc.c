@@ -1,0 +1,126 @@
+/* The collector's pauses. They share one lane, whichever thread tells of them. */
+#include "journal/meter.h"
+#include "record/nesting.h"
+#include "record/registry.h"
+#include "record/track.h"
+
+static tracer_track_t *gc_track(tracer_t *tracer)
+{
+    if (tracer->gc_track)
+        return tracer->gc_track;
+    const tr_handle *counter = tr_metric_handle(tracer, &TR_GC_METRIC);
+    tracer_track_t *track = counter ? tr_track_open(tracer, "GC", 0) : NULL;
+    if (!track) {
+        tr_give_up(tracer);
+        return NULL;
+    }
+    track->kind = TR_LANE_GC;
+    tracer->gc_counter = counter->tag >> TR_KIND_BITS;
+    return tracer->gc_track = track;
+}
+
+/* The meter and the lane get the same time, so that the two agree to the nanosecond. */
+static void switch_meter(tracer_t *tracer, bool pausing, uint64_t now)
+{
+    tr_meter_switch(tracer->header, pausing, now);
+    tracer->epoch++;
+}
+
+static void begin_pause(tracer_track_t *track, uint32_t tag)
+{
+    uint64_t now = tr_clock_ns();
+    tr_emit(track, tag | TR_WORD_BEGIN, now);
+    if (tr_push(track, tag) && TR_LOAD(track->depth) == 1)
+        switch_meter(track->tracer, true, now);
+}
+
+/* Pauses that began later, on other threads, outlast this one: each goes on as a further slice. */
+static void end_pause(tracer_track_t *track, uint32_t level)
+{
+    uint64_t now = tr_clock_ns();
+    uint32_t depth = TR_LOAD(track->depth);
+    for (uint32_t i = depth; i >= level; i--)
+        tr_emit(track, TR_LOAD(track->frames[i]) | TR_WORD_END, now);
+    for (uint32_t i = level; i < depth; i++) {
+        TR_STORE(track->frames[i], TR_LOAD(track->frames[i + 1]));
+        tr_emit(track, TR_LOAD(track->frames[i]) | TR_WORD_RESUME, now);
+    }
+    TR_STORE(track->depth, depth - 1);
+    if (depth == 1)
+        switch_meter(track->tracer, false, now);
+}
+
+/* Returns false for an end that has no begin. */
+static bool switch_pause(const tr_handle *kind, bool begin)
+{
+    tracer_t *tracer = kind->tracer;
+    uint32_t level = 0;
+    pthread_mutex_lock(&tracer->gc_lock);
+    tracer_track_t *track = begin ? gc_track(tracer) : tracer->gc_track;
+    if (track && begin)
+        begin_pause(track, kind->tag);
+    else if (track && (level = tr_find_frame(track, kind->tag)) > 0)
+        end_pause(track, level);
+    pthread_mutex_unlock(&tracer->gc_lock);
+    return begin || level > 0;
+}
+
+static void record_pause(const tr_handle *kind, bool begin)
+{
+    if (!kind || tr_self.busy == TR_IN_LIBRARY)
+        return;
+    tr_guard guard = tr_guard_begin();
+    if (!tr_is_recording(kind->tracer))
+        tr_count_lost(kind->tracer);
+    else if (!switch_pause(kind, begin))
+        kind->tracer->header->stray_ends++;
+    tr_guard_end_quietly(&guard);
+}
+
+void tracer_gc_begin(tracer_phase_t *kind)
+{
+    record_pause((tr_handle *)kind, true);
+}
+
+void tracer_gc_end(tracer_phase_t *kind)
+{
+    record_pause((tr_handle *)kind, false);
+}
+
+/* A tracer may have opened in the middle of the pause, so an end with no begin is no fault. And a
+ * collection alone does not start the trace of a forked child, which may be about to exec. */
+static void record_pause_in_all(const char *name, bool begin)
+{
+    if (!name || tr_self.busy == TR_IN_LIBRARY || !tr_registry_first())
+        return;
+    tr_guard guard = tr_guard_begin();
+    tr_registry_lock();
+    for (tracer_t *tracer = tr_registry_first(); tracer; tracer = tracer->next) {
+        if (tracer->state != TR_RECORDING)
+            continue;
+        const tracer_phase_t *kind = tracer_phase_define_at(tracer, name, "gc", NULL, 0);
+        if (kind)
+            switch_pause(&kind->handle, begin);
+    }
+    tr_registry_unlock();
+    tr_guard_end_quietly(&guard);
+}
+
+void tracer_gc_begin_all(const char *kind)
+{
+    record_pause_in_all(kind, true);
+}
+
+void tracer_gc_end_all(const char *kind)
+{
+    record_pause_in_all(kind, false);
+}
+
+double tracer_gc_overhead(tracer_t *tracer, double seconds)
+{
+    if (!tracer)
+        return 0;
+    const tr_header *header = tracer->header;
+    uint64_t finished_ns = header->finished_ns;
+    return tr_meter_overhead(header, finished_ns ? finished_ns : tr_clock_ns(), seconds);
+}

@@ -1,0 +1,22 @@
+/* From a journal to the finished trace. Closing a tracer and recovering a crash are both this. */
+#ifndef TR_RECORD_PUBLISH_H
+#define TR_RECORD_PUBLISH_H
+
+#include "stream/stream.h"
+
+/* Fails if something that is not a trace is in the way of those TR_OUTPUT_ bits. */
+int tr_outputs_check(const char *base, unsigned outputs);
+
+typedef struct {
+    int fd; /* of a journal that no longer changes */
+    const char *journal;
+    const char *base;
+    unsigned outputs;
+    bool complete;
+    void (*progress)(double done); /* may be NULL */
+} tr_publication;
+
+/* Replaces whatever trace is at the base, and tells how the run went. The journal stays. */
+int tr_publish(const tr_publication *what, tr_run *run);
+
+#endif

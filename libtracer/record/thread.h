@@ -1,0 +1,78 @@
+/* What the library keeps for each thread, and how it stays out of the thread's way. */
+#ifndef TR_RECORD_THREAD_H
+#define TR_RECORD_THREAD_H
+
+#include <signal.h>
+
+#include "record/state.h"
+
+enum { TR_TRACERS_KNOWN = 4 };
+
+/* The value of `busy` under a guard, and on the library's own threads. */
+enum { TR_IN_LIBRARY = 1 };
+
+typedef struct {
+    uintptr_t busy;        /* in a recording call, its stack address; else 0 or TR_IN_LIBRARY */
+    uint64_t serial;       /* of the tracer that was used last */
+    tracer_track_t *track; /* the current one of that tracer */
+
+    uint64_t id; /* 0 until the thread has a track; never used again */
+    unsigned tracers_met;
+    struct {
+        uint64_t serial;
+        tracer_track_t *track;
+    } own[TR_TRACERS_KNOWN];
+} tr_thread;
+
+/* Initial-exec: any other model calls into the loader, which may call malloc. */
+extern _Thread_local tr_thread tr_self __attribute__((tls_model("initial-exec")));
+
+/* Whether a call may go on though the thread is busy. If not, its event is counted as lost. */
+TR_RARE bool tr_may_reenter(tracer_t *tracer, uintptr_t here);
+
+/* Every recording call begins here, and on success ends with tr_leave. A call that interrupts
+ * another, from a signal handler, thus never sees a track half changed. */
+__attribute__((always_inline)) static inline bool tr_enter(tracer_t *tracer)
+{
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (TR_UNLIKELY(tr_self.busy) && !tr_may_reenter(tracer, here))
+        return false;
+    tr_self.busy = here;
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
+}
+
+static inline void tr_leave(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    tr_self.busy = 0;
+}
+
+/* Every lock is taken under a guard, which holds off signals and cancellation. So a handler may
+ * record, fork, exit or longjmp without meeting a lock that its own thread holds. */
+typedef struct {
+    sigset_t signals;
+    uintptr_t busy;
+    int cancellation;
+    int errno_before;
+} tr_guard;
+
+tr_guard tr_guard_begin(void);
+
+/* The first keeps errno as the guarded code left it, and the second as it was before. */
+void tr_guard_end(const tr_guard *guard);
+void tr_guard_end_quietly(const tr_guard *guard);
+
+/* The calling thread's own track. Without `make` it may have none; nor does a finished tracer
+ * make one. */
+tracer_track_t *tr_own_track(tracer_t *tracer, bool make);
+
+TR_RARE tracer_track_t *tr_find_current_track(tracer_t *tracer);
+
+/* Between tr_enter and tr_leave. */
+static inline tracer_track_t *tr_current_track(tracer_t *tracer)
+{
+    return TR_UNLIKELY(tr_self.serial != tracer->serial) ? tr_find_current_track(tracer) : tr_self.track;
+}
+
+#endif
