@@ -5,10 +5,14 @@ tools_libtools_la_SOURCES =
 
 tools_libtools_la_SOURCES += tools/cli.h
 tools_libtools_la_SOURCES += tools/input.h
+tools_libtools_la_SOURCES += tools/cli.c
+tools_libtools_la_SOURCES += tools/input.c
+tools_libtools_la_SOURCES += tools/pause.c
+tools_libtools_la_SOURCES += tools/recover.c
 
-#bin_PROGRAMS += tools/tracer
-#tools_tracer_SOURCES = tools/main.c
-#tools_tracer_LDADD = tools/libtools.la libtracer/libcore.la
+bin_PROGRAMS += tools/tracer
+tools_tracer_SOURCES = tools/main.c
+tools_tracer_LDADD = tools/libtools.la libtracer/libcore.la
 tools_libtools_la_SOURCES += tools/diff.c
 tools_libtools_la_SOURCES += tools/diff/json.c
 tools_libtools_la_SOURCES += tools/diff/ledger.c

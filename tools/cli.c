@@ -93,7 +93,8 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
         exit(EXIT_SUCCESS);
     }
     if (is_long)
-        cli_usage(optopt ? "%s: that option takes no value" : "unknown option %s", argv[optind - 1]);
+        cli_usage(optopt ? "%s: that option takes no value" : "unknown option %s",
+                  argv[optind - 1]);
     cli_usage("unknown option -%c", optopt);
 }
 

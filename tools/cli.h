@@ -11,8 +11,8 @@ enum { EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
 
 typedef struct {
     const char *name;
-    const char *summary; /* one line, for `tracer --help` */
-    const char *help;    /* usage, options and an example */
+    const char *summary;               /* one line, for `tracer --help` */
+    const char *help;                  /* usage, options and an example */
     int (*run)(int argc, char **argv); /* argv[0] is the name; returns the exit status */
 } command;
 

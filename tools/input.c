@@ -69,15 +69,18 @@ static int find_only_base(const char *folder, char **base)
         if (length == 0 || tr_ends_with(entry->d_name, ".crashed.journal"))
             continue;
         if (result > 0 && (strlen(only) != length || strncmp(only, entry->d_name, length) != 0)) {
-            result = tr_fail(EINVAL, "%s holds more than one trace (%s and %.*s); name one, or join "
-                             "them with `tracer merge`", folder, only, (int)length, entry->d_name);
+            result = tr_fail(EINVAL,
+                             "%s holds more than one trace (%s and %.*s); name one, or join "
+                             "them with `tracer merge`",
+                             folder, only, (int)length, entry->d_name);
         } else {
             snprintf(only, sizeof only, "%.*s", (int)length, entry->d_name);
             result = 1;
         }
     }
     closedir(listing);
-    if (result > 0 && !(*base = tr_format("%s%s%s", folder, tr_ends_with(folder, "/") ? "" : "/", only)))
+    if (result > 0 &&
+        !(*base = tr_format("%s%s%s", folder, tr_ends_with(folder, "/") ? "" : "/", only)))
         return -1;
     return result;
 }
@@ -117,10 +120,13 @@ char *input_find(const char *name, input_kind *kind)
 
     /* A shell completes BASE to BASE/, and a base may be given with the suffix it is to have. */
     if (found == 0 && (tr_ends_with(name, "/") || tr_ends_with(name, ".otf2")))
-        found = find_at_base(name, length - (name[length - 1] == '/' ? 1 : strlen(".otf2")), &path, kind);
+        found = find_at_base(name, length - (name[length - 1] == '/' ? 1 : strlen(".otf2")), &path,
+                             kind);
     if (found == 0)
-        tr_fail(ENOENT, "there is no trace at '%s'; give the base that the program recorded to, or "
-                "its .otf2, .journal or .profile.json file", name);
+        tr_fail(ENOENT,
+                "there is no trace at '%s'; give the base that the program recorded to, or "
+                "its .otf2, .journal or .profile.json file",
+                name);
     return path;
 }
 
@@ -136,8 +142,10 @@ char *input_find_journal(const char *name, bool force)
     } else if (tr_journal_probe(path, &facts) == 0) {
         if (force || !facts.foreign)
             return path;
-        tr_fail(EXDEV, "%s is of the host %s, where its process may be alive; do this there, or add "
-                "--force", path, facts.identity.host);
+        tr_fail(EXDEV,
+                "%s is of the host %s, where its process may be alive; do this there, or add "
+                "--force",
+                path, facts.identity.host);
     }
     free(path);
     return NULL;

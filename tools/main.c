@@ -7,24 +7,42 @@
 #include "base/memory.h"
 #include "cli.h"
 
+extern const command report_command;
+extern const command view_command;
+extern const command convert_command;
+extern const command diff_command;
+extern const command recover_command;
+extern const command top_command;
+extern const command stats_command;
 extern const command pause_command;
 extern const command resume_command;
 
+/* clang-format off */
 static const command *const commands[] = {
+    &report_command,
+    &view_command,
+    &convert_command,
+    &diff_command,
+    &recover_command,
+    &top_command,
+    &stats_command,
     &pause_command,
     &resume_command,
 };
+/* clang-format on */
 
 static void print_help(FILE *out)
 {
     fputs("Usage: tracer COMMAND [OPTION]... [TRACE]...\n"
-          "Record, read and convert the traces of libtracer.\n\nCommands:\n", out);
+          "Record, read and convert the traces of libtracer.\n\nCommands:\n",
+          out);
     for (size_t i = 0; i < TR_COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nA TRACE is a base, an .otf2 file, a folder that holds one trace, a journal (live or\n"
           "crashed) or, where no timeline is needed, a profile.\n"
           "'tracer COMMAND --help' tells more of each command.\n\n"
-          "Example:\n  TRACER_BASE=out ./program && tracer report out\n", out);
+          "Example:\n  TRACER_BASE=out ./program && tracer report out\n",
+          out);
 }
 
 static const command *find_command(const char *name)
@@ -41,7 +59,8 @@ static int dispatch(int argc, char **argv)
         puts("tracer " PACKAGE_VERSION);
     } else if (strcmp(argv[0], "help") == 0 && argc > 1) {
         fputs(find_command(argv[1])->help, stdout);
-    } else if (strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) {
+    } else if (strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 ||
+               strcmp(argv[0], "-h") == 0) {
         print_help(stdout);
     } else {
         cli_command = find_command(argv[0]);

@@ -17,7 +17,8 @@ static int switch_recording(int argc, char **argv, bool paused)
     char *path = input_find_journal(cli_operand(argc, argv, "TRACE"), force);
     int result = path ? tr_journal_probe(path, &facts) : -1;
     if (result == 0 && !facts.live && !facts.foreign)
-        result = tr_fail(ESRCH, "the process of %s is gone; `tracer recover` makes its trace", path);
+        result =
+            tr_fail(ESRCH, "the process of %s is gone; `tracer recover` makes its trace", path);
     if (result == 0)
         result = tr_journal_set_paused(path, paused);
     free(path);

@@ -21,7 +21,8 @@
 static char *default_base(const char *path, const tr_identity *identity)
 {
     if (*identity->base)
-        return tr_format("%s%s", identity->base, tr_ends_with(path, ".crashed.journal") ? ".crashed" : "");
+        return tr_format("%s%s", identity->base,
+                         tr_ends_with(path, ".crashed.journal") ? ".crashed" : "");
     char *name = tr_ends_with(path, ".journal")
                      ? tr_format("%.*s", (int)(strlen(path) - strlen(".journal")), path)
                      : tr_format("%s.recovered", path);
@@ -46,8 +47,10 @@ static int recover(int fd, const char *path, const char *output)
     if (tr_journal_probe_fd(fd, path, &facts) < 0)
         return -1;
     if (facts.live)
-        return tr_fail(EBUSY, "process %" PRIu32 " is still recording to %s; `tracer convert --to otf2` "
-                       "takes a copy", facts.identity.pid, path);
+        return tr_fail(EBUSY,
+                       "process %" PRIu32 " is still recording to %s; `tracer convert --to otf2` "
+                       "takes a copy",
+                       facts.identity.pid, path);
     if (!tr_os_lock(fd, TR_LOCK_RECOVERY))
         return tr_fail(EBUSY, "another process is recovering %s", path);
 
@@ -59,7 +62,10 @@ static int recover(int fd, const char *path, const char *output)
     int result = tr_outputs_check(base, what.outputs) < 0 ? -1 : tr_publish(&what, &run);
     if (result == 0) {
         remove_journal(fd, path, &run);
-        cli_say("recovered %s%s", base, what.outputs & TR_OUTPUT_OTF2 ? ".otf2" : what.outputs & TR_OUTPUT_OTF ? ".otf" : ".profile.json");
+        cli_say("recovered %s%s", base,
+                what.outputs & TR_OUTPUT_OTF2  ? ".otf2"
+                : what.outputs & TR_OUTPUT_OTF ? ".otf"
+                                               : ".profile.json");
     } else {
         tr_fail(errno, "%s; the journal is kept, and -o writes the trace elsewhere", tr_error());
     }

@@ -10,7 +10,18 @@
 #include "base/span.h"
 #include "base/units.h"
 
-typedef enum { OUTPUT, KEEP, SKIP, JOURNAL, CLOCK, METRICS, PAUSED, CPU_TIME, ALLOCATION, KEYS } key;
+typedef enum {
+    OUTPUT,
+    KEEP,
+    SKIP,
+    JOURNAL,
+    CLOCK,
+    METRICS,
+    PAUSED,
+    CPU_TIME,
+    ALLOCATION,
+    KEYS
+} key;
 
 static const char *const key_names[KEYS] = {
     "output", "keep", "skip", "journal", "clock", "metrics", "paused", "cpu-time", "allocation",
@@ -76,7 +87,8 @@ static int set_outputs(tr_options *options, const char *value)
         if (bit >= TR_COUNT(output_names))
             return tr_fail(EINVAL,
                            "the option output takes otf2, otf and profile, joined by +, or none "
-                           "alone, not '%s'", value);
+                           "alone, not '%s'",
+                           value);
         options->outputs |= bit;
     }
     return 0;
@@ -121,7 +133,8 @@ static int add_skip(tr_options *options, const char *value)
 static int set(tr_options *options, key k, const char *value)
 {
     if (k < PAUSED && (!value || !*value))
-        return tr_fail(EINVAL, "the option %s needs a value, as %s=...", key_names[k], key_names[k]);
+        return tr_fail(EINVAL, "the option %s needs a value, as %s=...", key_names[k],
+                       key_names[k]);
     switch (k) {
     case OUTPUT:
         return set_outputs(options, value);

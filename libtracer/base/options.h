@@ -34,7 +34,8 @@ void tr_options_free(tr_options *options);
 /* Applies a comma-separated list, which may be NULL. An error says that it came from `origin`. */
 int tr_options_parse(tr_options *options, const char *list, const char *origin);
 
-/* Points `field` to a copy that lasts as long as the options. A NULL `text` is a failure passed on. */
+/* Points `field` to a copy that lasts as long as the options. A NULL `text` is a failure passed on.
+ */
 int tr_options_keep(tr_options *options, const char **field, const char *text);
 
 /* An option's value as text, or NULL with a failure if there is no such key. */

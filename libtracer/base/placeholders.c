@@ -41,7 +41,8 @@ static bool fill(char letter, char *text, size_t size)
     case 'r':
         return snprintf(text, size, "%d", (int)TR_MAX(tr_job_rank(), 0)) > 0;
     case 'j':
-        return snprintf(text, size, "%s%s%s", job ? job : "0", step ? "." : "", step ? step : "") > 0;
+        return snprintf(text, size, "%s%s%s", job ? job : "0", step ? "." : "", step ? step : "") >
+               0;
     case 'u': /* one process id on one host is never at one nanosecond twice */
         return snprintf(text, size, "%.64s-%ld-%" PRIx64, tr_os_host().text, (long)getpid(),
                         tr_clock_ns() + (uint64_t)tr_clock_wall_offset()) > 0;
@@ -62,7 +63,8 @@ char *tr_expand_base(const char *pattern, bool *unique)
             free(base.data);
             tr_fail(EINVAL,
                     "TRACER_BASE has the unknown placeholder '%%%.1s' in '%s'; there are %%p, %%h, "
-                    "%%r, %%j and %%u, and %%%% is a percent sign", next, pattern);
+                    "%%r, %%j and %%u, and %%%% is a percent sign",
+                    next, pattern);
             return NULL;
         }
         *unique |= *next == 'u' && text[1] != '\0';

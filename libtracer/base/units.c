@@ -87,8 +87,7 @@ tr_short_text tr_duration_text(uint64_t ns)
 {
     /* A unit serves up to what would round to a thousand of it. */
     const unit *in = durations;
-    while (in < durations + TR_COUNT(durations) - 1 &&
-           (double)ns >= 999.5 * (double)in->factor)
+    while (in < durations + TR_COUNT(durations) - 1 && (double)ns >= 999.5 * (double)in->factor)
         in++;
 
     double value = (double)ns / (double)in->factor;

@@ -7,7 +7,8 @@
 #define TRACER_DISABLED_H
 
 #ifdef __GNUC__
-#define TRACER_STUB_ static __inline__ __attribute__((always_inline, unused, no_instrument_function))
+#define TRACER_STUB_                                                                               \
+    static __inline__ __attribute__((always_inline, unused, no_instrument_function))
 #else
 #define TRACER_STUB_ static inline
 #endif

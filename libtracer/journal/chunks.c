@@ -35,7 +35,8 @@ static int copy_chunk(tr_reader *reader, uint64_t offset, uint64_t room)
     if (!copy)
         return -1;
     memcpy(copy, head, sizeof *head);
-    if (tr_reader_read(reader, reader->fd, copy->words, size - sizeof *head, offset + sizeof *head) < 0 ||
+    if (tr_reader_read(reader, reader->fd, copy->words, size - sizeof *head,
+                       offset + sizeof *head) < 0 ||
         tr_reader_read(reader, reader->fd, head, sizeof *head, offset) < 0)
         return -1;
 
@@ -54,7 +55,8 @@ static int copy_pool_block(tr_reader *reader, const tr_block *block)
         return 0;
     }
     /* A block that has only its header was being added when the process died. */
-    reader->damaged += !reader->live && end < block->offset + block->size && end > block->offset + sizeof *block;
+    reader->damaged +=
+        !reader->live && end < block->offset + block->size && end > block->offset + sizeof *block;
     for (uint64_t at = block->offset + sizeof *block;
          at + stride <= block->offset + block->size && at < end; at += stride)
         if (copy_chunk(reader, at, TR_MIN(stride, end - at)) < 0)
@@ -166,14 +168,16 @@ static int copy_header_and_pool(tr_reader *reader)
 {
     tr_header *header = &reader->header;
     size_t fixed = sizeof header->identity;
-    if (tr_reader_read(reader, reader->fd, (char *)header + fixed, sizeof *header - fixed, fixed) < 0)
+    if (tr_reader_read(reader, reader->fd, (char *)header + fixed, sizeof *header - fixed, fixed) <
+        0)
         return -1;
     if (reader->live && strcmp(header->identity.boot, tr_os_boot().text) == 0)
         reader->read_ns = tr_clock_ns();
     reader->damaged += !reader->live && reader->file_size < header->identity.first_block;
 
     for (size_t i = 0; i < reader->block_count; i++)
-        if (reader->blocks[i].kind == TR_BLOCK_POOL && copy_pool_block(reader, &reader->blocks[i]) < 0)
+        if (reader->blocks[i].kind == TR_BLOCK_POOL &&
+            copy_pool_block(reader, &reader->blocks[i]) < 0)
             return -1;
     return 0;
 }

@@ -26,7 +26,8 @@ char *tr_journal_path(const char *base, const char *folder)
         !*facts.identity.base || strcmp(facts.identity.base, base) == 0)
         return path;
     free(path);
-    return tr_format("%s/%s.%08x%s", folder, tr_path_leaf(base), (unsigned)tr_hash(0, base), suffix);
+    return tr_format("%s/%s.%08x%s", folder, tr_path_leaf(base), (unsigned)tr_hash(0, base),
+                     suffix);
 }
 
 int tr_journal_open_fd(const char *path, int flags)
@@ -43,7 +44,8 @@ static int fail_busy(int fd, const char *path)
 {
     tr_journal_facts holder;
     if (tr_journal_probe_fd(fd, path, &holder) < 0)
-        return tr_fail(EBUSY, "%s is in use by a process that is starting; choose another base", path);
+        return tr_fail(EBUSY, "%s is in use by a process that is starting; choose another base",
+                       path);
     return tr_fail(EBUSY, "%s is in use by process %u (%.200s) on %s; choose another base", path,
                    (unsigned)holder.identity.pid, holder.identity.command, holder.identity.host);
 }

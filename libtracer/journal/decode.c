@@ -7,7 +7,8 @@
 #include "journal/format.h"
 
 _Static_assert((int)TR_WORD_BEGIN == TR_BEGIN && (int)TR_WORD_RESUME == TR_RESUME &&
-               (int)TR_WORD_END == TR_END, "a phase's word has its event's kind");
+                   (int)TR_WORD_END == TR_END,
+               "a phase's word has its event's kind");
 
 typedef struct {
     const uint64_t *next, *end;
@@ -20,8 +21,8 @@ typedef struct {
 
 void tr_position_pack(const tr_position *position, tr_packer *out)
 {
-    const uint64_t fields[] = {position->sequence, position->word, position->anchor_ns,
-                               position->last_ns, position->gc_ns, position->depth};
+    const uint64_t fields[] = {position->sequence, position->word,  position->anchor_ns,
+                               position->last_ns,  position->gc_ns, position->depth};
     for (size_t i = 0; i < TR_COUNT(fields); i++)
         tr_pack(out, fields[i]);
 }
@@ -29,8 +30,8 @@ void tr_position_pack(const tr_position *position, tr_packer *out)
 tr_position tr_position_unpack(tr_unpacker *in)
 {
     tr_position position;
-    uint64_t *const fields[] = {&position.sequence, &position.word, &position.anchor_ns,
-                                &position.last_ns, &position.gc_ns, &position.depth};
+    uint64_t *const fields[] = {&position.sequence, &position.word,  &position.anchor_ns,
+                                &position.last_ns,  &position.gc_ns, &position.depth};
     for (size_t i = 0; i < TR_COUNT(fields); i++)
         *fields[i] = tr_unpack(in);
     return position;

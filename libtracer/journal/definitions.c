@@ -105,7 +105,8 @@ static uint32_t define_lane(tr_trace *trace, const entry *def)
     uint32_t id = def->numbers.id;
     if (id >= trace->lanes.count) {
         tr_lane_kind kind = def->numbers.detail[0] == TR_LANE_GC ? TR_LANE_GC : TR_LANE_THREAD;
-        return tr_define_lane(trace, &(tr_lane_def){def->texts[0], kind, 0, def->numbers.detail[1]});
+        return tr_define_lane(trace,
+                              &(tr_lane_def){def->texts[0], kind, 0, def->numbers.detail[1]});
     }
     const char *name = tr_arena_text(&trace->arena, def->texts[0]);
     if (!name)
@@ -119,9 +120,12 @@ static uint32_t define(tr_trace *trace, tr_record_kind kind, const entry *def)
     const char *const *texts = def->texts;
     uint32_t detail = def->numbers.detail[0];
     if (kind == TR_RECORD_PHASE)
-        return tr_define_phase(trace, &(tr_phase_def){.name = texts[0], .group = texts[1], .file = texts[2], .line = detail});
+        return tr_define_phase(
+            trace,
+            &(tr_phase_def){.name = texts[0], .group = texts[1], .file = texts[2], .line = detail});
     if (kind == TR_RECORD_METRIC)
-        return tr_define_metric(trace, &(tr_metric_def){texts[0], texts[1], detail ? TR_GAUGE : TR_COUNTER});
+        return tr_define_metric(
+            trace, &(tr_metric_def){texts[0], texts[1], detail ? TR_GAUGE : TR_COUNTER});
     return kind == TR_RECORD_KEY ? tr_define_key(trace, texts[0]) : define_lane(trace, def);
 }
 

@@ -125,7 +125,8 @@ int tr_journal_create(tr_journal *journal, const char *path, tr_identity *identi
 
     *journal = (tr_journal){.lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1};
     if (!path || claim(journal, path) == 0)
-        journal->header = extend_and_map(journal, identity, sizeof *identity, identity->first_block);
+        journal->header =
+            extend_and_map(journal, identity, sizeof *identity, identity->first_block);
     if (journal->header)
         return 0;
 

@@ -91,9 +91,9 @@ typedef enum {
 
 /* The next record follows at a multiple of 8 bytes. */
 typedef struct {
-    uint32_t kind; /* 0 where nothing more was written */
-    uint32_t size; /* of what follows this struct */
-    uint32_t crc;  /* of what follows, starting from the serial */
+    uint32_t kind;   /* 0 where nothing more was written */
+    uint32_t size;   /* of what follows this struct */
+    uint32_t crc;    /* of what follows, starting from the serial */
     uint32_t serial; /* log: the block's, so that what a reused block held is told apart */
 } tr_record;
 

@@ -68,7 +68,8 @@ static int write_record(tr_log *log, tr_record record, const tr_log_place *prefi
         tr_log_place prefix;
     } head = {record, prefix ? *prefix : (tr_log_place){0}};
     head.record.size = (uint32_t)(prefix_size + rest->size);
-    head.record.crc = tr_crc(tr_crc(record.serial, &head.prefix, prefix_size), rest->data, rest->size);
+    head.record.crc =
+        tr_crc(tr_crc(record.serial, &head.prefix, prefix_size), rest->data, rest->size);
 
     size_t head_size = sizeof record + prefix_size;
     if (tr_journal_write(log->journal, rest->data, rest->size, offset + head_size) < 0)
@@ -113,7 +114,8 @@ int tr_log_turn(tr_log *log, const tr_packer *opening)
 int tr_log_append(tr_log *log, tr_chunk *chunk, const tr_events *events)
 {
     size_t size = chunk_size(events);
-    tr_record record = {TR_RECORD_CHUNK, (uint32_t)(size - sizeof record), 0, (uint32_t)current(log)->detail};
+    tr_record record = {TR_RECORD_CHUNK, (uint32_t)(size - sizeof record), 0,
+                        (uint32_t)current(log)->detail};
     chunk->rate = events->rate;
     record.crc = tr_crc(record.serial, (char *)chunk + sizeof record, record.size);
     chunk->record = record;

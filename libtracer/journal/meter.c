@@ -38,7 +38,8 @@ void tr_meter_switch(tr_header *header, bool pausing, uint64_t now)
 static double total_at_step(const tr_header *header, uint64_t step, uint64_t now)
 {
     uint64_t total = tr_meter_total(header, TR_MIN(time_of_step(header, step), now));
-    return (double)(step < header->meter.marked ? header->meter.marks[step % TR_METER_MARKS] : total);
+    return (double)(step < header->meter.marked ? header->meter.marks[step % TR_METER_MARKS]
+                                                : total);
 }
 
 static double total_at(const tr_header *header, uint64_t then, uint64_t now)

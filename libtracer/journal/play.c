@@ -33,7 +33,8 @@ static int load_piece(tr_reader *reader, const tr_piece *piece, tr_events *event
             return -1;
         uint32_t crc = tr_crc(chunk->record.serial, (const char *)chunk + sizeof chunk->record,
                               piece->size - sizeof chunk->record);
-        if (crc != chunk->record.crc || chunk->lane != piece->lane || chunk->sequence != piece->sequence)
+        if (crc != chunk->record.crc || chunk->lane != piece->lane ||
+            chunk->sequence != piece->sequence)
             return 1;
     }
     *events = (tr_events){
@@ -96,7 +97,8 @@ static const tr_piece *first_piece_of(const tr_reader *reader, uint32_t lane)
         else
             high = middle;
     }
-    return low < reader->piece_count && reader->pieces[low].lane == lane ? &reader->pieces[low] : NULL;
+    return low < reader->piece_count && reader->pieces[low].lane == lane ? &reader->pieces[low]
+                                                                         : NULL;
 }
 
 int tr_reader_play(tr_reader *reader, uint32_t lane, tr_position *position, const tr_trace *trace,

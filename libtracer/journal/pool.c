@@ -28,8 +28,10 @@ static uint32_t chunk_words(unsigned size)
 
 void tr_pool_init(tr_pool *pool, tr_journal *journal, size_t max_backlog)
 {
-    *pool = (tr_pool){.journal = journal, .max_backlog = max_backlog,
-                      .lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER};
+    *pool = (tr_pool){.journal = journal,
+                      .max_backlog = max_backlog,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .freed = PTHREAD_COND_INITIALIZER};
     tr_os_cond_init(&pool->queued);
 }
 
@@ -47,15 +49,18 @@ static void set_state(tr_slot *slot, tr_chunk_state state)
 
 static int add_chunks(tr_pool *pool, unsigned size)
 {
-    tr_block block = {.kind = TR_BLOCK_POOL, .size = sizes[size].block_size, .detail = chunk_bytes(size)};
+    tr_block block = {
+        .kind = TR_BLOCK_POOL, .size = sizes[size].block_size, .detail = chunk_bytes(size)};
     tr_slot *slots = tr_arena_alloc(&pool->arena, sizes[size].chunks * sizeof *slots);
     char *body = slots ? tr_journal_map_block(pool->journal, &block) : NULL;
     if (!body)
         return -1;
     for (unsigned i = sizes[size].chunks; i-- > 0;) {
         slots[i] = (tr_slot){.chunk = (tr_chunk *)(body + i * chunk_bytes(size)),
-                             .capacity = chunk_words(size), .size = size,
-                             .next = pool->free[size], .older = pool->newest};
+                             .capacity = chunk_words(size),
+                             .size = size,
+                             .next = pool->free[size],
+                             .older = pool->newest};
         pool->free[size] = pool->newest = &slots[i];
     }
     return 0;
@@ -166,8 +171,11 @@ tr_events tr_slot_events(const tr_slot *slot)
 {
     /* Acquire: pairs with the recorder's store of `used`, and orders the words under it. */
     uint32_t used = atomic_load_explicit(&slot->chunk->used, memory_order_acquire);
-    return (tr_events){.lane = slot->lane, .sequence = slot->sequence, .words = slot->chunk->words,
-                       .count = TR_MIN(used, slot->capacity), .full = slot->state == TR_CHUNK_FULL};
+    return (tr_events){.lane = slot->lane,
+                       .sequence = slot->sequence,
+                       .words = slot->chunk->words,
+                       .count = TR_MIN(used, slot->capacity),
+                       .full = slot->state == TR_CHUNK_FULL};
 }
 
 static int append(tr_events **list, size_t *capacity, size_t *count, const tr_slot *slot)

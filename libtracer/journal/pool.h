@@ -40,7 +40,8 @@ void tr_pool_free(tr_pool *pool);
 
 /* Queues `full`, if not NULL, and returns the lane's next chunk, with room for `words`. Sets
  * `*waited` if the queue was too long. A closed pool gives NULL with errno ECANCELED. */
-tr_slot *tr_pool_exchange(tr_pool *pool, tr_slot *full, uint32_t lane, uint32_t words, bool *waited);
+tr_slot *tr_pool_exchange(tr_pool *pool, tr_slot *full, uint32_t lane, uint32_t words,
+                          bool *waited);
 
 /* For the writer: the head of the queue, or NULL if there is none within `ns` or it should stop. */
 tr_slot *tr_pool_next(tr_pool *pool, uint64_t ns, bool *stopped);

@@ -98,7 +98,8 @@ int tr_reader_walk(tr_reader *reader)
     for (bool lost = false; reader->walked < reader->file_size;) {
         tr_block block;
         int unsound = read_block(reader, &block, reader->walked);
-        if (unsound < 0 || TR_RESERVE(reader->blocks, reader->block_capacity, reader->block_count + 1) < 0)
+        if (unsound < 0 ||
+            TR_RESERVE(reader->blocks, reader->block_capacity, reader->block_count + 1) < 0)
             return -1;
         if (!unsound)
             reader->blocks[reader->block_count++] = block;
@@ -111,7 +112,8 @@ int tr_reader_walk(tr_reader *reader)
 
 uint64_t tr_reader_block_end(const tr_reader *reader, const tr_block *block)
 {
-    return TR_MAX(TR_MIN(block->offset + block->size, reader->file_size), block->offset + sizeof *block);
+    return TR_MAX(TR_MIN(block->offset + block->size, reader->file_size),
+                  block->offset + sizeof *block);
 }
 
 int tr_reader_first_record(tr_reader *reader, const tr_block *block, tr_record_kind kind,
@@ -138,11 +140,13 @@ static int find_checkpoint(tr_reader *reader, uint64_t *serial, const tr_block *
     uint64_t limit = *serial;
     *serial = 0;
     *found = NULL;
-    for (const tr_block *block = reader->blocks; block < reader->blocks + reader->block_count; block++) {
+    for (const tr_block *block = reader->blocks; block < reader->blocks + reader->block_count;
+         block++) {
         tr_record record;
         if (block->kind != TR_BLOCK_CHECKPOINT)
             continue;
-        if (tr_reader_read(reader, reader->fd, &record, sizeof record, block->offset + sizeof *block) < 0)
+        if (tr_reader_read(reader, reader->fd, &record, sizeof record,
+                           block->offset + sizeof *block) < 0)
             return -1;
         if (record.serial > *serial && record.serial < limit) {
             *serial = record.serial;
@@ -162,7 +166,8 @@ int tr_reader_checkpoint(tr_reader *reader, tr_packer *payload)
             serial = UINT64_MAX;
         if (tr_reader_walk(reader) < 0 || find_checkpoint(reader, &serial, &block) < 0)
             return -1;
-        int result = block ? tr_reader_first_record(reader, block, TR_RECORD_CHECKPOINT, payload) : 1;
+        int result =
+            block ? tr_reader_first_record(reader, block, TR_RECORD_CHECKPOINT, payload) : 1;
         if (result <= 0 || !block)
             return result;
     }

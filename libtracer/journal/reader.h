@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     char *path;
     int fd;
-    int log_fd; /* the same, or a private copy of a ring that is turning */
-    bool live;  /* so what looks torn may only be half written */
+    int log_fd;       /* the same, or a private copy of a ring that is turning */
+    bool live;        /* so what looks torn may only be half written */
     uint64_t read_ns; /* when a live journal of this boot was read; else 0 */
     tr_header header;
     uint64_t damaged;

@@ -47,7 +47,8 @@ static int play(tr_source *source, tr_sink *out)
         bool charged = tr_lane(trace, lane)->kind == TR_LANE_THREAD;
         if (out->begin_lane(out, lane) < 0 || open_lane(self, lane, &position, out) < 0 ||
             tr_reader_play(self->reader, lane, &position, trace, out, source->progress) < 0 ||
-            (charged && tr_decode_gc(&position, gc_counter, gc_ns, out) < 0) || out->end_lane(out) < 0)
+            (charged && tr_decode_gc(&position, gc_counter, gc_ns, out) < 0) ||
+            out->end_lane(out) < 0)
             return -1;
     }
     trace->run.damaged_parts = self->reader->damaged + self->lanes_opening.failed;
@@ -74,7 +75,8 @@ static int read_opening(journal_source *self)
     if (result != 0)
         return TR_MIN(result, 0);
 
-    self->lanes_opening = (tr_unpacker){self->opening.data, self->opening.data + self->opening.size, false};
+    self->lanes_opening =
+        (tr_unpacker){self->opening.data, self->opening.data + self->opening.size, false};
     self->source.from_ns = tr_unpack(&self->lanes_opening);
     self->lanes_opened = tr_unpack_count(&self->lanes_opening);
     tr_run *run = &self->source.trace.run;
@@ -89,8 +91,10 @@ static int load(journal_source *self, const char *path, int fd)
     if (!reader)
         return -1;
     if (!(reader->header.identity.outputs & TR_OUTPUT_TIMELINE))
-        return tr_fail(EINVAL, "%s has no timeline, since it is recorded with output=profile; "
-                               "`tracer report` reads it", path);
+        return tr_fail(EINVAL,
+                       "%s has no timeline, since it is recorded with output=profile; "
+                       "`tracer report` reads it",
+                       path);
     if (tr_reader_find_chunks(reader, (tr_log_place){0}, true) < 0)
         return -1;
     if (reader->live && reader->header.logged > 0 && reader->oldest.detail == 0)

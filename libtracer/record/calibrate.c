@@ -70,9 +70,14 @@ int tr_calibrate(tracer_t *tracer)
         return -1;
     tr_lane_state lane = {.slot = &slot};
     tracer_track_t track = {
-        .tracer = tracer, .chunk = slot.chunk, .fast_room = tracer->cycles ? slot.capacity : 0,
-        .frame_room = TR_FIRST_FRAMES, .timed = tracer->options.cpu_time, .lane = &lane,
-        .open = true, .owner = UINT64_MAX,
+        .tracer = tracer,
+        .chunk = slot.chunk,
+        .fast_room = tracer->cycles ? slot.capacity : 0,
+        .frame_room = TR_FIRST_FRAMES,
+        .timed = tracer->options.cpu_time,
+        .lane = &lane,
+        .open = true,
+        .owner = UINT64_MAX,
     };
     track.frames = track.first_frames;
     tracer->horizon = UINT32_MAX;

@@ -99,7 +99,8 @@ TR_RARE static void bind_and_begin(tracer_site_t *site)
         return;
 
     int saved = errno;
-    tracer_phase_t *phase = tracer_phase_define_at(tracer, site->name ? site->name : "", site->group, site->file, site->line);
+    tracer_phase_t *phase = tracer_phase_define_at(tracer, site->name ? site->name : "",
+                                                   site->group, site->file, site->line);
     errno = saved;
     if (!phase) {
         tr_count_lost(tracer);

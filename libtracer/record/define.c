@@ -79,7 +79,8 @@ tracer_phase_t *tracer_phase_define_at(tracer_t *tracer, const char *name, const
     if (!tracer || !has_name(name))
         return NULL;
     tr_guard guard = tr_guard_begin();
-    tracer_phase_t *phase = tr_phase_handle(tracer, &(tr_phase_def){.name = name, .group = group, .file = file, .line = line});
+    tracer_phase_t *phase = tr_phase_handle(
+        tracer, &(tr_phase_def){.name = name, .group = group, .file = file, .line = line});
     end_defining(tracer, phase, &guard);
     return phase;
 }

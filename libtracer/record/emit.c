@@ -108,7 +108,8 @@ static void write_anchor(tracer_track_t *track, uint64_t ns)
 uint64_t *tr_start_event(tracer_track_t *track, uint32_t tag, uint32_t words, uint64_t ns)
 {
     tracer_t *tracer = track->tracer;
-    if (!track->open || !tr_is_recording(tracer) || !(has_room(track, words) || make_room(track, words))) {
+    if (!track->open || !tr_is_recording(tracer) ||
+        !(has_room(track, words) || make_room(track, words))) {
         tr_count_lost(tracer);
         return NULL;
     }

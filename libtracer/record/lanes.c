@@ -18,7 +18,8 @@ static int rename_lane(tracer_t *tracer, const tr_lane_state *lane, const char *
     if (!copy)
         return -1;
     def->name = copy;
-    return tr_definitions_store_lane(&tracer->definitions, &tracer->journal, &tracer->trace, lane->id);
+    return tr_definitions_store_lane(&tracer->definitions, &tracer->journal, &tracer->trace,
+                                     lane->id);
 }
 
 /* The link to a free lane of that name, among those freed last; or NULL. */

@@ -16,7 +16,8 @@ static int fold(tr_sink *sink, const tr_event *events, size_t count)
 
 int tr_ledger_init(tr_ledger *ledger, const tr_trace *trace)
 {
-    *ledger = (tr_ledger){.sink.events = fold, .trace = trace, .profile = tr_profile_new(trace, MAX_PATHS)};
+    *ledger = (tr_ledger){
+        .sink.events = fold, .trace = trace, .profile = tr_profile_new(trace, MAX_PATHS)};
     return ledger->profile ? 0 : -1;
 }
 

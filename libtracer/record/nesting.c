@@ -56,7 +56,8 @@ static void charge_cpu_time(tracer_track_t *track)
     uint64_t spent = now - TR_MIN(track->cpu_ns, now);
     track->cpu_ns = now;
     if (TR_LOAD(track->depth) > 0)
-        tr_emit_value(track, (uint32_t)tr_word(0, track->tracer->cpu_counter, TR_WORD_CHARGE), spent);
+        tr_emit_value(track, (uint32_t)tr_word(0, track->tracer->cpu_counter, TR_WORD_CHARGE),
+                      spent);
 }
 
 void tr_begin_slowly(tracer_track_t *track, uint32_t frame, tr_word_kind kind)

@@ -45,7 +45,8 @@ static inline void tr_end(tracer_track_t *track, const tr_handle *phase, bool co
 {
     uint32_t depth = TR_LOAD(track->depth);
     uint32_t frame = TR_LOAD(track->frames[depth]);
-    if (frame == phase->tag && !TR_UNLIKELY(track->timed) && tr_try_event(track, frame | TR_WORD_END, 1)) {
+    if (frame == phase->tag && !TR_UNLIKELY(track->timed) &&
+        tr_try_event(track, frame | TR_WORD_END, 1)) {
         tr_commit(track, 1);
     } else if (TR_UNLIKELY(frame != (phase->tag | TR_UNRECORDED))) {
         tr_end_slowly(track, phase->tag, count_stray);
@@ -67,7 +68,8 @@ __attribute__((always_inline)) static inline void tr_begin_here(const tr_handle 
         tr_leave();
 }
 
-__attribute__((always_inline)) static inline void tr_end_here(const tr_handle *phase, bool count_stray)
+__attribute__((always_inline)) static inline void tr_end_here(const tr_handle *phase,
+                                                              bool count_stray)
 {
     if (!tr_enter(phase->tracer))
         return;
@@ -79,7 +81,8 @@ __attribute__((always_inline)) static inline void tr_end_here(const tr_handle *p
 }
 
 /* Begins a recording call on a track that the caller names. */
-__attribute__((always_inline)) static inline bool tr_enter_track(tracer_track_t *track, const tr_handle *handle)
+__attribute__((always_inline)) static inline bool tr_enter_track(tracer_track_t *track,
+                                                                 const tr_handle *handle)
 {
     if (TR_UNLIKELY(!track || !handle))
         return false;

@@ -9,7 +9,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static tracer_t *_Atomic open_tracers;
 static tracer_t *retired; /* closed, but once the default */
 static atomic_bool exiting;
-static pid_t pid;         /* that the handlers know of; a child made behind their back differs */
+static pid_t pid; /* that the handlers know of; a child made behind their back differs */
 
 void tr_registry_lock(void)
 {

@@ -13,7 +13,8 @@ struct tracer_snapshot {
 
 static int copy_counters(tr_summary *summary, const tr_figures *figures, tracer_node_t *node)
 {
-    tracer_amount_t *counters = tr_arena_alloc(&summary->arena, figures->amount_count * sizeof *counters);
+    tracer_amount_t *counters =
+        tr_arena_alloc(&summary->arena, figures->amount_count * sizeof *counters);
     if (!counters)
         return -1;
     for (size_t i = 0; i < figures->amount_count; i++) {
@@ -29,7 +30,8 @@ static tracer_node_t node_of(const tr_trace *trace, const tr_summary *summary, c
 {
     static const tr_row root = {.name = "", .group = "", .file = ""};
     const tr_row *row = from->phase == TR_NONE ? &root : &summary->phases[from->phase];
-    tr_phase_def def = {.name = row->name, .group = row->group, .file = row->file, .line = row->line};
+    tr_phase_def def = {
+        .name = row->name, .group = row->group, .file = row->file, .line = row->line};
     return (tracer_node_t){
         .parent = row == &root ? 0 : from->parent,
         .phase = row == &root ? 0 : (size_t)TR_MIN(tr_find_phase(trace, &def), TR_MAX_IDS) + 1,

@@ -23,7 +23,7 @@
 /* A phase, a counter or a gauge. */
 typedef struct {
     tracer_t *tracer;
-    uint32_t tag;    /* the id, placed as in an event's word */
+    uint32_t tag; /* the id, placed as in an event's word */
     uint32_t skipped;
 } tr_handle;
 
@@ -90,7 +90,7 @@ typedef enum {
 struct tracer {
     /* Recorders read these at every event, and hardly anything writes them. */
     alignas(64) tr_header *_Atomic header; /* the journal's, or else `spare_header` */
-    _Atomic uint32_t epoch; /* changes when every track must write a new anchor */
+    _Atomic uint32_t epoch;                /* changes when every track must write a new anchor */
     _Atomic tr_state state;
     uint64_t serial; /* unlike the address, never used again */
     uint32_t horizon;

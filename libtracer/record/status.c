@@ -42,7 +42,8 @@ static int replay_chunks(replay *r)
     tr_run *run = &r->trace.run;
     for (uint32_t lane = 0; lane < r->trace.lanes.count; lane++) {
         tr_position *position = tr_ledger_choose(&r->ledger, lane);
-        if (!position || tr_reader_play(r->reader, lane, position, &r->trace, &r->ledger.sink, NULL) < 0)
+        if (!position ||
+            tr_reader_play(r->reader, lane, position, &r->trace, &r->ledger.sink, NULL) < 0)
             return -1;
         run->end_ns = TR_MAX(run->end_ns, position->last_ns);
         run->unclosed += r->reader->live ? 0 : tr_profile_depth(r->ledger.profile, lane);
@@ -69,7 +70,8 @@ typedef struct {
 static int list_frame(lister *l, uint32_t phase, uint64_t open_ns)
 {
     if (!l->names[phase])
-        l->names[phase] = tr_arena_text(&l->status->arena, tr_phase(&l->replay->trace, phase)->name);
+        l->names[phase] =
+            tr_arena_text(&l->status->arena, tr_phase(&l->replay->trace, phase)->name);
     l->frames[l->count++] = (tr_status_frame){l->names[phase], open_ns};
     return l->names[phase] ? 0 : -1;
 }
@@ -95,7 +97,8 @@ static int list_lane(lister *l, tr_status_lane *out, tr_unpacker *in)
 {
     size_t depth = recorded_depth(l);
     l->recorded = l->count = 0;
-    l->frames = tr_arena_alloc(&l->status->arena, (depth + (in ? TR_MOST_UNRECORDED : 0)) * sizeof *l->frames);
+    l->frames = tr_arena_alloc(&l->status->arena,
+                               (depth + (in ? TR_MOST_UNRECORDED : 0)) * sizeof *l->frames);
     if (!l->frames)
         return -1;
     uint64_t phases = l->replay->trace.phases.count;
@@ -131,7 +134,8 @@ static int list_unrecorded_track(lister *l, tr_unpacker *in, size_t *capacity)
 static int list_lanes(replay *r, tr_status *status)
 {
     size_t capacity = 0;
-    lister l = {r, status, .names = tr_arena_alloc(&status->arena, r->trace.phases.count * sizeof *l.names)};
+    lister l = {r, status,
+                .names = tr_arena_alloc(&status->arena, r->trace.phases.count * sizeof *l.names)};
     if (!l.names || TR_RESERVE(status->lanes, capacity, r->trace.lanes.count) < 0)
         return -1;
     for (l.lane = 0; l.lane < r->trace.lanes.count; l.lane++) {
@@ -152,7 +156,8 @@ static int fill(tr_status *status, replay *r)
     if (!r->reader || restore(r) < 0 || replay_chunks(r) < 0 || list_lanes(r, status) < 0)
         return -1;
     const tr_header *header = &r->reader->header;
-    status->health = (tr_health){r->reader->live, header->paused, tr_meter_overhead(header, r->trace.run.end_ns, 60)};
+    status->health = (tr_health){r->reader->live, header->paused,
+                                 tr_meter_overhead(header, r->trace.run.end_ns, 60)};
     status->summary = tr_summarize(r->ledger.profile);
     return status->summary ? 0 : -1;
 }

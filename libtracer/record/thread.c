@@ -121,7 +121,8 @@ tracer_track_t *tr_own_track(tracer_t *tracer, bool make)
         return NULL;
 
     tr_guard guard = tr_guard_begin();
-    tracer_track_t *track = tr_self.tracers_met > TR_TRACERS_KNOWN ? search_own_track(tracer) : NULL;
+    tracer_track_t *track =
+        tr_self.tracers_met > TR_TRACERS_KNOWN ? search_own_track(tracer) : NULL;
     if (!track && make)
         track = make_own_track(tracer);
     if (track) {

@@ -72,7 +72,8 @@ TR_RARE tracer_track_t *tr_find_current_track(tracer_t *tracer);
 /* Between tr_enter and tr_leave. */
 static inline tracer_track_t *tr_current_track(tracer_t *tracer)
 {
-    return TR_UNLIKELY(tr_self.serial != tracer->serial) ? tr_find_current_track(tracer) : tr_self.track;
+    return TR_UNLIKELY(tr_self.serial != tracer->serial) ? tr_find_current_track(tracer)
+                                                         : tr_self.track;
 }
 
 #endif

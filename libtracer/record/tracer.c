@@ -22,7 +22,8 @@ static tracer_t *new_tracer(void)
     tracer->serial = ++serials;
     tracer->options = tr_options_default();
     tracer->done = true;
-    tracer->lock = tracer->gc_lock = tracer->ledger_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    tracer->lock = tracer->gc_lock = tracer->ledger_lock =
+        (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     tr_release(tracer);
     return tracer;
 }
@@ -47,7 +48,8 @@ static int configure(tracer_t *tracer, const char *base, const char *options)
     tracer->cycles = !tracer->options.monotonic && tr_os_trusts_cycles();
     tracer->options.monotonic = !tracer->cycles;
     if (tracer->options.cpu_time) {
-        tracer->cpu_counter = tr_define_metric(&tracer->trace, &(tr_metric_def){"cpu_ns", "ns", TR_COUNTER});
+        tracer->cpu_counter =
+            tr_define_metric(&tracer->trace, &(tr_metric_def){"cpu_ns", "ns", TR_COUNTER});
         if (tracer->cpu_counter == TR_NONE)
             return -1;
     }

@@ -123,7 +123,8 @@ void tr_tracks_inherit(tracer_t *tracer)
         track->lane = NULL;
         track->cpu_ns = 0;
         track->inherited = true;
-        if (!track->open || track->kind == TR_LANE_GC || (track->owner && track->owner != tr_self.id))
+        if (!track->open || track->kind == TR_LANE_GC ||
+            (track->owner && track->owner != tr_self.id))
             put_away(track);
     }
 }

@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "record/nesting.h"
 
-static void emit_on(tracer_track_t *track, const tr_handle *metric, tr_word_kind kind, uint64_t value)
+static void emit_on(tracer_track_t *track, const tr_handle *metric, tr_word_kind kind,
+                    uint64_t value)
 {
     if (!tr_enter_track(track, metric))
         return;

@@ -16,9 +16,9 @@ typedef struct {
     tracer_t *tracer;
     tr_log log;
     tr_instant rate_since, rate_next; /* the rate is measured from the first, soon the second */
-    bool doubting;
+    bool doubting, outlived_host;
     uint64_t tick_ns, next_tick_ns;
-    uint32_t unrecorded_crc; /* of that part of the last checkpoint */
+    uint32_t unrecorded_crc;    /* of that part of the last checkpoint */
     tr_failure metrics_failure; /* of the last write, which does not end recording */
 } writer;
 
@@ -66,7 +66,9 @@ static int checkpoint(writer *w, bool forced)
 
     tr_pack_bytes(&state, unrecorded.data, unrecorded.size);
     w->unrecorded_crc = crc;
-    int result = state.failed || unrecorded.failed ? -1 : needed ? tr_log_checkpoint(&w->log, &state) : 0;
+    int result = state.failed || unrecorded.failed ? -1
+                 : needed                          ? tr_log_checkpoint(&w->log, &state)
+                                                   : 0;
     free(unrecorded.data);
     free(state.data);
     return result;
@@ -96,7 +98,8 @@ static int take_chunk(writer *w, tr_slot *slot)
     measure_rate(w);
     tr_events events = tr_slot_events(slot);
     events.rate = tracer->journal.header->rate;
-    if (tracer->journal.path && (make_room(w, &events) < 0 || tr_log_append(&w->log, slot->chunk, &events) < 0))
+    if (tracer->journal.path &&
+        (make_room(w, &events) < 0 || tr_log_append(&w->log, slot->chunk, &events) < 0))
         return -1;
 
     pthread_mutex_lock(&tracer->ledger_lock);
@@ -131,7 +134,8 @@ static int tick(writer *w)
     w->next_tick_ns = tr_clock_ns() + w->tick_ns;
     if (w->tick_ns < TR_SECOND / 4)
         return 0;
-    if (tr_os_only_threads_left(writers))
+    w->outlived_host = tr_os_only_threads_left(writers);
+    if (w->outlived_host)
         tr_stop(w->tracer);
     if (refresh(w) < 0)
         return -1;
@@ -142,7 +146,9 @@ static void serve(writer *w)
 {
     for (bool stopped = false; !stopped;) {
         uint64_t now = tr_clock_ns();
-        tr_slot *slot = now < w->next_tick_ns ? tr_pool_next(&w->tracer->pool, w->next_tick_ns - now, &stopped) : NULL;
+        tr_slot *slot = now < w->next_tick_ns
+                            ? tr_pool_next(&w->tracer->pool, w->next_tick_ns - now, &stopped)
+                            : NULL;
         if (slot ? take_chunk(w, slot) < 0 : now >= w->next_tick_ns && tick(w) < 0)
             tr_give_up(w->tracer);
     }
@@ -168,7 +174,8 @@ static void conclude(writer *w)
     pthread_mutex_lock(&tracer->ledger_lock);
     tracer->ledger.settled = true;
     if (tracer->journal.path && (tr_failure_raise(&tracer->failure) < 0 || publish(tracer) < 0)) {
-        tr_fail(errno, "%s; `tracer recover -o BASE %s` saves what was recorded", tr_error(), tracer->journal.path);
+        tr_fail(errno, "%s; `tracer recover -o BASE %s` saves what was recorded", tr_error(),
+                tracer->journal.path);
         tracer->failure.code = 0;
         tr_failure_keep(&tracer->failure);
     }
@@ -198,7 +205,8 @@ static void *run(void *argument)
     tr_log_free(&w.log);
     writers--;
     tracer->done = true;
-    tr_self.busy = 0; /* if this is the last thread, it runs the program's exit handlers */
+    if (w.outlived_host)
+        tr_self.busy = 0; /* the last thread to end runs the program's exit handlers */
     return NULL;
 }
 

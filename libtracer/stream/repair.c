@@ -88,7 +88,8 @@ static int end_lane(tr_sink *sink)
 {
     tr_repair *repair = (tr_repair *)sink;
     tr_run *run = &repair->trace->run;
-    tr_process_def *process = tr_process(repair->trace, tr_lane(repair->trace, repair->lane)->process);
+    tr_process_def *process =
+        tr_process(repair->trace, tr_lane(repair->trace, repair->lane)->process);
     process->end_ns = TR_MAX(process->end_ns, repair->last_ns);
     run->end_ns = TR_MAX(run->end_ns, process->end_ns);
     repair->last_ns = process->end_ns;
@@ -108,7 +109,10 @@ static void destroy(tr_sink *sink)
 tr_repair tr_repair_of(tr_sink *next, tr_trace *trace)
 {
     return (tr_repair){
-        .sink = {.begin_lane = begin_lane, .events = take_events, .end_lane = end_lane, .destroy = destroy},
+        .sink = {.begin_lane = begin_lane,
+                 .events = take_events,
+                 .end_lane = end_lane,
+                 .destroy = destroy},
         .next = next,
         .trace = trace,
         .earliest_ns = trace->run.start_ns,

@@ -97,7 +97,8 @@ static uint32_t hash_phase(const tr_phase_def *phase)
 
 uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase)
 {
-    return tr_index_find(&trace->phase_index, hash_phase(phase), is_phase, &(query){&trace->phases, phase});
+    return tr_index_find(&trace->phase_index, hash_phase(phase), is_phase,
+                         &(query){&trace->phases, phase});
 }
 
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)

@@ -63,8 +63,8 @@ typedef struct {
     uint64_t unclosed, stray_ends, lost_events;
     uint64_t damaged_parts;   /* pieces of the input that could not be read */
     uint64_t skipped_records; /* records of a foreign trace that have no event here */
-    uint32_t pair_ps;         /* picoseconds that a begin and its end add to the phase around them */
-    uint32_t inner_ps;        /* the part of that which falls inside the phase itself */
+    uint32_t pair_ps;  /* picoseconds that a begin and its end add to the phase around them */
+    uint32_t inner_ps; /* the part of that which falls inside the phase itself */
     uint64_t sample_period_ns, samples, broken_stacks;
 } tr_run;
 

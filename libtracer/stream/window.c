@@ -104,7 +104,10 @@ static void destroy(tr_sink *sink)
 tr_window tr_window_of(tr_sink *next, uint64_t from_ns, uint64_t until_ns)
 {
     return (tr_window){
-        .sink = {.begin_lane = begin_lane, .events = take_events, .end_lane = end_lane, .destroy = destroy},
+        .sink = {.begin_lane = begin_lane,
+                 .events = take_events,
+                 .end_lane = end_lane,
+                 .destroy = destroy},
         .next = next,
         .from_ns = from_ns,
         .until_ns = until_ns,
