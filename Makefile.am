@@ -18,7 +18,8 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE bootstrap .clang-format
 UNIT_TESTS =
-SCENARIO_TESTS =
+# The longest test comes first, so that the others run beside it.
+SCENARIO_TESTS = tests/scenario/test_install.py
 
 # An area that is built by another tool adds its own targets to these.
 ALL_LOCAL =
@@ -32,6 +33,7 @@ include libtracer/otf/Makefile.inc
 include libtracer/profile/Makefile.inc
 include tools/Makefile.inc
 include tools/export/Makefile.inc
+include tools/manual/Makefile.inc
 include tools/sampler/Makefile.inc
 include tools/viewer/Makefile.inc
 include bindings/functions/Makefile.inc
@@ -53,4 +55,4 @@ SHIPPED_FOLDERS = docs examples tests/bench tests/checks tests/data tests/fuzz t
 dist-hook:
 	cd $(srcdir) && tar -cf - --exclude='*.log' --exclude='*.trs' --exclude='*~' \
 	    --exclude=__pycache__ --exclude=compiled --exclude=_build --exclude=Makefile.inc \
-	    $(SHIPPED_FOLDERS) | (cd $(abs_top_builddir) && tar -xf - -C $(distdir))
+	    $$(ls -d $(SHIPPED_FOLDERS)) | (cd $(abs_top_builddir) && tar -xf - -C $(distdir))

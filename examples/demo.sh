@@ -10,3 +10,24 @@ printf '\n== The classic example in C\n'
 $BUILD_CC $BUILD_CFLAGS "$examples/classic.c" $(pkg-config --cflags --libs tracer) -o "$out/classic"
 TRACER_BASE=$out/c "$out/classic"
 tracer report "$out/c"
+
+if [ -d "$BUILD_DIR/_build/racket" ]; then
+    printf '\n== The classic example in Racket\n'
+    TRACER_BASE=$out/racket racket "$examples/classic.rkt"
+    tracer report "$out/racket"
+fi
+
+if [ -d "$BUILD_DIR/_build/ocaml" ]; then
+    printf '\n== The classic example in OCaml\n'
+    cp -f "$examples/classic.ml" "$out"
+    ocamlfind ocamlopt -package tracer -linkpkg "$out/classic.ml" -o "$out/classic-ocaml"
+    TRACER_BASE=$out/ocaml "$out/classic-ocaml"
+    tracer report "$out/ocaml"
+fi
+
+cat <<EOF
+
+== To open a trace
+  build/run tracer view $out/c      writes a page for any browser
+  vite $out/c.otf2                  or any other OTF2 viewer
+EOF

@@ -20,6 +20,7 @@ AC_SUBST([WARNING_CFLAGS])
 
 AS_CASE([$host_os], [darwin*], [tracer_os=darwin], [linux*], [tracer_os=linux],
   [AC_MSG_ERROR([libtracer builds for Linux and macOS, not for $host_os])])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([OS_LINUX], [test $tracer_os = linux])
 AM_CONDITIONAL([OS_DARWIN], [test $tracer_os = darwin])
 
