@@ -11,6 +11,7 @@ extern const command report_command;
 extern const command view_command;
 extern const command convert_command;
 extern const command diff_command;
+extern const command sample_command;
 extern const command recover_command;
 extern const command top_command;
 extern const command stats_command;
@@ -23,6 +24,7 @@ static const command *const commands[] = {
     &view_command,
     &convert_command,
     &diff_command,
+    &sample_command,
     &recover_command,
     &top_command,
     &stats_command,

@@ -1,0 +1,149 @@
+/* The parts of the sampler that need no process. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/memory.h"
+#include "sampler/ocaml.h"
+#include "sampler/space.h"
+#include "sampler/spool.h"
+
+static void ocaml_symbols_of_every_version_read_as_paths(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"camlStdlib__list__map_233", "Stdlib.List.map"},
+        {"camlStdlib__List__map_236", "Stdlib.List.map"},
+        {"camlStdlib__List.map_334", "Stdlib.List.map"},
+        {"camlStdlib__List$map_334", "Stdlib.List.map"},
+        {"camlStdlib__output_string_249", "Stdlib.output_string"},
+        {"camlStdlib__$40_191", "Stdlib.@"},
+        {"camlT.$2b$21_278", "T.+!"},
+        {"camlT$add_12", "T.add"},
+        {"camlT__f$27_12", "T.f'"},
+        {"camlT___hidden_7", "T._hidden"},
+        {"camlT__two__parts_7", "T.two__parts"},
+        {"camlT__sha_256_81", "T.sha_256"},
+        {"camlMy_lib__Sub_module.entry", "My_lib.Sub_module.entry"},
+        {"camlBase____entry", "Base.entry"},
+        {"camlBase__.entry", "Base.entry"},
+        {"camlT.fun_412", "T.fun_412"},
+        {"camlDune__exe__Main__run_5", "Main.run"},
+    };
+    for (size_t i = 0; i < TR_COUNT(cases); i++) {
+        char *path = test_malloc(strlen(cases[i][0]) + 1);
+        assert_true(ocaml_demangle(cases[i][0], path));
+        assert_string_equal(path, cases[i][1]);
+        test_free(path);
+    }
+}
+
+static void other_symbols_are_not_ocaml(void **state)
+{
+    (void)state;
+    static const char *const symbols[] = {"", "caml", "caml_call_gc", "camlT", "camlT__", "main"};
+    char path[32];
+    for (size_t i = 0; i < TR_COUNT(symbols); i++)
+        assert_false(ocaml_demangle(symbols[i], path));
+}
+
+static void a_perf_map_gives_the_latest_name_and_skips_what_is_malformed(void **state)
+{
+    (void)state;
+    char text[] =
+        "1000 10 old\nnonsense\n\n0x2000 0x20 JS:*f a.js:1\r\n1000 8 new\n3000 0 empty\n40";
+    FILE *map = fmemopen(text, strlen(text), "r");
+    symbol_table table = {0};
+    assert_int_equal(symbols_from_perf_map(&table, map), 0);
+    assert_string_equal(symbols_find(&table, 0x1007)->name, "new");
+    assert_string_equal(symbols_find(&table, 0x201f)->name, "JS:*f a.js:1");
+    assert_null(symbols_find(&table, 0xfff));
+    assert_null(symbols_find(&table, 0x2020));
+    assert_null(symbols_find(&table, 0x3000));
+    symbols_free(&table);
+    fclose(map);
+}
+
+static void assert_site(address_space *space, uint64_t address, const char *path, uint64_t offset)
+{
+    uint32_t id = space_site(space, address);
+    assert_string_equal(space->code->sites[id].object->path, path);
+    assert_int_equal(space->code->sites[id].address, offset);
+}
+
+static void a_mapping_replaces_the_middle_of_another(void **state)
+{
+    (void)state;
+    code_library code = {0};
+    address_space space = {.code = &code};
+    assert_int_equal(space_map(&space, &(mapped_file){0x1000, 0x5000, 0, 1, "/gone/old"}), 0);
+    assert_int_equal(space_map(&space, &(mapped_file){0x2000, 0x3000, 0, 2, "/gone/new"}), 0);
+    assert_site(&space, 0x1fff, "/gone/old", 0xfff);
+    assert_site(&space, 0x2000, "/gone/new", 0);
+    assert_site(&space, 0x3000, "/gone/old", 0x2000);
+    assert_false(space_has_code(&space, 0xfff));
+    assert_false(space_has_code(&space, 0x5000));
+    space_clear(&space);
+    code_free(&code);
+}
+
+enum { RUNS = 20000, LANES = 3 };
+
+/* The nth run is n % 7 frames deep, and its innermost frame is n. */
+static sample_run nth_run(uint32_t n, call_stack *stack)
+{
+    stack->depth = n % 7;
+    stack->whole = n % 2;
+    for (uint32_t i = 0; i < stack->depth; i++)
+        stack->sites[i] = i + 1 == stack->depth ? n : i;
+    return (sample_run){UINT64_C(1000003) * n, 1 + n % 5, stack};
+}
+
+static int expect_next_run(void *context, const sample_run *run)
+{
+    uint32_t *n = context, sites[7];
+    call_stack stack = {.sites = sites};
+    sample_run expected = nth_run(*n, &stack);
+    assert_int_equal(run->start_ns, expected.start_ns);
+    assert_int_equal(run->count, expected.count);
+    assert_int_equal(run->stack->whole, stack.whole);
+    assert_int_equal(run->stack->depth, stack.depth);
+    assert_memory_equal(run->stack->sites, sites, stack.depth * sizeof *sites);
+    *n += LANES;
+    return 0;
+}
+
+static void the_spool_gives_back_each_lane_of_interleaved_runs(void **state)
+{
+    (void)state;
+    spool *waiting = spool_new("./sampler-test");
+    uint32_t sites[7];
+    for (uint32_t n = 0; n < RUNS * LANES; n++) {
+        call_stack stack = {.sites = sites};
+        sample_run run = nth_run(n, &stack);
+        assert_int_equal(spool_add(waiting, n % LANES, &run), 0);
+        if (n % 10000 == 0)
+            assert_int_equal(spool_rest(waiting, n % LANES), 0);
+    }
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t n = lane;
+        assert_int_equal(spool_read(waiting, lane, expect_next_run, &n), 0);
+        assert_int_equal(n, RUNS * LANES + lane);
+    }
+    spool_free(waiting);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ocaml_symbols_of_every_version_read_as_paths),
+        cmocka_unit_test(other_symbols_are_not_ocaml),
+        cmocka_unit_test(a_perf_map_gives_the_latest_name_and_skips_what_is_malformed),
+        cmocka_unit_test(a_mapping_replaces_the_middle_of_another),
+        cmocka_unit_test(the_spool_gives_back_each_lane_of_interleaved_runs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

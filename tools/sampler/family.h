@@ -1,0 +1,67 @@
+/* The living threads and processes that are being sampled. A back end tells of what they do. */
+#ifndef TOOLS_SAMPLER_FAMILY_H
+#define TOOLS_SAMPLER_FAMILY_H
+
+#include "sampler/proc.h"
+#include "sampler/recording.h"
+#include "sampler/space.h"
+
+typedef struct {
+    uint32_t id; /* TR_NONE before the first sample */
+    uint64_t end_ns;
+} sample_lane;
+
+typedef struct {
+    pid_t pid;
+    char *command;
+    address_space space;
+    uint64_t start_ns;
+    size_t thread_count;
+
+    uint32_t id;              /* in the trace; TR_NONE before the first sample */
+    sample_lane *spare_lanes; /* left by threads that have ended */
+    size_t lane_count, spare_count, spare_capacity;
+
+    uint64_t image, loaded_ns; /* ptrace: what `space` was loaded for, and when */
+} process;
+
+typedef struct thread thread;
+struct thread {
+    thread *next;
+    process *process;
+    pid_t tid;
+    char name[PROC_NAME_SIZE];
+    sample_lane lane;
+    bool shares_lane;
+
+    bool followed;   /* perf: it has events, or has inherited them */
+    bool seized;     /* ptrace: it has been told to stop */
+    uint64_t cpu_ns; /* ptrace: how much of its CPU time has been sampled */
+};
+
+typedef struct {
+    recording *recording;
+    thread *threads; /* the newest first */
+} family;
+
+/* These give NULL for a stranger. */
+thread *family_thread(const family *self, pid_t tid);
+process *family_process(const family *self, pid_t pid);
+
+/* Adds a thread, and its process if that is new. It starts with a copy of what `parent` has, or
+ * else with what /proc says. */
+thread *family_add(family *self, pid_t pid, pid_t tid, const thread *parent, uint64_t ns);
+
+/* Adds what has that id, if it is a new thread or child of a member. */
+int family_consider(family *self, pid_t id);
+
+/* Adds all the threads and descendants of the members. */
+int family_search(family *self);
+
+/* The thread's process runs another program now. */
+int family_exec(const thread *caller);
+
+/* The thread is gone afterwards, even on failure. */
+int family_remove(family *self, thread *ended, uint64_t ns);
+
+#endif

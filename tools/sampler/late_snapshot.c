@@ -1,0 +1,41 @@
+#include "sampler/late_snapshot.h"
+
+#include "sampler/proc.h"
+
+enum { SEAM_SIZE = 512, LARGEST_STACK = 1 << 26 };
+
+static bool seam_is_unchanged(const late_snapshot *self, uint64_t end)
+{
+    unsigned char now[SEAM_SIZE];
+    return proc_read_memory(self->tid, end - SEAM_SIZE, now, SEAM_SIZE) == SEAM_SIZE &&
+           memcmp(now, self->copy + self->copy_size - SEAM_SIZE, SEAM_SIZE) == 0;
+}
+
+static void fetch(snapshot *base, uint64_t address)
+{
+    late_snapshot *self = (late_snapshot *)base;
+    base->address = base->registers.value[MACHINE_SP];
+    base->bytes = self->copy;
+    base->size = self->copy_size;
+    uint64_t end = base->address + base->size;
+    if (address - end >= LARGEST_STACK)
+        return;
+
+    /* The seam is checked last, so that it also vouches for the time of the reading. */
+    self->went_beyond = true;
+    ssize_t size = proc_read_memory(self->tid, address, self->window, sizeof self->window);
+    if (size > 0 && seam_is_unchanged(self, end)) {
+        base->address = address;
+        base->bytes = self->window;
+        base->size = (size_t)size;
+    }
+}
+
+void late_snapshot_extend(late_snapshot *self, pid_t tid)
+{
+    self->tid = tid;
+    self->copy = self->snapshot.bytes;
+    self->copy_size = self->snapshot.size;
+    if (self->copy_size >= SEAM_SIZE)
+        self->snapshot.fetch = fetch;
+}

@@ -1,0 +1,50 @@
+/* One piece of code: an ELF file, what a process compiled for itself, or a file that is gone.
+ * Addresses are the object's own, as `nm` shows them, and the same in every process. */
+#ifndef TOOLS_SAMPLER_OBJECT_H
+#define TOOLS_SAMPLER_OBJECT_H
+
+#include <sys/stat.h>
+
+#include "sampler/symbols.h"
+
+typedef struct object object;
+struct object {
+    object *next;
+    char *path;
+    FILE *file;           /* the ELF file or the perf map, or NULL */
+    struct stat identity; /* of an ELF file, when it was opened */
+    pid_t jit_pid;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL for all but ELF */
+    symbol_table symbols;
+    bool symbols_read;
+};
+
+/* Settles, for good, whether libdw may ask debuginfod servers for what is not on this machine. */
+int object_choose_servers(void);
+
+/* Takes `fd`, which may be -1, even on failure. A file that is not ELF has no tables or names. */
+object *object_new(const char *path, int fd);
+
+/* The code that a process has compiled, named by its /tmp/perf-PID.map. */
+object *object_new_jit(pid_t pid);
+
+void object_free(object *self);
+
+bool object_is_file(const object *self, const struct stat *file);
+
+/* The address at which that offset into an executable segment is loaded. */
+uint64_t object_address(const object *self, uint64_t offset);
+
+/* NULL if there are none. */
+Dwarf_CFI *object_unwind_tables(const object *self);
+
+/* Whether the address lies in the few instructions with which a process starts. */
+bool object_is_entry(const object *self, uint64_t address);
+
+/* These two may take long, so they wait until sampling is over. `*function` may become NULL, and
+ * `*file` and `*line` stay as they are when unknown. */
+int object_function(object *self, uint64_t address, symbol **function);
+void object_source(const object *self, const symbol *function, const char **file, uint32_t *line);
+
+#endif

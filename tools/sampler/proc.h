@@ -1,0 +1,48 @@
+/* What /proc says of other processes. Any of them may be gone by the time it is asked about. */
+#ifndef TOOLS_SAMPLER_PROC_H
+#define TOOLS_SAMPLER_PROC_H
+
+#include <dirent.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { PROC_NAME_SIZE = 16 };
+
+typedef struct {
+    char name[PROC_NAME_SIZE];
+    char state; /* 'R' is running, 'Z' and 'X' have ended */
+    pid_t parent;
+    unsigned threads; /* of its process */
+    uint64_t image;   /* changes when the process calls exec */
+} proc_stat;
+
+bool proc_read_stat(pid_t tid, proc_stat *stat);
+
+/* Whether any thread of the process has yet to end. */
+bool proc_alive(pid_t pid);
+
+/* The last number of a line such as "Tgid" in the thread's status, or 0. */
+long proc_status(pid_t tid, const char *key);
+
+/* The thread's CPU time when it last left the processor. Not every kernel keeps it. */
+bool proc_cpu_ns(pid_t tid, uint64_t *ns);
+
+/* The arguments, with spaces between. */
+bool proc_command(pid_t pid, char *command, size_t size);
+
+/* As much as is mapped there, up to `size`. This sets only errno. */
+ssize_t proc_read_memory(pid_t tid, uint64_t address, void *bytes, size_t size);
+
+/* The id that was last given to a process or thread, or 0. */
+pid_t proc_newest_id(void);
+
+/* The value of kernel.NAME, or `otherwise`. */
+long proc_kernel_setting(const char *name, long otherwise);
+
+/* A listing, which may be NULL, yields its ids and then 0, at which it is closed. */
+DIR *proc_list_processes(void);
+DIR *proc_list_threads(pid_t pid);
+pid_t proc_next(DIR *listing);
+
+#endif

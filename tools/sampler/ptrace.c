@@ -1,0 +1,220 @@
+/* The back end that needs no perf events. At each tick it looks in /proc for the threads that are
+ * running, and stops each for as long as it takes to unwind its stack. One that sleeps is left
+ * alone, since a stop would make calls such as epoll_wait fail with EINTR. */
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "sampler/backend.h"
+#include "sampler/lanes.h"
+#include "sampler/tracee.h"
+#include "sampler/unwind.h"
+
+#define MILLISECOND (TR_SECOND / 1000)
+
+/* An id is given out before /proc shows it, so each is looked for during this many ticks. */
+enum { BIRTH_TICKS = 8 };
+
+typedef struct {
+    backend backend;
+    family *members;
+    tr_run *run;
+    pid_t spared;
+    uint64_t ticks, tick_due_ns, search_due_ns;
+    pid_t newest_ids[BIRTH_TICKS];
+    call_stack stack;
+    tracee stopped;
+} stopper;
+
+/* Ids are given out in order, so newcomers are found without reading all of /proc. */
+static int find_newcomers(stopper *self, uint64_t now_ns)
+{
+    enum { MANY = 256 };
+    pid_t *oldest = &self->newest_ids[self->ticks++ % BIRTH_TICKS];
+    pid_t from = *oldest, newest = proc_newest_id();
+    *oldest = newest;
+    if (now_ns >= self->search_due_ns) {
+        self->search_due_ns = now_ns + TR_SECOND / 2;
+        return family_search(self->members);
+    }
+    for (pid_t id = TR_MAX(from, newest - MANY) + 1; id <= newest; id++)
+        if (family_consider(self->members, id) < 0)
+            return -1;
+    return 0;
+}
+
+static int poll_thread(stopper *self, thread *member, uint64_t now_ns)
+{
+    proc_stat stat;
+    if (!proc_read_stat(member->tid, &stat) || strchr("ZX", stat.state))
+        return family_remove(self->members, member, now_ns);
+    memcpy(member->name, stat.name, sizeof member->name);
+
+    process *owner = member->process;
+    if (stat.image != owner->image && stat.state == 'R') {
+        owner->image = stat.image;
+        owner->loaded_ns = 0;
+        if (family_exec(member) < 0)
+            return -1;
+    }
+    if (stat.state == 'R' && !member->seized)
+        member->seized = tracee_seize(member->tid);
+    return 0;
+}
+
+static int tick(stopper *self, uint64_t now_ns)
+{
+    if (find_newcomers(self, now_ns) < 0)
+        return -1;
+    for (thread *member = self->members->threads, *next; member; member = next) {
+        next = member->next;
+        if (poll_thread(self, member, now_ns) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* "Running" includes waiting for a processor, and ticks can be late. So a stack counts for the
+ * periods of CPU time that the thread has had since its last, which makes samples mean what they
+ * do with perf events. Too many for one stack to stand for are lost. */
+static uint64_t samples_due(stopper *self, thread *member)
+{
+    enum { MOST = 64 };
+    uint64_t cpu_ns, period_ns = self->run->sample_period_ns;
+    if (!proc_cpu_ns(member->tid, &cpu_ns))
+        return 1;
+    member->cpu_ns = TR_MIN(member->cpu_ns, cpu_ns); /* exec may hand the id to another thread */
+    uint64_t count = (cpu_ns - member->cpu_ns) / period_ns;
+    member->cpu_ns += count * period_ns;
+    self->run->lost_events += count - TR_MIN(count, MOST);
+    return TR_MIN(count, MOST);
+}
+
+/* Nobody tells of new mappings. They are read again now and then, and sooner if they seem wrong. */
+static int unwind_stopped(stopper *self, const thread *member, uint64_t now_ns)
+{
+    process *owner = member->process;
+    snapshot *state = &self->stopped.snapshot;
+    tracee_look(&self->stopped);
+    if (unwind(&owner->space, state, &self->stack) < 0)
+        return -1;
+
+    uint64_t trusted_ns = self->stack.whole ? 250 * MILLISECOND : 20 * MILLISECOND;
+    if (self->stack.depth > 0 && now_ns - owner->loaded_ns < trusted_ns)
+        return 0;
+    owner->loaded_ns = now_ns;
+    if (space_load(&owner->space, member->tid) < 0)
+        return -1;
+    return unwind(&owner->space, state, &self->stack);
+}
+
+/* Marks the thread as no longer seized, and gives it if it is there to be sampled. */
+static thread *claim_stopped(stopper *self)
+{
+    thread *member = family_thread(self->members, self->stopped.tid);
+    if (member)
+        member->seized = false;
+    return self->stopped.ended ? NULL : member;
+}
+
+static int sample_stopped(stopper *self)
+{
+    uint64_t now_ns = tr_clock_ns();
+    thread *member = claim_stopped(self);
+    uint64_t count = member ? samples_due(self, member) : 0;
+    int result = count > 0 ? unwind_stopped(self, member, now_ns) : 0;
+    tracee_release(&self->stopped);
+    if (count == 0 || result < 0)
+        return result;
+    return lanes_add(self->members->recording, member, &self->stack, count, now_ns);
+}
+
+static bool any_seized(const family *members)
+{
+    for (const thread *member = members->threads; member; member = member->next)
+        if (member->seized && proc_status(member->tid, "TracerPid") != 0)
+            return true;
+    return false;
+}
+
+static void mask_suspension(int how)
+{
+    sigset_t suspension;
+    sigemptyset(&suspension);
+    sigaddset(&suspension, SIGTSTP);
+    sigprocmask(how, &suspension, NULL);
+}
+
+/* Ctrl-Z would leave a seized thread standing for as long as we do, so it waits until there is
+ * none. Gives whether it is still waiting. */
+static bool suspension_waits(const stopper *self)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    if (!sigismember(&pending, SIGTSTP))
+        return false;
+    if (any_seized(self->members))
+        return true;
+    mask_suspension(SIG_UNBLOCK);
+    mask_suspension(SIG_BLOCK);
+    return false;
+}
+
+static int collect(backend *base, uint64_t *due_ns)
+{
+    stopper *self = (stopper *)base;
+    while (tracee_next(&self->stopped, self->spared))
+        if (sample_stopped(self) < 0)
+            return -1;
+
+    uint64_t now_ns = tr_clock_ns(), period_ns = self->run->sample_period_ns;
+    if (now_ns >= self->tick_due_ns) {
+        mask_suspension(SIG_BLOCK);
+        if (!suspension_waits(self) && tick(self, now_ns) < 0)
+            return -1;
+        self->tick_due_ns = TR_MAX(self->tick_due_ns + period_ns, tr_clock_ns() + period_ns / 2);
+    }
+    *due_ns = self->tick_due_ns;
+    return 0;
+}
+
+/* A thread can be released only once it has stopped. If it never does, our exit releases it. */
+static void leave(backend *base)
+{
+    stopper *self = (stopper *)base;
+    for (uint64_t until_ns = tr_clock_ns() + TR_SECOND; tr_clock_ns() < until_ns;) {
+        while (tracee_next(&self->stopped, self->spared)) {
+            claim_stopped(self);
+            tracee_release(&self->stopped);
+        }
+        if (!any_seized(self->members))
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND / 10}, NULL);
+    }
+    mask_suspension(SIG_UNBLOCK);
+    free(self->stack.sites);
+    free(self);
+}
+
+backend *ptrace_backend(family *members, bool held)
+{
+    pid_t first = members->threads->tid, newest = proc_newest_id();
+    if (tracee_check(first) < 0 || (!held && family_search(members) < 0))
+        return NULL;
+    stopper *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->backend = (backend){collect, leave};
+    self->members = members;
+    self->run = &members->recording->source.trace.run;
+    self->spared = held ? first : 0;
+    self->search_due_ns = tr_clock_ns() + TR_SECOND / 2;
+    for (size_t i = 0; i < BIRTH_TICKS; i++)
+        self->newest_ids[i] = newest;
+    for (thread *member = members->threads; member; member = member->next)
+        proc_cpu_ns(member->tid, &member->cpu_ns);
+    return &self->backend;
+}

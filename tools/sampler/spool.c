@@ -1,0 +1,201 @@
+/* A run is these numbers: the time since the last one started, the count, the flags, how many outer
+ * frames it shares with the last one, how many others it has, and their sites. */
+#include "sampler/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "base/files.h"
+#include "base/memory.h"
+
+enum { CHUNK_SIZE = 8192 };
+enum { WHOLE = 1, IN_KERNEL = 2 };
+
+/* It stands before each chunk, and is filled in when the next one is written. */
+typedef struct {
+    uint64_t offset, size; /* a size of 0 ends the chain */
+} chunk_link;
+
+typedef struct {
+    chunk_link first, last;
+    tr_packer pending;
+    call_stack stack; /* of the last run */
+    uint64_t start_ns;
+} spooled_lane;
+
+struct spool {
+    int fd;
+    char *path;
+    uint64_t size;
+    spooled_lane *lanes;
+    size_t lane_capacity;
+};
+
+static int create_file(spool *self, const char *base)
+{
+    self->path = tr_format("%s.samples.XXXXXX", base);
+    if (!self->path || tr_make_parents(self->path) < 0)
+        return -1;
+    self->fd = mkostemp(self->path, O_CLOEXEC);
+    if (self->fd < 0)
+        return tr_fail_errno("cannot create a file for the samples beside %s", base);
+    unlink(self->path);
+    return 0;
+}
+
+spool *spool_new(const char *base)
+{
+    spool *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->fd = -1;
+    if (create_file(self, base) < 0) {
+        spool_free(self);
+        return NULL;
+    }
+    return self;
+}
+
+static void release(spooled_lane *lane)
+{
+    free(lane->pending.data);
+    free(lane->stack.sites);
+    lane->pending = (tr_packer){0};
+    lane->stack = (call_stack){0};
+}
+
+void spool_free(spool *self)
+{
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->lane_capacity; i++)
+        release(&self->lanes[i]);
+    if (self->fd >= 0)
+        close(self->fd);
+    free(self->lanes);
+    free(self->path);
+    free(self);
+}
+
+static int flush(spool *self, spooled_lane *lane)
+{
+    const chunk_link none = {0}, added = {self->size, lane->pending.size};
+    if (added.size == 0)
+        return 0;
+    if (tr_write_at(self->fd, &none, sizeof none, added.offset) < 0 ||
+        tr_write_at(self->fd, lane->pending.data, added.size, added.offset + sizeof none) < 0 ||
+        (lane->last.size && tr_write_at(self->fd, &added, sizeof added, lane->last.offset) < 0))
+        return tr_fail_errno("cannot write samples to %s", self->path);
+    if (!lane->first.size)
+        lane->first = added;
+    lane->last = added;
+    lane->pending.size = 0;
+    self->size += sizeof none + added.size;
+    return 0;
+}
+
+int spool_add(spool *self, uint32_t id, const sample_run *run)
+{
+    if (TR_RESERVE(self->lanes, self->lane_capacity, (size_t)id + 1) < 0)
+        return -1;
+    spooled_lane *lane = &self->lanes[id];
+    const call_stack *stack = run->stack;
+    call_stack *last = &lane->stack;
+    if (TR_RESERVE(last->sites, last->capacity, stack->depth) < 0)
+        return -1;
+
+    size_t shared = 0;
+    while (shared < TR_MIN(stack->depth, last->depth) &&
+           stack->sites[shared] == last->sites[shared])
+        shared++;
+
+    tr_packer *out = &lane->pending;
+    size_t before = out->size;
+    tr_pack(out, run->start_ns - lane->start_ns);
+    tr_pack(out, run->count);
+    tr_pack(out, (stack->whole ? WHOLE : 0) | (stack->in_kernel ? IN_KERNEL : 0));
+    tr_pack(out, shared);
+    tr_pack(out, stack->depth - shared);
+    for (last->depth = shared; last->depth < stack->depth; last->depth++) {
+        last->sites[last->depth] = stack->sites[last->depth];
+        tr_pack(out, stack->sites[last->depth]);
+    }
+    if (out->failed) {
+        out->size = before;
+        return tr_fail_memory();
+    }
+    lane->start_ns = run->start_ns;
+    return out->size >= CHUNK_SIZE ? flush(self, lane) : 0;
+}
+
+int spool_rest(spool *self, uint32_t id)
+{
+    if (id >= self->lane_capacity)
+        return 0;
+    if (flush(self, &self->lanes[id]) < 0)
+        return -1;
+    release(&self->lanes[id]);
+    return 0;
+}
+
+typedef struct {
+    int (*visit)(void *context, const sample_run *run);
+    void *context;
+    uint64_t start_ns;
+    call_stack stack;
+    unsigned char *chunk;
+    size_t chunk_capacity;
+} reader;
+
+static int read_runs(reader *self, const unsigned char *bytes, size_t size)
+{
+    tr_unpacker in = {.next = bytes, .end = bytes + size};
+    call_stack *stack = &self->stack;
+    while (in.next < in.end) {
+        self->start_ns += tr_unpack(&in);
+        sample_run run = {self->start_ns, tr_unpack(&in), stack};
+        uint64_t flags = tr_unpack(&in);
+        stack->whole = flags & WHOLE;
+        stack->in_kernel = flags & IN_KERNEL;
+        stack->depth = tr_unpack_below(&in, stack->depth + 1);
+        size_t depth = stack->depth + tr_unpack_count(&in);
+        if (TR_RESERVE(stack->sites, stack->capacity, depth) < 0)
+            return -1;
+        while (stack->depth < depth)
+            stack->sites[stack->depth++] = (uint32_t)tr_unpack(&in);
+        if (in.failed)
+            return tr_fail(EIO, "the samples were damaged on the disk");
+        if (self->visit(self->context, &run) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int read_lane(const spool *self, const spooled_lane *lane, reader *in)
+{
+    for (chunk_link link = lane->first; link.size > 0;) {
+        size_t size = sizeof link + link.size;
+        if (TR_RESERVE(in->chunk, in->chunk_capacity, size) < 0)
+            return -1;
+        if (tr_read_at(self->fd, in->chunk, size, link.offset) != (ssize_t)size)
+            return tr_fail_errno("cannot read the samples back from %s", self->path);
+        if (read_runs(in, in->chunk + sizeof link, link.size) < 0)
+            return -1;
+        memcpy(&link, in->chunk, sizeof link);
+    }
+    return lane->pending.size ? read_runs(in, lane->pending.data, lane->pending.size) : 0;
+}
+
+int spool_read(spool *self, uint32_t id, int (*visit)(void *context, const sample_run *run),
+               void *context)
+{
+    reader in = {.visit = visit, .context = context};
+    int result = id < self->lane_capacity ? read_lane(self, &self->lanes[id], &in) : 0;
+    free(in.stack.sites);
+    free(in.chunk);
+    return result;
+}

@@ -1,0 +1,17 @@
+/* One sampled stack. */
+#ifndef TOOLS_SAMPLER_STACK_H
+#define TOOLS_SAMPLER_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeros are an empty stack. The owner frees `sites`. */
+typedef struct {
+    uint32_t *sites; /* the outermost first */
+    size_t depth, capacity;
+    bool whole;     /* it reaches the frame in which the thread began */
+    bool in_kernel; /* its innermost frame was waiting on the kernel's work */
+} call_stack;
+
+#endif
