@@ -32,7 +32,7 @@
   (define name (qualified key))
   (hash-ref table name (λ ()
                          (define made (make))
-                         (call-as-atomic (λ () (hash-ref! table name made))))))
+                         (call-as-atomic (λ () (hash-ref! table name (λ () made)))))))
 
 (define (process-wide key make)
   (place-wide key (λ () (if chez? (chez-intern (qualified key) (make)) (make)))))
