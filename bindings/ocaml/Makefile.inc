@@ -65,6 +65,18 @@ OCAML_PACKAGE += bindings/ocaml/src/tracer_snapshot.ml
 OCAML_PACKAGE += bindings/ocaml/src/tracer_snapshot.mli
 OCAML_PACKAGE += bindings/ocaml/src/tracer_text.ml
 OCAML_PACKAGE += bindings/ocaml/src/tracer_text.mli
+OCAML_PACKAGE += bindings/ocaml/test/check.ml
+OCAML_PACKAGE += bindings/ocaml/test/check.mli
+OCAML_PACKAGE += bindings/ocaml/test/dune
+OCAML_PACKAGE += bindings/ocaml/test/ocaml5/dune
+OCAML_PACKAGE += bindings/ocaml/test/ocaml5/test_domains.ml
+OCAML_PACKAGE += bindings/ocaml/test/ppx/dune
+OCAML_PACKAGE += bindings/ocaml/test/ppx/main.absent.ml
+OCAML_PACKAGE += bindings/ocaml/test/ppx/main.present.ml
+OCAML_PACKAGE += bindings/ocaml/test/ppx/test_ppx.ml
+OCAML_PACKAGE += bindings/ocaml/test/test_graph.ml
+OCAML_PACKAGE += bindings/ocaml/test/test_landmark.ml
+OCAML_PACKAGE += bindings/ocaml/test/test_tracer.ml
 OCAML_PACKAGE += bindings/ocaml/tracer.opam
 OCAML_PACKAGE += bindings/ocaml/wrap/dune
 OCAML_PACKAGE += bindings/ocaml/wrap/emit.ml
@@ -126,3 +138,9 @@ uninstall-ocaml:
 lint-ocaml: libtracer/libtracer.la
 	$(call ocaml_dune,ocaml-lint,dev,@check)
 
+SCENARIO_TESTS += tests/scenario/test_ocaml.py
+SCENARIO_TESTS += tests/scenario/test_ocaml5.py
+SCENARIO_TESTS += tests/scenario/test_ocaml_landmarks.py
+SCENARIO_TESTS += tests/scenario/test_ocaml_manual.py
+SCENARIO_TESTS += tests/scenario/test_ocaml_ppx.py
+SCENARIO_TESTS += tests/scenario/test_ocaml_wrap.py

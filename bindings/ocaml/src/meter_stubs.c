@@ -13,8 +13,12 @@ typedef struct {
 enum { READINGS = 8 };
 static _Thread_local reading last_readings[READINGS];
 
-/* What the binding allocated for itself on this thread. */
-static _Thread_local int64_t own_bytes;
+/* While the binding works for itself on this thread, the program's count of bytes stands still. */
+static _Thread_local struct {
+    int64_t bytes;      /* all that the binding has allocated */
+    int64_t stopped_at; /* the program's count meanwhile */
+    unsigned depth;
+} own;
 
 /* The sums are those of Gc.counters, which would allocate its result. */
 #if OCAML_VERSION_MAJOR >= 5
@@ -32,11 +36,16 @@ static int64_t major_bytes(void)
     return words * (int64_t)sizeof(value);
 }
 
-static int64_t program_bytes(void)
+static int64_t running_bytes(void)
 {
     int64_t unpromoted = (int64_t)Caml_state->stat_minor_words + YOUNG_WORDS -
                          (int64_t)Caml_state->stat_promoted_words;
-    return unpromoted * (int64_t)sizeof(value) + major_bytes() - own_bytes;
+    return unpromoted * (int64_t)sizeof(value) + major_bytes() - own.bytes;
+}
+
+static int64_t program_bytes(void)
+{
+    return own.depth ? own.stopped_at : running_bytes();
 }
 
 static int64_t nanoseconds(clockid_t clock)
@@ -104,10 +113,20 @@ value caml_tracer_program_bytes(value unit)
     return Val_long(program_bytes());
 }
 
-value caml_tracer_disown_since(value bytes)
+value caml_tracer_own_begin(value bytes_before)
 {
-    own_bytes += Long_val(Val_long(program_bytes() - Long_val(bytes))); /* wraps as `bytes` did */
+    int64_t now = running_bytes();
+    /* An OCaml integer may be too short for the count, but not for the difference. */
+    if (own.depth++ == 0)
+        own.stopped_at = now - Long_val(Val_long(now - Long_val(bytes_before)));
     return Val_unit;
+}
+
+value caml_tracer_own_end(value unit)
+{
+    if (--own.depth == 0)
+        own.bytes += running_bytes() - own.stopped_at;
+    return unit;
 }
 
 value caml_tracer_clock(value unit)

@@ -137,4 +137,5 @@ val with_gc_pause : string -> (unit -> 'a) -> 'a
 module Graph = Tracer_graph
 
 val graph : t -> Graph.graph
-(** The call paths of all tracks so far, with open phases counted up to now. *)
+(** The call paths of all tracks so far, with open phases counted up to now.
+    @raise Error if the tracer is closed. *)

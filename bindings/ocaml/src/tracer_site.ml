@@ -52,7 +52,9 @@ let witness _ = invalid_arg "Tracer_site.witness"
 let mark site = abandon (start site) site
 
 (* A native closure knows its arity, negative for one tuple. In bytecode it reads 0. *)
-let takes count f = (Obj.Closure.info (Obj.repr f)).arity >= count
+let takes count f =
+  let f = Obj.repr f in
+  (Obj.tag f = Obj.closure_tag || Obj.tag f = Obj.infix_tag) && (Obj.Closure.info f).arity >= count
 
 let stage site f apply =
   if (not (recording ())) || takes 2 f then apply ()

@@ -47,9 +47,9 @@ val open_sites : unit -> t list
 
 (** {1 Functions that work between their arguments} *)
 
-val takes : int -> ('a -> 'b) -> bool
+val takes : int -> 'f -> bool
 (** Whether the function is known to do nothing until it has that many arguments. *)
 
-val stage : t -> ('a -> 'b) -> (unit -> 'c) -> 'c
+val stage : t -> 'f -> (unit -> 'a) -> 'a
 (** [stage site f apply] runs [apply], which gives [f] one argument but not its last, as a slice of
     [site] that is not a call. *)

@@ -1,0 +1,1 @@
+let () = print_endline "skipped: the tests of tracer.ppx need ppxlib"

@@ -1,0 +1,140 @@
+open Check
+
+let recorded expected body =
+  in_memory (fun tracer ->
+      body ();
+      strings expected (paths tracer))
+
+let[@landmark] add x y = x + y
+let scale ?(by = 2) ~offset = function 0 -> offset | n -> offset + (by * n) [@@tracer "scaled"]
+
+let () =
+  test "a function is timed at each full application" @@ fun () ->
+  recorded [ "add 2"; "scaled 1" ] @@ fun () ->
+  let add_one = add 1 and shifted = scale ~offset:1 in
+  int 7 (add_one 2 + add_one 3);
+  int 7 (shifted ~by:3 2)
+
+let () =
+  test "an expression's name may be computed" @@ fun () ->
+  recorded [ "outer 1"; "outer/step 0 2"; "outer/step 1 1" ] @@ fun () ->
+  (for i = 0 to 2 do
+     ignore (succ i [@landmark "step " ^ string_of_int (i mod 2)])
+   done
+  [@tracer "outer"])
+
+let[@landmark] rec even n = n = 0 || (odd [@tailcall]) (n - 1)
+and[@landmark] odd n = n <> 0 && even (n - 1)
+
+let () =
+  test "under let rec only calls from outside count, and tail calls stay" @@ fun () ->
+  recorded [ "even 1"; "local 1" ] @@ fun () ->
+  let[@landmark] rec local n = if n > 0 then local (n - 1) in
+  holds "it is even" (even 3_000_000);
+  local 3_000_000
+
+let[@landmark] continue_with k x = k x
+
+let () =
+  test "with no tracer, even a call through an annotated function is a tail call" @@ fun () ->
+  let rec loop n = if n = 0 then 0 else continue_with loop (n - 1) in
+  int 0 (loop 3_000_000)
+
+let[@landmark] fail () = raise Exit
+
+let () =
+  test "an exception ends the phase" @@ fun () ->
+  recorded [ "add 1"; "fail 1" ] @@ fun () ->
+  holds "it goes on" (raises fail = Exit);
+  int 2 (add 1 1)
+
+class stack =
+  let[@landmark] checked x = max 0 x in
+  object
+    val mutable items = []
+    method push x = items <- checked x :: items [@@landmark]
+    method size = List.length items [@@landmark "stack size"]
+    method pair : 'a. 'a option -> 'a list = function Some x -> [ x; x ] | None -> [] [@@tracer]
+  end
+
+let () =
+  test "methods are timed" @@ fun () ->
+  recorded [ "pair 2"; "push 1"; "push/checked 1"; "stack size 2" ] @@ fun () ->
+  let s = new stack in
+  s#push 1;
+  int 6 (s#size + s#size + List.length (s#pair (Some 1)) + List.length (s#pair (Some "")))
+
+(* That these compile, with warnings as errors, is the test of their types. *)
+type first = Same | Other
+type second = Same
+type _ term = Int : int -> int term | Not : bool term -> bool term | Truth : bool term
+
+let[@landmark] rec eval : type a. a term -> a = function
+  | Int n -> (succ n - 1 [@landmark "int"])
+  | Not b -> not (eval b)
+  | Truth -> true
+
+let choose flag : first = ((if flag then Same else Other) [@landmark "choose"])
+let[@landmark] empty = []
+let identity = ((print_string ""; fun x -> x) [@landmark "identity"])
+
+let () =
+  test "types are as they would be without annotations" @@ fun () ->
+  recorded [ "choose 1"; "eval 2"; "eval/int 1" ] @@ fun () ->
+  holds "a GADT is refined" (eval (Int 3) = 3 && not (eval (Not Truth)));
+  holds "the expected type picks the constructor" (choose true <> Other && (Same : second) = Same);
+  holds "values stay polymorphic" (identity (1 :: empty) = [ 1 ] && identity ("" :: empty) = [ "" ])
+
+let before_auto () = ()
+
+[@@@landmark "auto"]
+
+let plain () =
+  let local () = () in
+  local ()
+
+let[@landmark "own name"] named () = plain ()
+
+module Sub = struct
+  let inner () = named ()
+
+  module Make (X : sig val n : int end) = struct
+    let get () = X.n
+  end
+
+  [@@@tracer "auto-off"]
+
+  let untimed () = ()
+end
+
+let after_sub () = ()
+
+[@@@landmark "auto-off"]
+
+module Made = Sub.Make (struct let n = 1 end)
+
+let () =
+  test "auto names the top-level functions that follow by their paths" @@ fun () ->
+  recorded
+    [ "Test_ppx.Sub.Make.get 1"; "Test_ppx.Sub.inner 1"; "Test_ppx.Sub.inner/own name 1";
+      "Test_ppx.Sub.inner/own name/Test_ppx.plain 1"; "Test_ppx.after_sub 1" ]
+  @@ fun () ->
+  List.iter (fun f -> f ()) [ before_auto; Sub.inner; Sub.untimed; after_sub ];
+  int 1 (Made.get ())
+
+let[@landmark] build count = build_list count
+
+let () =
+  test "annotated code adds no allocation" @@ fun () ->
+  in_memory ~options:"allocation" @@ fun tracer ->
+  ((build 10; build 20 [@landmark String.sub "name" 0 4 |> Sys.opaque_identity]) [@landmark "both"]);
+  let name_bytes = 2 * Sys.word_size / 8 in
+  float (Float.of_int ((30 * cell_bytes) + name_bytes)) (node tracer "both").allocated_bytes
+
+let () =
+  test "annotated code records into Landmark's profile" @@ fun () ->
+  let open Landmark in
+  start_profiling ~profiling_options:{ default_options with output = Silent } ();
+  ((sample (register_sampler "size") 1.) [@landmark "outer"]);
+  stop_profiling ();
+  strings [ "ROOT"; "outer"; "size" ] (List.map (fun n -> n.Graph.name) (Graph.nodes (export ())))

@@ -1,0 +1,21 @@
+"""The OCaml binding's three ways to time a phase."""
+
+from harness import PROGRAMS
+from support.ocaml import compile_ocaml, require_ocaml
+
+WAYS = {"running": "with_phase_running", "annotated": "an annotated function",
+        "landmark": "Landmark.enter with exit"}
+MODES = {"on": ("", 1.2), "allocation": (", with allocation", 1.8), "off": (", off", 0.15)}
+
+
+def bench_pairs(bench):
+    """An empty phase in native OCaml."""
+    require_ocaml("tracer.ppx")
+    pairs = compile_ocaml(PROGRAMS / "ocaml_pairs.ml", packages="tracer.ppx,unix")
+    count = bench.scaled(10_000_000)
+    best = bench.race({(way, mode): [pairs, way, mode, count] for mode in MODES for way in WAYS})
+    for mode, (suffix, target) in MODES.items():
+        for way, label in WAYS.items():
+            bench.figure(label + suffix, best.in_floors((way, mode)), "F", at_most=target)
+    words = max(best[way, mode]["worst_words"] for mode in MODES for way in WAYS)
+    bench.figure("allocated by all the pairs of a run, at worst", words, "words", at_most=0)

@@ -1,0 +1,115 @@
+"""tracer.ppx: code keeps its types and warnings, and dune can instrument a project with it."""
+
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support import PROGRAMS, read_trace, report, run
+from support.ocaml import compile_text, dune, ppx_driver, require_ocaml, write_files
+
+require_ocaml("tracer.ppx")
+
+
+def with_ppx(*flags):
+    library = ppx_driver().parent.parent
+    return ["-I", library, "-ppx", " ".join([f"'{ppx_driver()}'", "--as-ppx", *flags])]
+
+
+def canonical(interface):
+    """The words of each item, with its type variables numbered in the order in which they come."""
+    def renamed(item):
+        seen = {}
+        return re.sub(r"(?<![\w'])'\w+", lambda v: f"'{seen.setdefault(v[0], len(seen))}", item)
+    return [renamed(item).split() for item in re.split(r"\n *(?=val )", interface)]
+
+
+def diagnostics(text):
+    return sorted(re.split(r"^(?=File )", text, flags=re.MULTILINE))
+
+
+def compare_with_plain(source, compiler="ocamlc"):
+    """Asserts that under --auto the file compiles, with the interface and warnings that it had."""
+    def compiled(*flags):
+        interface = run("ocamlc", "-w", "-a", *flags, "-i", source).stdout
+        said = run(compiler, "-w", "+a", *flags, "-c", source).stderr
+        return canonical(interface), diagnostics(said)
+    plain = compiled()
+    assert compiled(*with_ppx("--auto")) == plain, source
+    return plain
+
+
+def test_the_standard_library_keeps_its_interfaces_and_warnings():
+    library = Path(run("ocamlc", "-where").stdout.strip())
+    copies = [shutil.copyfile(path, f"copy_{path.name}") for path in library.glob("*.ml")]
+    assert len(copies) > 50
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(compare_with_plain, copies))
+
+    rewritten = run(ppx_driver(), "--auto", "--impl", "copy_list.ml").stdout
+    assert '"Copy_list.fold_left"' in rewritten and '"load(copy_list)"' in rewritten
+
+
+def test_awkward_code_keeps_them_too():
+    source = shutil.copyfile(PROGRAMS / "ocaml/awkward.ml", "awkward.ml")
+    _, said = compare_with_plain(source, compiler="ocamlopt")
+    assert {"8", "16", "21", "26", "27", "32", "39"} <= set(re.findall(r"Warning (\d+)", "".join(said)))
+
+
+ANNOTATED = '''
+    let[@landmark] marked () = ()
+    let plain () = marked ()
+    [@@@tracer.group "lib"]
+    let[@tracer] grouped () = ()
+    let () = plain (); grouped ()'''
+
+
+@pytest.mark.parametrize("flags, items, prefix, expected", [
+    (["--thread"], "", "", {"marked", "grouped"}),
+    (["--auto"], "", "", {"marked", "grouped", "Main.plain", "load(main)"}),
+    ([], "threads, auto", "", {"marked", "grouped", "Main.plain", "load(main)"}),
+    (["--auto", "--remove"], "", "", set()),
+    ([], "remove", "", set()),
+    (["--auto"], "", '[@@@landmark "disable"]', set())])
+def test_flags_choose_what_is_timed(flags, items, prefix, expected, monkeypatch):
+    with monkeypatch.context() as compiling:
+        compiling.setenv("OCAML_LANDMARKS", items)
+        program = compile_text(prefix + ANNOTATED, flags=with_ppx(*flags))
+    run(program, env={"TRACER_BASE": "out"})
+    found = {(p["name"], p["group"], p["line"]) for p in report("out")["phases"] if p["group"] != "gc"}
+    assert {name for name, _, _ in found} == expected
+    assert not expected or {("marked", "", 2), ("grouped", "lib", 5)} <= found
+
+
+@pytest.mark.parametrize("text, advice", [
+    ('[@@@landmark "automatic"]', '"auto", "auto-off" or "disable"'),
+    ("[@@@tracer.group lib]", "[@@@tracer.group] takes a string literal"),
+    ("let x = 1 [@landmark: int]", "[@landmark] takes a string expression"),
+    ('module M = struct [@@@tracer "disable"] end', "top level")])
+def test_a_bad_annotation_is_an_error_at_its_line(text, advice):
+    Path("bad.ml").write_text("\n" + text)
+    said = run("ocamlc", *with_ppx(), "-c", "bad.ml", status=2).stderr
+    assert '"bad.ml", line 2' in said and advice in said
+
+
+def test_dune_instruments_a_project_with_no_change_to_its_sources():
+    backend = "(instrumentation (backend tracer --auto))"
+    write_files({
+        "dune-project": "(lang dune 2.8)",
+        "lib/dune": f"(library (name shapes) {backend})",
+        "lib/square.ml": "let area side = side * side",
+        "bin/dune": f"(executable (name main) (libraries shapes) {backend})",
+        "bin/main.ml": "let total () = Shapes.Square.(area 3 + area 4)\n"
+                       "let () = print_int (total ())"})
+    program = "_build/default/bin/main.exe"
+    dune("build")
+    run(program, env={"TRACER_BASE": "plain"})
+    assert not Path("plain.otf2").exists()
+
+    dune("build", "--instrument-with", "tracer")
+    assert run(program, env={"TRACER_BASE": "out"}).stdout == "25"
+    assert [each.path for each in read_trace("out").named("Square.area")] == [
+        ("load(main)", "Main.total", "Square.area")] * 2
+    assert "Square.area  lib/square.ml:1" in run(program, env={"OCAML_LANDMARKS": "on"}).stderr

@@ -1,0 +1,53 @@
+"""OCaml programs, compiled against the binding of this build."""
+
+import functools
+import shutil
+from pathlib import Path
+
+from .build import BUILD
+from .commands import SOURCE, run, unavailable
+
+PACKAGE = SOURCE / "bindings/ocaml"
+
+
+def require_ocaml(*packages):
+    """Skips the module unless the binding was built, with these findlib packages beside it."""
+    if not (BUILD / "_build/ocaml.stamp").exists():
+        unavailable("the OCaml binding was not built")
+    for package in packages:
+        if run("ocamlfind", "query", package, status=None).returncode != 0:
+            unavailable(f"the OCaml package {package} is not installed")
+
+
+def write_files(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def compile_ocaml(*sources, packages="tracer", compiler="ocamlopt", flags=()):
+    """The executable of these files, named after the last. They are copied here first."""
+    names = [Path(source).name for source in sources]
+    for source, name in zip(sources, names):
+        if Path(source).resolve() != Path(name).resolve():
+            shutil.copyfile(source, name)
+    program = Path(names[-1]).with_suffix(f".{compiler}").resolve()
+    threads = ["-thread"] if "threads" in packages else []
+    run("ocamlfind", compiler, "-g", *threads, "-package", packages, "-linkpkg", *flags, *names,
+        "-o", program)
+    return program
+
+
+def compile_text(text, **options):
+    """The executable of main.ml with this text."""
+    write_files({"main.ml": text})
+    return compile_ocaml("main.ml", **options)
+
+
+def dune(command, *arguments, **options):
+    return run("dune", command, "--root", ".", *arguments, **{"timeout": 600} | options)
+
+
+@functools.lru_cache(maxsize=None)
+def ppx_driver():
+    return Path(run("ocamlfind", "query", "tracer.ppx").stdout.strip()) / "ppx.exe"
