@@ -72,7 +72,7 @@ def test_groups_locations_metrics_and_tracks_reach_the_archive(scenes):
         ("load.ml", 12)}
     assert "fiber" in trace.lanes
     events = [event for lane in trace.events.values() for event in lane]
-    assert {e.value for e in events if isinstance(e, otf2.events.ParameterString)} == {
+    assert {e.string for e in events if isinstance(e, otf2.events.ParameterString)} == {
         "λ.csv", "b.csv"}
     assert {2.5, 3.5} <= {v for e in events if isinstance(e, otf2.events.Metric) for v in e.values}
     group = report("out", "--by", "group")["by_name"]["io"]

@@ -23,7 +23,7 @@ def canonical(interface):
     def renamed(item):
         seen = {}
         return re.sub(r"(?<![\w'])'\w+", lambda v: f"'{seen.setdefault(v[0], len(seen))}", item)
-    return [renamed(item).split() for item in re.split(r"\n *(?=val )", interface)]
+    return [renamed(item).split() for item in re.split(r"\n *(?=val |external |type |and )", interface)]
 
 
 def diagnostics(text):

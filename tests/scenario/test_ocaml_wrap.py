@@ -20,7 +20,7 @@ USES = {
                  'Term.(const print_int $ Arg.(value & opt int 3 (info ["n"]))))))',
                  "3", "Cmdliner.Arg.&"),
     "zarith": ("print_string Z.(to_string (pow (of_int 2) 70 * of_int 1 mod pow (of_int 10) 30))",
-               str(2 ** 70), "Z.pow"),
+               str(2 ** 70), "Z.mod"),
     "ounit2": ("OUnit2.assert_equal ~printer:string_of_int 1 1", "", "OUnit2.assert_equal"),
 }
 

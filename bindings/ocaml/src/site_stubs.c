@@ -134,3 +134,10 @@ value caml_tracer_open_sites(value unit)
     }
     CAMLreturn(sites);
 }
+
+/* A native closure knows its arity, which is negative for one tuple. In bytecode it reads 0. */
+value caml_tracer_arity(value f)
+{
+    bool is_closure = Is_block(f) && (Tag_val(f) == Closure_tag || Tag_val(f) == Infix_tag);
+    return Val_long(is_closure ? Arity_closinfo(Closinfo_val(f)) : 0);
+}

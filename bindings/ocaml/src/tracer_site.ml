@@ -7,6 +7,7 @@ external c_end : t -> bool = "caml_tracer_site_end" [@@noalloc]
 external c_slice : t -> bool -> unit = "caml_tracer_site_slice" [@@noalloc]
 external c_charge : unit -> unit = "caml_tracer_site_charge"
 external open_sites : unit -> t list = "caml_tracer_open_sites"
+external arity : 'f -> int = "caml_tracer_arity" [@@noalloc]
 external reraise : exn -> 'a = "%reraise"
 
 let sites : (string * string * string * int, t) Hashtbl.t = Hashtbl.create 64
@@ -51,10 +52,7 @@ let[@inline] finish entered site result =
 let witness _ = invalid_arg "Tracer_site.witness"
 let mark site = abandon (start site) site
 
-(* A native closure knows its arity, negative for one tuple. In bytecode it reads 0. *)
-let takes count f =
-  let f = Obj.repr f in
-  (Obj.tag f = Obj.closure_tag || Obj.tag f = Obj.infix_tag) && (Obj.Closure.info f).arity >= count
+let takes count f = arity f >= count
 
 let stage site f apply =
   if (not (recording ())) || takes 2 f then apply ()

@@ -26,6 +26,7 @@ let format () : (int -> 'a, unit, string, 'a) format4 = "%d"
 let ( let* ) x f = f x
 let ( mod ) a b = a - b
 let weak = ref []
+let remember x = weak := x + 1 :: !weak
 let rec cycle = 1 :: cycle and head () = List.hd cycle
 let old () = () [@@deprecated "use another"]
 let calls_old () = old ()
