@@ -117,7 +117,7 @@ _build/ocaml.stamp: $(OCAML_PACKAGE) libtracer/include/tracer.h config.status | 
 	$(AM_V_at)touch $@
 
 clean-ocaml:
-	rm -rf _build/ocaml _build/ocaml-lint _build/ocaml.stamp
+	rm -rf _build/ocaml _build/ocaml5 _build/ocaml-lint _build/ocaml.stamp
 
 # Dune's files are read-only links, and a stale module left by an older version would be found.
 install-ocaml: _build/ocaml.stamp

@@ -1,32 +1,16 @@
-"""The runtime library's own tests on OCaml 5.3, with domains and effects.
+"""The runtime library's own tests on OCaml 5.3, with domains and effects, built without dune."""
 
-The compiler comes from conda-forge, unless OCAML5_PREFIX names one. It has neither dune nor findlib.
-"""
-
-import os
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 
-from support import BUILD, run
-from support.ocaml import PACKAGE, require_ocaml
+from support import run
+from support.ocaml import PACKAGE, ocaml5_environment, ocaml5_prefix, require_ocaml
 
 require_ocaml()
 
 TESTS = ["test_graph", "test_tracer", "test_landmark", "test_domains"]
-
-
-def ocaml5_prefix():
-    prefix = Path(os.environ.get("OCAML5_PREFIX", BUILD / "_build/ocaml5"))
-    if not (prefix / "bin/ocamlopt").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("OCaml 5 needs micromamba, or OCAML5_PREFIX")
-        # Without its dependencies, which are a second C toolchain.
-        run("micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge",
-            "--no-deps", "ocaml=5.3", "zstd", timeout=900)
-    return prefix
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +21,7 @@ def compile_test(tmp_path_factory):
         for pattern in ("*.ml", "*.mli", "*.[ch]"):
             for source in (PACKAGE / part).glob(pattern):
                 shutil.copyfile(source, folder / source.name)
-    # The package's own cc would not find this system's libraries.
-    env = {"OCAMLLIB": prefix / "lib/ocaml", "PATH": f"{os.environ['PATH']}:{prefix}/bin"}
+    env = ocaml5_environment(prefix)
 
     def tool(name, *arguments):
         return run(prefix / "bin" / name, *arguments, cwd=folder, env=env).stdout

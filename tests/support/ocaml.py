@@ -1,8 +1,12 @@
 """OCaml programs, compiled against the binding of this build."""
 
+import fcntl
 import functools
+import os
 import shutil
 from pathlib import Path
+
+import pytest
 
 from .build import BUILD
 from .commands import SOURCE, run, unavailable
@@ -51,3 +55,22 @@ def dune(command, *arguments, **options):
 @functools.lru_cache(maxsize=None)
 def ppx_driver():
     return Path(run("ocamlfind", "query", "tracer.ppx").stdout.strip()) / "ppx.exe"
+
+
+def ocaml5_prefix():
+    """Where OCaml 5.3 is: OCAML5_PREFIX, or a folder that micromamba fills from conda-forge."""
+    prefix = Path(os.environ.get("OCAML5_PREFIX", BUILD / "_build/ocaml5"))
+    with open(BUILD / "config.h") as lock:  # test files may run at the same time
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / "bin/ocamlopt").exists():
+            if not shutil.which("micromamba"):
+                pytest.skip("OCaml 5 needs micromamba, or OCAML5_PREFIX")
+            # Without its dependencies, which are a second C toolchain.
+            run("micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c",
+                "conda-forge", "--no-deps", "ocaml=5.3", "zstd", timeout=900)
+    return prefix
+
+
+def ocaml5_environment(prefix):
+    """What its compilers need. Its folder comes last in PATH, so that cc is this system's."""
+    return {"OCAMLLIB": prefix / "lib/ocaml", "PATH": f"{os.environ['PATH']}:{prefix}/bin"}
