@@ -139,8 +139,7 @@ static int convert(const request *asked, const char *input, input_kind kind)
     if (!is_archive(asked->to) &&
         (refuse_same_file(asked->out, input) < 0 || refuse_trace_file(asked->out) < 0))
         return -1;
-    bool filtered = asked->min_ns || !stretch_is_whole(asked->part);
-    if (kind == INPUT_PROFILE && asked->to == TO_FOLDED && !filtered)
+    if (asked->to == TO_FOLDED && !asked->min_ns && stretch_is_profile(asked->part, input, kind))
         return to_folded(asked, input_summary(asked->trace));
     return convert_timeline(asked, input);
 }

@@ -123,7 +123,7 @@ static int view(const request *asked, const char *input, input_kind kind, const 
     output *out = output_open(path);
     if (!out)
         return -1;
-    bool is_profile = kind == INPUT_PROFILE && stretch_is_whole(asked->part);
+    bool is_profile = stretch_is_profile(asked->part, input, kind);
     int result = is_profile ? view_profile(asked, out) : view_timeline(asked, out);
     output_free(out);
     if (result == 0 && !asked->out)

@@ -3,9 +3,10 @@
 #include <errno.h>
 
 #include "base/memory.h"
+#include "base/options.h"
 #include "base/units.h"
 #include "cli.h"
-#include "input.h"
+#include "journal/journal.h"
 
 static void check_order(stretch part)
 {
@@ -30,6 +31,16 @@ void stretch_until(stretch *part, const char *value)
 bool stretch_is_whole(stretch part)
 {
     return !part.from_ns && !part.until_ns;
+}
+
+bool stretch_is_profile(stretch part, const char *input, input_kind kind)
+{
+    tr_journal_facts facts;
+    if (!stretch_is_whole(part))
+        return false;
+    if (kind == INPUT_JOURNAL && tr_journal_probe(input, &facts) == 0)
+        return !(facts.identity.outputs & TR_OUTPUT_TIMELINE);
+    return kind == INPUT_PROFILE;
 }
 
 tr_source *stretch_source(stretch part, const char *name)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "stream/stream.h"
+#include "input.h"
 
 /* Zeros are the whole trace. */
 typedef struct {
@@ -17,6 +17,10 @@ void stretch_from(stretch *part, const char *value);
 void stretch_until(stretch *part, const char *value);
 
 bool stretch_is_whole(stretch part);
+
+/* Whether the call graph must stand in for the events: the file `input` has no others, being a
+ * profile or the journal of one, and no stretch of it was asked for. */
+bool stretch_is_profile(stretch part, const char *input, input_kind kind);
 
 /* input_source, cut down. Fails if the trace ends before the stretch begins. */
 tr_source *stretch_source(stretch part, const char *name);
