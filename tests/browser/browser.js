@@ -3,8 +3,7 @@
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-/** @import { Browser, BrowserContextOptions } from "playwright-core" */
-/** @typedef {typeof import("#viewer/main.js")} Viewer */
+/** @import { Browser, Page } from "playwright-core" */
 
 export function launch() {
   return chromium.launch({
@@ -22,10 +21,10 @@ export function launch() {
 }
 
 /** A tab that has no network. It notes errors, warnings and the address of each request.
- * @param {Browser} browser @param {BrowserContextOptions} [options] */
-export async function newTab(browser, options) {
+ * @param {Browser} browser */
+export async function newTab(browser) {
   const viewport = { width: 1440, height: 900 };
-  const page = await browser.newPage({ viewport, offline: true, ...options });
+  const page = await browser.newPage({ viewport, offline: true });
   /** @type {string[]} */
   const complaints = [];
   /** @type {string[]} */
@@ -39,12 +38,10 @@ export async function newTab(browser, options) {
   return { page, complaints, requests };
 }
 
-/** Opens a page of `tracer view`, and waits until it is drawn.
- * @param {Browser} browser @param {string} file @param {BrowserContextOptions} [options] */
-export async function openViewer(browser, file, options) {
-  const tab = await newTab(browser, options);
-  await tab.page.goto(pathToFileURL(file).href);
-  await tab.page.waitForSelector("body[aria-busy=false]");
-  const viewer = await tab.page.evaluateHandle(() => import("#viewer/main.js"));
-  return { ...tab, viewer };
+/** Opens a page of `tracer view`, waits until it is drawn, and returns what its main.js exports.
+ * @param {Page} page @param {string} file */
+export async function openViewer(page, file) {
+  await page.goto(pathToFileURL(file).href);
+  await page.waitForSelector("body[aria-busy=false]");
+  return page.evaluateHandle(() => import("#viewer/main.js"));
 }

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertEqualsReport, view } from "./viewing.js";
 
-test("each rank is a process, and the messages are said to be left out", async (t) => {
-  const tab = await view(t, [process.argv[2]]);
+test("each rank is a process, and the messages are said to be left out", async () => {
+  const tab = await view([process.argv[2]]);
   await assertEqualsReport(tab, process.argv[2]);
   const names = await tab.viewer.evaluate(({ trace }) => trace.processes.map(({ name }) => name));
   assert.deepEqual(names, ["MPI Rank 0", "MPI Rank 1"]);

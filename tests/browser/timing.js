@@ -1,11 +1,12 @@
 // Usage: node timing.js PAGE
 // Prints how long the viewer takes to draw first, and to redraw as it zooms in, pans and zooms out.
 
-import { launch, openViewer } from "./browser.js";
+import { launch, newTab, openViewer } from "./browser.js";
 
 const browser = await launch();
 try {
-  const { page, viewer, complaints } = await openViewer(browser, process.argv[2]);
+  const { page, complaints } = await newTab(browser);
+  const viewer = await openViewer(page, process.argv[2]);
   console.log("first_ms", await page.evaluate(() => performance.now()));
   const times = await viewer.evaluate(async ({ timeline: { surface, viewport } }) => {
     const moves = [...Array(25).fill(1.5), ...Array(25).fill(1 / 1.5)];

@@ -21,8 +21,8 @@ async function click(tab, lane, depth, time, clickCount = 1) {
   await tab.page.mouse.click(x, y, { clickCount });
 }
 
-test("slices are drawn where they ran, in one colour for a phase", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("slices are drawn where they ran, in one colour for a phase", async () => {
+  const tab = await view(["exact"]);
   const parse = await colourAt(tab, "main", 1, 290 * MS);
   assert.match(String(parse), /,255$/);
   assert.equal(await colourAt(tab, "main", 1, 105 * MS), parse);
@@ -34,8 +34,8 @@ test("slices are drawn where they ran, in one colour for a phase", async (t) => 
   assert.equal(await colourAt(tab, null, 1, 720 * MS), "0,0,0,0");
 });
 
-test("keys zoom and pan, and stop at the trace's ends", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("keys zoom and pan, and stop at the trace's ends", async () => {
+  const tab = await view(["exact"]);
   /** @type {[string, number[]][]} */
   const steps = [
     ["s", [0, 1000]],
@@ -52,8 +52,8 @@ test("keys zoom and pan, and stop at the trace's ends", async (t) => {
   }
 });
 
-test("the wheel zooms about the pointer, a drag pans, and a double click fits", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("the wheel zooms about the pointer, a drag pans, and a double click fits", async () => {
+  const tab = await view(["exact"]);
   const { mouse } = tab.page;
   const before = await spot(tab, "main", 0, 250 * MS);
   await mouse.move(before.x, before.y);
@@ -73,8 +73,8 @@ test("the wheel zooms about the pointer, a drag pans, and a double click fits", 
   assert.deepEqual(await inView(tab, "flame"), [490, 710]);
 });
 
-test("a drag in the overview chooses the view", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("a drag in the overview chooses the view", async () => {
+  const tab = await view(["exact"]);
   const box = await tab.page.locator("#overview").boundingBox();
   assert.ok(box);
   await tab.page.mouse.move(box.x + box.width / 4, box.y + 5);
@@ -84,8 +84,8 @@ test("a drag in the overview chooses the view", async (t) => {
   assert.deepEqual(await inView(tab), [250, 500]);
 });
 
-test("a phase that is selected in one view is marked in the others", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("a phase that is selected in one view is marked in the others", async () => {
+  const tab = await view(["exact"]);
   const { page } = tab;
   const colours = async () => ({
     parse: [await colourAt(tab, "main", 1, 280 * MS), await colourAt(tab, null, 1, 680 * MS)],
@@ -109,8 +109,8 @@ test("a phase that is selected in one view is marked in the others", async (t) =
   }
 });
 
-test("a slice and a call path have their own figures", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("a slice and a call path have their own figures", async () => {
+  const tab = await view(["exact"]);
   await click(tab, "main", 3, 650 * MS);
   assert.deepEqual(await detail(tab.page, "This slice"), {
     Duration: "100 ms",
@@ -128,8 +128,8 @@ test("a slice and a call path have their own figures", async (t) => {
   );
 });
 
-test("search filters the table, dims the rest, and steps through slices", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("search filters the table, dims the rest, and steps through slices", async () => {
+  const tab = await view(["exact"]);
   const { page } = tab;
   const plain = await colourAt(tab, "main", 1, 880 * MS);
   await page.keyboard.press("/");
@@ -146,8 +146,8 @@ test("search filters the table, dims the rest, and steps through slices", async 
   assert.equal((await tableNames(page)).length, 6);
 });
 
-test("a heading sorts the table, and again reverses it", async (t) => {
-  const { page } = await view(t, ["exact"]);
+test("a heading sorts the table, and again reverses it", async () => {
+  const { page } = await view(["exact"]);
   assert.deepEqual(await tableNames(page), ["main", "check", "solve", "emit", "parse", "token"]);
   await page.getByRole("button", { name: "Phase" }).click();
   assert.deepEqual(await tableNames(page), ["check", "emit", "main", "parse", "solve", "token"]);
@@ -156,15 +156,15 @@ test("a heading sorts the table, and again reverses it", async (t) => {
   assert.deepEqual(await tableNames(page), ["token", "parse", "emit", "solve", "check", "main"]);
 });
 
-test("a click on a lane's name folds it", async (t) => {
-  const tab = await view(t, ["exact"]);
+test("a click on a lane's name folds it", async () => {
+  const tab = await view(["exact"]);
   const before = await spot(tab, "worker", 0, 0);
   await tab.page.mouse.click(60, (await spot(tab, "main", 0, 0)).y);
   assert.ok((await spot(tab, "worker", 0, 0)).y < before.y - 40);
 });
 
-test("the theme follows the system's, and the button changes it", async (t) => {
-  const tab = await view(t, ["exact"], { colorScheme: "dark" });
+test("the theme follows the system's, and the button changes it", async () => {
+  const tab = await view(["exact"], "dark");
   const background = () => tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const slice = await colourAt(tab, "main", 1, 280 * MS);
   assert.equal(await background(), "rgb(13, 16, 22)");

@@ -2,13 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { after } from "node:test";
-import { pathToFileURL } from "node:url";
-import { launch, openViewer } from "./browser.js";
+import { after, afterEach } from "node:test";
+import { launch, newTab, openViewer } from "./browser.js";
 
-/** @import { TestContext } from "node:test" */
-/** @import { BrowserContextOptions, Page } from "playwright-core" */
-/** @typedef {Awaited<ReturnType<typeof openViewer>>} Tab */
+/** @import { Page } from "playwright-core" */
+/** @typedef {Awaited<ReturnType<typeof view>>} Tab */
 
 export const MS = 1e6;
 
@@ -20,23 +18,26 @@ export function tracer(...words) {
   return execFileSync("tracer", words, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
 }
 
-/** Views a trace. The test fails if the page logs an error or asks for anything but itself.
- * @param {TestContext} test @param {string[]} words @param {BrowserContextOptions} [options] */
-export async function view(test, words, options) {
+// The tests share a tab, which is slow to make. Each fails if a page logs an error, or asks for
+// anything but itself.
+const tab = await newTab(browser);
+afterEach(async () => {
+  await drawn(tab.page);
+  const outside = tab.requests
+    .splice(0)
+    .filter((address) => !/^data:|^file:.*\/page\.html$/.test(address));
+  assert.deepEqual([...tab.complaints.splice(0), ...outside], []);
+});
+
+/** @param {string[]} words For `tracer view`. @param {"light" | "dark"} colorScheme */
+export async function view(words, colorScheme = "light") {
   tracer("view", "-o", "page.html", ...words);
-  const tab = await openViewer(browser, "page.html", options);
-  test.after(async () => {
-    await drawn(tab.page);
-    await tab.page.close();
-    assert.deepEqual(tab.complaints, []);
-    const outside = tab.requests.filter((address) => !address.startsWith("data:"));
-    assert.deepEqual(outside, [pathToFileURL("page.html").href]);
-  });
-  return tab;
+  await tab.page.emulateMedia({ colorScheme });
+  return { page: tab.page, viewer: await openViewer(tab.page, "page.html") };
 }
 
 /** @param {Page} page */
-export function drawn(page) {
+function drawn(page) {
   return page.evaluate(
     () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
   );

@@ -60,6 +60,14 @@ def speedscope_figures(document):
     return slices, self_ns
 
 
+def by_first_word(figures):
+    """speedscope puts the arguments of a Chrome event after its name."""
+    sums = collections.Counter()
+    for name, figure in figures.items():
+        sums[name.split()[0]] += figure
+    return {name: round(figure) for name, figure in sums.items()}
+
+
 def column(trace, field):
     return {phase["name"]: phase[field] for phase in report(trace)["phases"]}
 
@@ -80,15 +88,12 @@ def test_speedscope_reads_the_calls_and_times_of_the_report():
 
     for form, file in files.items():
         slices, self_ns = speedscope_figures(json.loads(Path(f"{file}.saved.json").read_text()))
-        # speedscope adds an event's arguments to its name.
-        by_name = collections.defaultdict(lambda: [0, 0])
-        for name in slices.keys() - {"[gc]"}:
-            by_name[name.split()[0]][0] += slices[name]
-            by_name[name.split()[0]][1] += self_ns[name]
-        assert {name: round(ns) for name, (_, ns) in by_name.items()} == column("trace", "self_ns")
-        if form != "folded":
-            resumed_too = column("trace", "calls") | {"generator": 2}
-            assert {name: count for name, (count, _) in by_name.items()} == resumed_too
+        times = column("trace", "self_ns")
+        if form == "folded":
+            del times["minor"]  # A pause has no call path.
+        else:
+            assert by_first_word(slices) == column("trace", "calls") | {"generator": 2}  # resumed
+        assert by_first_word(self_ns) == times
 
 
 @pytest.mark.parametrize("scene", ["everything", "names"])
@@ -142,7 +147,7 @@ def test_folded_has_the_self_time_of_each_path():
 
 def test_folded_cuts_runaway_recursion_and_keeps_its_time():
     lines = folded(record("deep"))
-    assert max(path.count("down") for path in lines) == 1024
+    assert max(len(path.split(";")) for path in lines) == 1024
     assert sum(lines.values()) == column("trace", "total_ns")["down"]
 
 
@@ -220,7 +225,8 @@ def test_what_short_slices_counted_passes_to_the_slice_around_them():
     record("large")
     least = f"{column('trace', 'max_ns')['step'] + 1}ns"
     tracer("convert", "--to", "otf2", "-o", "long", "--min-duration", least, "trace")
-    assert column("long", "counters") == {"main": {"items": 1_200_000}}
+    assert "step" not in column("long", "calls")
+    assert column("long", "counters")["main"] == {"items": 1_200_000}
     kinds = collections.Counter(event["name"] for event in chrome_events("long", "Ci"))
     assert (kinds["level"], kinds["tenth"]) == (60_000, 0)
     assert kinds["items"] < 60_000
@@ -291,7 +297,6 @@ def test_a_failure_names_its_cause_and_changes_nothing(words, status, message):
 
 def test_an_output_that_cannot_be_finished_leaves_the_earlier_one():
     def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     record("deep")

@@ -31,7 +31,7 @@ typedef struct {
 static void begin_record(chrome *self, char type, const char *name)
 {
     fputs(",\n{\"ph\":\"", self->out);
-    putc(type, self->out);
+    putc_unlocked(type, self->out);
     json_text(self->out, "\",\"name\":", name);
 }
 
@@ -41,10 +41,10 @@ static void end_record(chrome *self, uint64_t ns)
     uint64_t since = ns - TR_MIN(ns, self->trace->run.start_ns);
     fputs(self->place, self->out);
     json_number(self->out, since / 1000);
-    putc('.', self->out);
+    putc_unlocked('.', self->out);
     for (unsigned unit = 100; unit > 0; unit /= 10)
-        putc('0' + (int)(since / unit % 10), self->out);
-    putc('}', self->out);
+        putc_unlocked('0' + (int)(since / unit % 10), self->out);
+    putc_unlocked('}', self->out);
 }
 
 /* An end repeats all that its begin said, because speedscope pairs them by name and arguments. */
@@ -102,7 +102,7 @@ static void put_note(chrome *self, const tr_event *event)
 {
     begin_record(self, 'i', tr_key(self->trace, event->id));
     json_text(self->out, ",\"s\":\"t\",\"args\":{\"text\":", event->text);
-    putc('}', self->out);
+    putc_unlocked('}', self->out);
     end_record(self, event->ns);
 }
 
@@ -183,7 +183,7 @@ static int events(tr_sink *sink, const tr_event *batch, size_t count)
     for (size_t i = 0; i < count; i++)
         if (put_event(self, &batch[i]) < 0)
             return -1;
-    return output_check(self->output);
+    return output_flush(self->output);
 }
 
 static int finish(tr_sink *sink)

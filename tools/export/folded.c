@@ -17,9 +17,6 @@ typedef struct {
     uint64_t ns; /* its self time, and that of the paths below it which are too deep */
 } path_line;
 
-/* Pauses and samples cover the same time as the threads' phases, so each has a root of its own. */
-static const char *const roots[TR_LANE_KINDS] = {"", "[gc];", "[samples];"};
-
 static int put_frame(FILE *out, const char *name)
 {
     char *copy = tr_copy(*name ? name : "(unnamed)");
@@ -34,11 +31,14 @@ static int put_frame(FILE *out, const char *name)
     return 0;
 }
 
-static int put_line(FILE *out, const tr_summary *summary, uint32_t node, uint64_t ns)
+static int put_line(output *file, const tr_summary *summary, uint32_t node, uint64_t ns)
 {
+    FILE *out = output_stream(file);
     const tr_row *frames[MAX_FRAMES];
     size_t depth = 0;
-    fputs(roots[summary->phases[summary->nodes[node].phase].kind], out);
+    /* Samples cover the same time as the recorded phases, so they have a root of their own. */
+    if (summary->phases[summary->nodes[node].phase].kind == TR_LANE_SAMPLES)
+        fputs("[samples];", out);
     for (; node != 0; node = summary->nodes[node].parent)
         frames[depth++] = &summary->phases[summary->nodes[node].phase];
     while (depth-- > 0) {
@@ -47,7 +47,7 @@ static int put_line(FILE *out, const tr_summary *summary, uint32_t node, uint64_
         putc(depth > 0 ? ';' : ' ', out);
     }
     fprintf(out, "%" PRIu64 "\n", ns);
-    return 0;
+    return output_flush(file);
 }
 
 /* Returns how many paths were too deep for a line of their own. */
@@ -72,7 +72,7 @@ static int put_lines(output *out, const tr_summary *summary, path_line *lines)
 {
     size_t too_deep = measure_lines(summary, lines);
     for (uint32_t node = 1; node < summary->node_count; node++)
-        if (lines[node].ns > 0 && put_line(output_stream(out), summary, node, lines[node].ns) < 0)
+        if (lines[node].ns > 0 && put_line(out, summary, node, lines[node].ns) < 0)
             return -1;
     if (too_deep > 0)
         cli_say("call paths cut to their first %d frames: %zu", MAX_FRAMES, too_deep);

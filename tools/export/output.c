@@ -1,7 +1,6 @@
 #include "export/output.h"
 
 #include <errno.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,14 +9,18 @@
 #include "base/text.h"
 #include "export/deflater.h"
 
+enum { FLUSH_SIZE = 1 << 16 };
+
 struct output {
     const char *name;
     tr_outfile file; /* all zeros for standard output */
     FILE *target;
     deflater *gzip;
-    FILE *stream;
     int error; /* of the first write that failed */
-    char buffer[1 << 16];
+
+    FILE *stream; /* in memory, since stdio has no portable way to put a compressor behind it */
+    char *pending;
+    size_t pending_size;
 };
 
 static void write_target(void *context, const unsigned char *bytes, size_t size)
@@ -27,14 +30,24 @@ static void write_target(void *context, const unsigned char *bytes, size_t size)
         out->error = errno;
 }
 
-static ssize_t write_stream(void *context, const char *bytes, size_t size)
+static void write_pending(output *out)
 {
-    output *out = context;
-    if (out->gzip)
-        deflater_write(out->gzip, bytes, size);
+    size_t size = (size_t)ftello(out->stream);
+    if (fflush(out->stream) != 0 || ferror(out->stream))
+        out->error = ENOMEM;
+    else if (out->gzip)
+        deflater_write(out->gzip, out->pending, size);
     else
-        write_target(out, (const unsigned char *)bytes, size);
-    return (ssize_t)size;
+        write_target(out, (const unsigned char *)out->pending, size);
+    rewind(out->stream);
+}
+
+static int check(const output *out)
+{
+    if (!out->error)
+        return 0;
+    errno = out->error;
+    return tr_fail_errno("cannot write %s", out->name);
 }
 
 static int open_streams(output *out, const char *path)
@@ -53,12 +66,8 @@ static int open_streams(output *out, const char *path)
         if (!out->gzip)
             return -1;
     }
-    out->stream = fopencookie(out, "w", (cookie_io_functions_t){.write = write_stream});
-    if (!out->stream)
-        return tr_fail_memory();
-    setvbuf(out->stream, out->buffer, _IOFBF, sizeof out->buffer);
-    __fsetlocking(out->stream, FSETLOCKING_BYCALLER);
-    return 0;
+    out->stream = open_memstream(&out->pending, &out->pending_size);
+    return out->stream ? 0 : tr_fail_memory();
 }
 
 output *output_open(const char *path)
@@ -76,22 +85,21 @@ FILE *output_stream(const output *out)
     return out->stream;
 }
 
-int output_check(const output *out)
+int output_flush(output *out)
 {
-    if (!out->error)
-        return 0;
-    errno = out->error;
-    return tr_fail_errno("cannot write %s", out->name);
+    if (ftello(out->stream) >= FLUSH_SIZE)
+        write_pending(out);
+    return check(out);
 }
 
 int output_commit(output *out)
 {
-    fflush(out->stream);
+    write_pending(out);
     if (out->gzip)
         deflater_finish(out->gzip);
     if (!out->error && fflush(out->target) != 0)
         out->error = errno;
-    if (output_check(out) < 0)
+    if (check(out) < 0)
         return -1;
     return out->target == stdout ? 0 : tr_outfile_commit(&out->file);
 }
@@ -100,10 +108,9 @@ void output_free(output *out)
 {
     if (!out)
         return;
-    if (out->stream) {
-        __fpurge(out->stream);
+    if (out->stream)
         fclose(out->stream);
-    }
+    free(out->pending);
     deflater_free(out->gzip);
     tr_outfile_discard(&out->file);
     free(out);

@@ -9,11 +9,10 @@ typedef struct output output;
 
 output *output_open(const char *path);
 
-/* Takes no lock, so it is for one thread only. */
+/* What is written here waits in memory, so call output_flush now and then. That costs little, and
+ * fails, with the cause, once a write has. */
 FILE *output_stream(const output *out);
-
-/* Fails, with the cause, if a write to the stream has. */
-int output_check(const output *out);
+int output_flush(output *out);
 
 int output_commit(output *out);
 

@@ -44,7 +44,7 @@ static int begin_lane(tr_sink *sink, uint32_t lane)
 static void put_slice(speedscope *self, const tr_event *event)
 {
     if (self->in_profile)
-        putc(',', self->out);
+        putc_unlocked(',', self->out);
     else
         fprintf(self->out, "%s\n{\"type\":\"evented\",\"unit\":\"nanoseconds\",\"events\":[",
                 self->any_profile ? "," : "");
@@ -56,7 +56,7 @@ static void put_slice(speedscope *self, const tr_event *event)
     json_number(self->out, event->id);
     fputs(",\"at\":", self->out);
     json_number(self->out, since_start(self, event->ns));
-    putc('}', self->out);
+    putc_unlocked('}', self->out);
 }
 
 static int events(tr_sink *sink, const tr_event *batch, size_t count)
@@ -69,7 +69,7 @@ static int events(tr_sink *sink, const tr_event *batch, size_t count)
                  strcmp(tr_metric(self->trace, event->id)->name, TR_GC_COUNTER) != 0)
             self->left_out++;
     }
-    return output_check(self->output);
+    return output_flush(self->output);
 }
 
 /* The lane's name, after its process's where there are several. The caller frees it. */
@@ -110,7 +110,7 @@ static int finish(tr_sink *sink)
             json_text(self->out, ",\"file\":", phase->file);
         if (phase->line)
             fprintf(self->out, ",\"line\":%" PRIu32, phase->line);
-        putc('}', self->out);
+        putc_unlocked('}', self->out);
     }
     fputs("\n]}}\n", self->out);
     if (self->left_out > 0)

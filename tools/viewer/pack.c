@@ -119,7 +119,7 @@ static int pack_places(tr_packer *out, const tr_trace *trace)
     for (uint32_t id = 0; id < trace->lanes.count; id++) {
         const tr_lane_def *lane = tr_lane(trace, id);
         pack_text(out, lane->name);
-        PACK_NUMBERS(out, lane->kind, lane->process);
+        PACK_NUMBERS(out, lane->kind, lane->process, lane->thread_id);
     }
     return 0;
 }

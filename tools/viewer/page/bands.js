@@ -48,14 +48,17 @@ export class BandPainter {
     const rows = this.#layout.rowsOf(band);
     /** @type {Map<number, number>} By depth. */
     const lastX = new Map();
-    context.fillStyle = palette.style("note");
+    context.fillStyle = "white";
+    context.strokeStyle = palette.style("on-span");
+    context.lineWidth = 1;
     const first = firstIndex(notes.length, (index) => notes[index].time >= viewport.from);
     for (let i = first; i < notes.length && notes[i].time <= viewport.until; i++) {
       const x = Math.round(viewport.xOf(notes[i].time));
       if (x - (lastX.get(notes[i].depth) ?? -Infinity) < 7) continue;
       lastX.set(notes[i].depth, x);
       const y = rows[notes[i].depth]?.y ?? band.y + 1;
-      this.#triangle([x - 3, y], [x + 3, y], [x, y + 4]);
+      this.#triangle([x - 3.5, y - 0.5], [x + 3.5, y - 0.5], [x, y + 4.5]);
+      context.stroke();
     }
   }
 
@@ -80,8 +83,9 @@ export class BandPainter {
     const room = this.#scene.viewport.left - INDENT - 8;
     const top = Math.min(this.#surface.box.scrollTop, y + height - ROW_PITCH - 2 * BAND_PADDING);
     const middle = Math.max(y, top) + BAND_PADDING + ROW_PITCH / 2;
-    const name = label(lane) + (lane.kind === "samples" ? " (sampled)" : "");
-    this.#write(name, "text", "12px", INDENT, middle, room);
+    const used = this.#write(label(lane), "text", "12px", INDENT, middle, room) + 6;
+    const tag = lane.kind === "samples" ? "sampled" : String(lane.threadId || "");
+    this.#write(tag, "faint", "10.5px", INDENT + used, middle, Math.max(0, room - used));
     if (lane.rows.length < 2) return;
     const x = MARGIN + 4;
     this.#surface.context.fillStyle = this.#scene.palette.style("faint");
@@ -128,6 +132,7 @@ export class BandPainter {
     const { context } = this.#surface;
     context.beginPath();
     for (const corner of corners) context.lineTo(...corner);
+    context.closePath();
     context.fill();
   }
 }

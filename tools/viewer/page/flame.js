@@ -9,19 +9,18 @@ import { Surface } from "#viewer/surface.js";
 import { Viewport } from "#viewer/viewport.js";
 
 /** @import { Target } from "#viewer/gestures.js" */
-/** @import { Kind, Path, Trace } from "#viewer/model.js" */
+/** @import { Path, Trace } from "#viewer/model.js" */
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 /** @typedef {{paths: Path[], row: Row}} Level */
 
 const MARGIN = 12;
 
-/** @type {Record<Kind, number>} */
-const KIND_ORDER = { thread: 0, samples: 1, gc: 2 };
-
-/** @param {Path} a @param {Path} b */
+/** Sampled stacks follow the recorded phases. @param {Path} a @param {Path} b */
 function widestFirst(a, b) {
-  return KIND_ORDER[a.phase.kind] - KIND_ORDER[b.phase.kind] || b.total - a.total;
+  return (
+    Number(a.phase.kind === "samples") - Number(b.phase.kind === "samples") || b.total - a.total
+  );
 }
 
 /** @param {Path[]} paths */
@@ -98,6 +97,7 @@ export class FlameGraph {
         label(path.phase),
         `${duration(path.total)} in ${counted(path.calls, "call")}, self ${duration(path.self)}`,
         share,
+        path.phase.kind === "samples" && "Estimated from samples",
       ],
       click: () => this.#selection.select(path.phase, { path }),
       extent: [level.row.start[index], level.row.end[index]],

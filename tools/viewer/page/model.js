@@ -5,7 +5,7 @@
  * @typedef {{name: string, unit: string, isGauge: boolean}} Metric
  * @typedef {{name: string, kind: Kind, total: number}} Group
  * @typedef {{name: string, host: string, pid: number, lanes: Lane[], series: Series[]}} Process
- * @typedef {{name: string, kind: Kind, process: Process, rows: Row[], notes: Note[]}} Lane
+ 
  * @typedef {{metric: Metric, points: Point[]}} Series
  * @typedef {{time: number, value: number, low: number, high: number}} Point
  * @typedef {{lane: Lane, depth: number, index: number}} Slice A span, by its place.
@@ -52,6 +52,16 @@
  * @property {number} p99
  * @property {number} max
  * @property {{metric: Metric, amount: number}[]} counters
+ */
+
+/**
+ * @typedef {object} Lane
+ * @property {string} name
+ * @property {Kind} kind
+ * @property {Process} process
+ * @property {number} threadId The kernel's, of the first thread on the lane; 0 if none.
+ * @property {Row[]} rows By depth.
+ * @property {Note[]} notes
  */
 
 /**

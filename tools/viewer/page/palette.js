@@ -6,22 +6,24 @@ import { element } from "#viewer/dom.js";
 /** @import { Phase, Trace } from "#viewer/model.js" */
 /** @typedef {{pixel: number, css: string}} Colour `pixel` is opaque, as a word of an ImageData. */
 
-/** In the order in which groups get them. The last is the collector's alone. */
-const HUES = [255, 170, 75, 305, 215, 135, 345, 50, 280, 105, 22];
-const GC_HUE = HUES.length - 1;
+/** In the order in which groups get them. The last two are kept: red for the collector, and a grey
+ * for the time of the tracer itself. */
+const HUES = [255, 168, 80, 305, 210, 130, 348, 52, 280, 103, 22, 260];
+const GC_HUE = HUES.length - 2;
+const GREY = HUES.length - 1;
 
 /** Steps of lightness and hue. */
 const SHADES = [
   [0, 0],
-  [0.05, -9],
-  [-0.04, 7],
-  [0.03, 11],
-  [-0.025, -10],
+  [0.055, -4],
+  [-0.05, 4],
+  [0.03, 8],
+  [-0.025, -8],
 ];
 
 /** Lightness and chroma, of phases that stand out and of those that step back. */
-const LIGHT = { lit: [0.8, 0.105], dimmed: [0.935, 0.022] };
-const DARK = { lit: [0.53, 0.105], dimmed: [0.3, 0.028] };
+const LIGHT = { lit: [0.81, 0.1], dimmed: [0.935, 0.026] };
+const DARK = { lit: [0.73, 0.105], dimmed: [0.32, 0.032] };
 
 /** Oklch keeps all hues equally bright, so one text colour is legible on each.
  * @param {number} lightness @param {number} chroma @param {number} hue @returns {Colour} */
@@ -44,31 +46,33 @@ function oklch(lightness, chroma, hue) {
 
 /** @param {number[]} base */
 function tones([lightness, chroma]) {
-  return HUES.flatMap((hue) =>
-    SHADES.map(([lighter, turn]) => oklch(lightness + lighter * chroma * 9, chroma, hue + turn)),
+  return HUES.flatMap((hue, index) =>
+    SHADES.map(([lighter, turn]) =>
+      oklch(lightness + lighter * chroma * 9, index === GREY ? 0.015 : chroma, hue + turn),
+    ),
   );
+}
+
+/** @param {Phase} phase */
+function keptHue({ kind, group }) {
+  return kind === "gc" ? GC_HUE : group === "tracer" ? GREY : undefined;
 }
 
 /** Phases are ranked by time, so that the ones that fill the screen differ from each other.
  * @param {Trace} trace */
 function assignTones({ phases }) {
   const ranked = [...phases].sort((a, b) => b.total - a.total);
-  const groups = new Set(ranked.flatMap((phase) => (phase.kind === "gc" ? [] : phase.group)));
-  /** @type {Map<string, {hue: number, members: number}>} */
-  const families = new Map();
+  const groups = new Set(ranked.flatMap((phase) => (keptHue(phase) ? [] : phase.group)));
+  /** @type {Map<string | number, {hue: number, shade: number}>} */
+  const families = new Map([GC_HUE, GREY].map((hue) => [hue, { hue, shade: 0 }]));
   const toneOf = new Uint8Array(phases.length);
-  let hues = 0;
-  for (const { id, kind, group, name } of ranked) {
-    const key = kind === "gc" ? "" : groups.size > 1 && group ? `group ${group}` : `name ${name}`;
-    let family = families.get(key);
-    if (!family) {
-      family = {
-        hue: key ? hues % GC_HUE : GC_HUE,
-        members: key ? Math.floor(hues++ / GC_HUE) : 0,
-      };
-      families.set(key, family);
-    }
-    toneOf[id] = family.hue * SHADES.length + (family.members++ % SHADES.length);
+  for (const phase of ranked) {
+    const byGroup = groups.size > 1 && phase.group;
+    const key = keptHue(phase) ?? (byGroup ? `group ${phase.group}` : `name ${phase.name}`);
+    const rank = families.size - 2;
+    const family = families.get(key) ?? { hue: rank % GC_HUE, shade: Math.floor(rank / GC_HUE) };
+    families.set(key, family);
+    toneOf[phase.id] = family.hue * SHADES.length + (family.shade++ % SHADES.length);
   }
   return toneOf;
 }

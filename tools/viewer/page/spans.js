@@ -21,17 +21,17 @@ const BOX_WIDTH = 12;
 const CAPTION_WIDTH = 30;
 const PADDING = 5;
 
-/** As much of the text as fits, with an ellipsis if that is not all.
+/** As much of the text as fits, with an ellipsis if that is not all; "" if too little does.
  * @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
 export function fitText(context, text, room) {
   let characters = [...text.slice(0, room)];
   let width = context.measureText(characters.join("")).width;
   if (width <= room) return text;
   while (width > room && characters.length > 0) {
-    characters = characters.slice(0, Math.floor((characters.length * room) / width) - 1);
+    characters = characters.slice(0, Math.floor((characters.length * room) / width));
     width = context.measureText(`${characters.join("")}…`).width;
   }
-  return characters.length > 0 ? `${characters.join("")}…` : "";
+  return characters.length >= 3 ? `${characters.join("")}…` : "";
 }
 
 export class SpanPainter {

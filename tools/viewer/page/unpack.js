@@ -88,6 +88,7 @@ function readLane(input, processes) {
     name: input.text(),
     kind: KINDS[input.number()],
     process: processes[input.number()],
+    threadId: input.number(),
     rows: [],
     notes: [],
   };
