@@ -298,6 +298,14 @@ static tr_summary *read_summary(const json_t *top, const char *path)
     return NULL;
 }
 
+/* Some editors put one in front of what they save, and Jansson refuses it. */
+static void skip_byte_order_mark(FILE *file)
+{
+    char opening[4] = "";
+    if (!fgets(opening, sizeof opening, file) || strcmp(opening, "\xef\xbb\xbf") != 0)
+        rewind(file);
+}
+
 tr_summary *profile_file_read(const char *path)
 {
     FILE *file = fopen(path, "re");
@@ -305,6 +313,7 @@ tr_summary *profile_file_read(const char *path)
         tr_fail_errno("cannot read %s", path);
         return NULL;
     }
+    skip_byte_order_mark(file);
     json_error_t error;
     json_t *top = json_loadf(file, 0, &error);
     fclose(file);

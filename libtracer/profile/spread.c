@@ -36,7 +36,7 @@ static uint64_t *find(const tr_spread *spread, uint32_t bucket)
 static int make_room(tr_spread *spread)
 {
     size_t size = slot_count(spread);
-    if (size == TR_BUCKET_LIMIT || (spread->used + (size_t)1) * 4 <= size * 3)
+    if (spread->slots && (size == TR_BUCKET_LIMIT || (spread->used + (size_t)1) * 4 <= size * 3))
         return 0;
     tr_spread larger = *spread;
     larger.mask = spread->mask * 2 + 1;

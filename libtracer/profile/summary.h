@@ -108,7 +108,10 @@ int tr_compare_names(const void *left, const void *right);
 /* Sets the root's times from the run's, for whoever has changed those. */
 void tr_summary_time_root(tr_summary *summary);
 
-/* Plays a source into a profile with no cap on its paths. */
+/* A profile with no cap on its paths. Its `finish` sets *summary, which the caller then frees. */
+tr_sink *tr_profile_sink(tr_summary **summary);
+
+/* Plays a source into that sink. */
 tr_summary *tr_summarize_source(tr_source *source);
 
 /* Writes BASE.profile.json. Checking and removing are as for the other outputs: what is not a

@@ -240,6 +240,32 @@ def test_a_saved_profile_reports_as_its_trace_does(arguments):
     assert report("trace.profile.json")["by_name"]["step"]["calls"] == 3
 
 
+def test_a_profile_survives_an_editor():
+    needs_jansson()
+    record("output=profile")
+    saved = json.loads(Path("trace.profile.json").read_text())
+    with open("edited.json", "w", encoding="utf-8-sig", newline="\r\n") as edited:
+        json.dump(saved, edited, indent=2, sort_keys=True)
+    assert text("edited.json") == text("trace")
+
+
+def test_samples_are_shown_apart_from_recorded_time():
+    needs_jansson()
+    profile = json.loads(text(write_trace(TWO_CALLERS), "--format", "json"))
+    frame = {"name": "frame", "kind": "sampled", "calls": 0, "total_ns": 8 * MS, "self_ns": 8 * MS}
+    profile["phases"].append(profile["phases"][0] | frame | {"id": 4})
+    profile["tree"].append(profile["tree"][0] | frame | {"id": 5, "phase": 4})
+    profile |= {"sampled_ns": 8 * MS, "sampled_gc_ns": 2 * MS, "sample_period_ns": MS,
+                "samples": 8, "broken_stacks": 1}
+    Path("both.json").write_text(json.dumps(profile))
+    shown = text("both.json")
+    lines = words_of_lines(shown)
+    assert "dear 1 30.0 ms 0 ns 75.0%" in lines
+    stacks = lines.index("Sampled stacks Samples Total Self Share")
+    assert lines[stacks + 1] == "frame 8 8.00 ms 8.00 ms 100.0%"
+    assert "Sampled GC overhead 25.0%" in shown and "! 1 stack (12.5%)" in shown
+
+
 @pytest.mark.parametrize("change, complaint", [
     (lambda saved: saved[:len(saved) // 2], "damaged"),
     (lambda saved: saved.replace('"parent": 1', '"parent": 99'), '"parent"'),
