@@ -1,5 +1,8 @@
 """Sampling OCaml programs that know nothing of us."""
 
+import bisect
+import collections
+import math
 import os
 import re
 import shutil
@@ -8,24 +11,23 @@ from pathlib import Path
 import pytest
 
 from support import PROGRAMS, report, require, run
-from support.sampling import (INCOMPLETE, each_backend, needs_sampler, perf_record,
-                              perf_self_shares, sample, share, write_large_ocaml_file)
+from support.ocaml import compile_ocaml, ocaml5_prefix, require_ocaml
+from support.sampling import (each_backend, flags_for, needs_sampler, perf_record, sample, share,
+                              write_large_ocaml_file)
 
 pytestmark = needs_sampler
 
-each_version = pytest.mark.parametrize("version", ["system", "5"])
+each_version = pytest.mark.parametrize("version", ["system", "5.3"])
 
 
-def compile_ocaml(version, name):
-    shutil.copy(PROGRAMS / f"sample_{name}.ml", f"{name}.ml")
+def plain_program(version, name):
+    shutil.copyfile(PROGRAMS / f"sample_{name}.ml", f"{name}.ml")
     if version == "system":
         run(require("ocamlopt"), "-g", f"{name}.ml", "-o", name)
     else:
-        prefix = Path(os.environ.get("OCAML5_PREFIX", "/opt/ocaml-5.3"))
-        if not prefix.exists():
-            pytest.skip("no OCaml 5")
+        prefix = ocaml5_prefix()
         run(prefix / "bin/ocamlopt", "-g", f"{name}.ml", "-o", name,
-            env={"PATH": f"{prefix}/bin:{os.environ['PATH']}", "OCAMLLIB": prefix / "lib/ocaml"})
+            env={"PATH": f"{os.environ['PATH']}:{prefix}/bin", "OCAMLLIB": prefix / "lib/ocaml"})
     return f"./{name}"
 
 
@@ -36,22 +38,64 @@ def complete_percent(result):
 @each_backend
 @each_version
 def test_time_is_split_between_callers_that_read_as_ocaml(backend, version):
-    result = sample(backend, compile_ocaml(version, "split"))
-    assert share(result, "Stdlib.List.map", "Split.seventy", "Split.work") == pytest.approx(70, abs=3)
-    assert share(result, "Stdlib.List.fold_left", "Split.+!", "Split.work") == pytest.approx(30, abs=3)
+    result = sample(backend, plain_program(version, "split"))
+    seventy = share(result, "Stdlib.List.map", "Split.seventy", "Split.work")
+    thirty = share(result, "Stdlib.List.fold_left", "Split.+!", "Split.work")
+    assert (seventy, thirty) == pytest.approx((70, 30), abs=3)
     assert complete_percent(result) >= 95
 
-    rows = result["by_name"]
-    assert (rows["Stdlib.List.map"]["group"], rows["Split.work"]["group"]) == ("Stdlib", "Split")
-    assert (Path(rows["Split.work"]["file"]).name, rows["Split.work"]["line"]) == ("split.ml", 2)
+    work = result["by_name"]["Split.work"]
+    assert (work["group"], Path(work["file"]).name, work["line"]) == ("Split", "split.ml", 2)
+    assert result["by_name"]["Stdlib.List.map"]["group"] == "Stdlib"
 
 
 @each_backend
 @each_version
-def test_the_collector_is_gc_time_under_the_code_that_allocated(backend, version):
-    result = sample(backend, compile_ocaml(version, "garbage"))
+def test_the_collector_is_gc_time_of_the_code_that_allocated(backend, version):
+    result = sample(backend, plain_program(version, "garbage"))
     assert complete_percent(result) >= 95
-    entry = result["by_name"]["Garbage.entry"]
-    assert 0.1 < entry["gc_ns"] / entry["total_ns"] < 0.95
+    assert 0.1 < result["sampled_gc_overhead"] < 0.95
+    assert result["by_name"]["Garbage.entry"]["gc_ns"] > 0.95 * result["sampled_gc_ns"]
 
 
+@each_backend
+def test_sampled_gc_overhead_agrees_with_the_binding_s(backend):
+    require_ocaml()
+    result = sample(backend, compile_ocaml(PROGRAMS / "sample_garbage.ml", flags=["-linkall"]))
+    assert result["sampled_gc_overhead"] == pytest.approx(
+        result["gc_ns"] / result["duration_ns"], abs=0.05)
+
+
+def function_starts(program):
+    return sorted(int(start, 16) for start in
+                  re.findall(r"FDE .* pc=(\w+)\.\.", run(require("readelf"), "-wNf", program).stdout))
+
+
+def perf_self_samples(program):
+    """perf's count for each function of the program. It gives stripped ones address by address."""
+    name, starts, counts = Path(program).name, function_starts(program), collections.Counter()
+    lines = run(require("perf"), "report", "--stdio", "--no-children", "--no-inline", "-g", "none",
+                "--max-stack", 1, "--fields", "sample,dso,symbol").stdout
+    for count, symbol in re.findall(rf"^ *(\d+) +{re.escape(name)} +\[\.\] (\S+)", lines, re.M):
+        if symbol.startswith("0x"):
+            symbol = f"{name}+{starts[bisect.bisect(starts, int(symbol, 16)) - 1]:#x}"
+        elif symbol[0].isupper():
+            symbol = re.sub(r"(?<!\.fun)_\d+$", "", symbol)
+        counts[symbol] += int(count)
+    return counts
+
+
+def test_the_compiler_s_ten_hottest_functions_are_those_that_perf_finds():
+    compiler = write_large_ocaml_file(1000)
+    run(*perf_record("tracer", "run", "-o", "trace", "--sample", *flags_for("perf"), "--", *compiler))
+    result, theirs, ours = report("trace"), perf_self_samples(compiler[0]), collections.Counter()
+    for row in result["phases"]:
+        if not re.match(r"\[|lib|ld-", row["group"]):
+            ours[row["name"]] += row["self_samples"]
+    assert complete_percent(result) >= 95
+
+    # Both sampled the same run, but at different moments: near-ties may come in either order.
+    our_ten, their_ten = (set(dict(counts.most_common(10))) for counts in (ours, theirs))
+    assert len(our_ten & their_ten) >= 6
+    for name in our_ten | their_ten:
+        assert abs(ours[name] - theirs[name]) <= 4 * math.sqrt(ours[name] + theirs[name]), name

@@ -2,7 +2,6 @@
 
 import collections
 import functools
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from .build import BUILD, compile_c
-from .commands import report, require, run, tracer, unavailable
+from .commands import report, require, tracer, unavailable
 
 PERIOD_NS = 10**9 // 997
 INCOMPLETE = "[incomplete stack]"
@@ -80,11 +79,3 @@ def perf_record(*command):
     """The command that records the way we are compared with, into perf.data."""
     return [require("perf"), "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock", "-F", 997,
             "--call-graph", "dwarf", "-o", "perf.data", "--", *command]
-
-
-def perf_self_shares():
-    """A Counter of each symbol's percentage of the samples in perf.data that are not the kernel's."""
-    lines = run(require("perf"), "script", "-F", "ip,sym", "--hide-call-graph", "--no-demangle").stdout
-    counts = collections.Counter(symbol for address, symbol in re.findall(r"(\w+) (.+)", lines)
-                                 if int(address, 16) < 1 << 63)
-    return collections.Counter({name: 100 * n / counts.total() for name, n in counts.items()})

@@ -12,6 +12,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { PLACE_SIZE = PATH_MAX + 32 };
 
@@ -50,15 +51,20 @@ static bool locate(pid_t pid, const mapped_file *mapped, char *place, struct sta
 
 object *code_file(code_library *code, pid_t pid, const mapped_file *mapped)
 {
-    char place[PLACE_SIZE];
+    static const char deleted[] = " (deleted)";
+    char path[PATH_MAX], place[PLACE_SIZE];
+    snprintf(path, sizeof path, "%s", mapped->path);
+    if (tr_ends_with(path, deleted))
+        path[strlen(path) - strlen(deleted)] = '\0';
+
     struct stat file;
     bool found = locate(pid, mapped, place, &file);
     for (object *known = code->objects; known; known = known->next)
         if (found ? object_is_file(known, &file)
-                  : !known->file && strcmp(known->path, mapped->path) == 0)
+                  : !known->file && strcmp(known->path, path) == 0)
             return known;
 
-    object *added = object_new(mapped->path, found ? open(place, O_RDONLY | O_CLOEXEC) : -1);
+    object *added = object_new(path, found ? open(place, O_RDONLY | O_CLOEXEC) : -1);
     if (added && found && !added->file)
         added->identity = file; /* it may be run but not read, and need not be tried again */
     return keep(code, added);
