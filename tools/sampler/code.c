@@ -60,8 +60,7 @@ object *code_file(code_library *code, pid_t pid, const mapped_file *mapped)
     struct stat file;
     bool found = locate(pid, mapped, place, &file);
     for (object *known = code->objects; known; known = known->next)
-        if (found ? object_is_file(known, &file)
-                  : !known->file && strcmp(known->path, path) == 0)
+        if (found ? object_is_file(known, &file) : !known->file && strcmp(known->path, path) == 0)
             return known;
 
     object *added = object_new(path, found ? open(place, O_RDONLY | O_CLOEXEC) : -1);

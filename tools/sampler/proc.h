@@ -14,7 +14,7 @@ typedef struct {
     char state; /* 'R' is running, 'Z' and 'X' have ended */
     pid_t parent;
     unsigned threads; /* of its process */
-    uint64_t image;   /* changes when the process calls exec */
+    uint64_t image;   /* changes when the process calls exec; 0 while a thread is ending */
 } proc_stat;
 
 bool proc_read_stat(pid_t tid, proc_stat *stat);

@@ -54,7 +54,7 @@ static int poll_thread(stopper *self, thread *member, uint64_t now_ns)
     memcpy(member->name, stat.name, sizeof member->name);
 
     process *owner = member->process;
-    if (stat.image != owner->image && stat.state == 'R') {
+    if (stat.image != owner->image && stat.image != 0 && stat.state == 'R') {
         owner->image = stat.image;
         owner->loaded_ns = 0;
         if (family_exec(member) < 0)

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
@@ -147,8 +146,6 @@ typedef struct {
     void *context;
     uint64_t start_ns;
     call_stack stack;
-    unsigned char *chunk;
-    size_t chunk_capacity;
 } reader;
 
 static int read_runs(reader *self, const unsigned char *bytes, size_t size)
@@ -175,18 +172,28 @@ static int read_runs(reader *self, const unsigned char *bytes, size_t size)
     return 0;
 }
 
+/* Reads the chunk that `link` leads to, and moves the link on. */
+static int read_chunk(const spool *self, chunk_link *link, reader *in)
+{
+    size_t size = link->size;
+    unsigned char *bytes = tr_alloc(1, size);
+    if (!bytes)
+        return -1;
+    int result;
+    if (tr_read_at(self->fd, bytes, size, link->offset + sizeof *link) == (ssize_t)size &&
+        tr_read_at(self->fd, link, sizeof *link, link->offset) == sizeof *link)
+        result = read_runs(in, bytes, size);
+    else
+        result = tr_fail_errno("cannot read the samples back from %s", self->path);
+    free(bytes);
+    return result;
+}
+
 static int read_lane(const spool *self, const spooled_lane *lane, reader *in)
 {
-    for (chunk_link link = lane->first; link.size > 0;) {
-        size_t size = sizeof link + link.size;
-        if (TR_RESERVE(in->chunk, in->chunk_capacity, size) < 0)
+    for (chunk_link link = lane->first; link.size > 0;)
+        if (read_chunk(self, &link, in) < 0)
             return -1;
-        if (tr_read_at(self->fd, in->chunk, size, link.offset) != (ssize_t)size)
-            return tr_fail_errno("cannot read the samples back from %s", self->path);
-        if (read_runs(in, in->chunk + sizeof link, link.size) < 0)
-            return -1;
-        memcpy(&link, in->chunk, sizeof link);
-    }
     return lane->pending.size ? read_runs(in, lane->pending.data, lane->pending.size) : 0;
 }
 
@@ -196,6 +203,5 @@ int spool_read(spool *self, uint32_t id, int (*visit)(void *context, const sampl
     reader in = {.visit = visit, .context = context};
     int result = id < self->lane_capacity ? read_lane(self, &self->lanes[id], &in) : 0;
     free(in.stack.sites);
-    free(in.chunk);
     return result;
 }
