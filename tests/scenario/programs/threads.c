@@ -1,0 +1,178 @@
+/* Many threads and tracks at once. */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "cases.h"
+
+enum { THREADS = 4 };
+static atomic_bool stop;
+static atomic_long recorded;
+
+static void *record_until_stopped(void *unused)
+{
+    while (!stop) {
+        TRACER_SCOPE(a);
+        pairs(tracer_phase_define(tracer, "B"), 3);
+        recorded++;
+    }
+    return unused;
+}
+
+static void start_recorders(pthread_t *threads)
+{
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, record_until_stopped, NULL) == 0);
+    while (recorded < 300)
+        sched_yield();
+}
+
+static void stop_recorders(pthread_t *threads)
+{
+    stop = 1;
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void return_while_recording(void)
+{
+    pthread_t threads[THREADS];
+    open_out(NULL);
+    start_recorders(threads);
+    for (int i = 0; i < THREADS; i++)
+        pthread_detach(threads[i]);
+}
+
+static void *finish(void *unused)
+{
+    CHECK(tracer_finish(tracer) == 0 && access("out.otf2", F_OK) == 0);
+    return unused;
+}
+
+static void finish_while_recording(void)
+{
+    pthread_t threads[THREADS];
+    pthread_t finisher;
+    open_out(NULL);
+    start_recorders(threads);
+    CHECK(pthread_create(&finisher, NULL, finish, NULL) == 0);
+    finish(NULL);
+    pthread_join(finisher, NULL);
+    for (long later = recorded + 1000; recorded < later;)
+        sched_yield();
+    stop_recorders(threads);
+    CHECK(tracer_close(tracer) == 0);
+}
+
+static void pause_while_recording(void)
+{
+    pthread_t threads[THREADS];
+    open_out(NULL);
+    start_recorders(threads);
+    for (long later = recorded + 3000; recorded < later;) {
+        tracer_pause(tracer);
+        tracer_resume(tracer);
+    }
+    stop_recorders(threads);
+    CHECK(tracer_close(tracer) == 0);
+}
+
+/* Every A has three B, but for those that are open. */
+static void snapshots_while_recording(void)
+{
+    pthread_t threads[THREADS];
+    open_out("output=none");
+    start_recorders(threads);
+    for (int i = 0; i < 200; i++) {
+        long before = recorded;
+        tracer_snapshot_t *snapshot = tracer_snapshot_take(tracer);
+        CHECK(tracer_snapshot_size(snapshot) >= 3);
+        const tracer_node_t *outer = tracer_snapshot_node(snapshot, 1);
+        const tracer_node_t *inner = tracer_snapshot_node(snapshot, 2);
+        CHECK(strcmp(outer->name, "A") == 0 && strcmp(inner->name, "B") == 0 && inner->parent == 1);
+        CHECK((long)outer->calls >= before && outer->total_ns >= inner->total_ns);
+        CHECK(inner->calls <= 3 * outer->calls && inner->calls >= 3 * (outer->calls - THREADS));
+        tracer_snapshot_free(snapshot);
+    }
+    stop_recorders(threads);
+    CHECK(tracer_close(tracer) == 0);
+}
+
+static void *one_pair(void *unused)
+{
+    pairs(a, 1);
+    return unused;
+}
+
+static void threads_in_turn(void)
+{
+    pthread_t threads[8];
+    open_out(NULL);
+    for (long done = 0; done < how_many; done += 8) {
+        for (int i = 0; i < 8; i++)
+            CHECK(pthread_create(&threads[i], NULL, one_pair, NULL) == 0);
+        for (int i = 0; i < 8; i++)
+            pthread_join(threads[i], NULL);
+    }
+    CHECK(tracer_close(tracer) == 0);
+    print_peak_memory();
+}
+
+static void tracks_at_once(void)
+{
+    static tracer_track_t *tracks[10000];
+    open_out(NULL);
+    for (long i = 0; i < how_many; i++) {
+        tracks[i] = tracer_track_open(tracer, "fiber");
+        tracer_track_begin(tracks[i], a);
+    }
+    for (long i = 0; i < how_many; i++)
+        tracer_track_end(tracks[i], a);
+    CHECK(tracer_close(tracer) == 0);
+    print_peak_memory();
+}
+
+static void tracks_with_their_own_names(void)
+{
+    open_out(NULL);
+    for (long i = 0; i < how_many; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "request %ld", i);
+        tracer_track_t *track = tracer_track_open(tracer, name);
+        tracer_track_begin(track, a);
+        tracer_track_end(track, a);
+        tracer_track_close(track);
+    }
+    CHECK(tracer_close(tracer) == 0);
+}
+
+/* More tracers than a thread keeps at hand, each with a phase open all the while. */
+static void many_tracers(void)
+{
+    enum { TRACERS = 7 };
+    tracer_t *tracers[TRACERS];
+    for (int i = 0; i < TRACERS; i++) {
+        char base[] = {'t', (char)('0' + i), '\0'};
+        tracers[i] = tracer_open(base, NULL);
+        tracer_phase_begin(tracer_phase_define(tracers[i], "outer"));
+    }
+    for (int round = 0; round < 10; round++)
+        for (int i = 0; i < TRACERS; i++)
+            pairs(tracer_phase_define(tracers[i], "A"), i + 1);
+    CHECK(tracer_close(tracers[0]) == 0);
+    tracers[0] = tracer_open("again", NULL);
+    tracer_phase_begin(tracer_phase_define(tracers[0], "outer"));
+    for (int i = 0; i < TRACERS; i++) {
+        tracer_phase_end(tracer_phase_define(tracers[i], "outer"));
+        CHECK(tracer_close(tracers[i]) == 0);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const test_case cases[] = {
+        CASE(return_while_recording), CASE(finish_while_recording), CASE(pause_while_recording),
+        CASE(snapshots_while_recording), CASE(threads_in_turn), CASE(tracks_at_once),
+        CASE(tracks_with_their_own_names), CASE(many_tracers), {0},
+    };
+    return run_case(argc, argv, cases);
+}

@@ -1,0 +1,50 @@
+/* victim PROGRESS OPTIONS PAIRS: threads record, and after each call that returns they say so in
+ * the shared file PROGRESS: a count of begins and ends for each thread, and then the stage. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+#include "cases.h"
+
+enum { THREADS = 3, STAGE = THREADS };
+enum { RECORDING = 1, CLOSING, CLOSED };
+
+static _Atomic int64_t *progress;
+
+static void *record(void *place)
+{
+    _Atomic int64_t *done = place;
+    char name[] = {'t', (char)('0' + (done - progress)), '\0'};
+    tracer_phase_t *phase = tracer_phase_define(tracer, name);
+    tracer_counter_t *ended = tracer_counter_define(tracer, name, NULL);
+
+    /* An end that was lost would be made good by recovery, so a counter vouches for each. */
+    for (long i = 0; i < how_many; i++) {
+        tracer_phase_begin(phase);
+        atomic_store_explicit(done, 2 * i + 1, memory_order_release);
+        tracer_phase_end(phase);
+        tracer_counter_add(ended, 1);
+        atomic_store_explicit(done, 2 * i + 2, memory_order_release);
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t threads[THREADS];
+    CHECK(argc == 4);
+    progress = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, open(argv[1], O_RDWR), 0);
+    CHECK(progress != MAP_FAILED);
+    how_many = strtol(argv[3], NULL, 10);
+    open_out(argv[2]);
+    progress[STAGE] = RECORDING;
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, record, (void *)&progress[i]) == 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    progress[STAGE] = CLOSING;
+    CHECK(tracer_close(tracer) == 0);
+    progress[STAGE] = CLOSED;
+    return 0;
+}
