@@ -30,3 +30,11 @@ bench: all
 	@./run $(PYTHON) $(srcdir)/tests/bench --scale $(BENCH_SCALE) --rounds $(BENCH_ROUNDS) $(BENCH)
 .PHONY: bench
 SCENARIO_TESTS += tests/scenario/test_classic.py
+SCENARIO_TESTS += tests/scenario/test_recording.py
+SCENARIO_TESTS += tests/scenario/test_files.py
+SCENARIO_TESTS += tests/scenario/test_crashes.py
+SCENARIO_TESTS += tests/scenario/test_kills.py
+SCENARIO_TESTS += tests/scenario/test_guest.py
+SCENARIO_TESTS += tests/scenario/test_threads.py
+SCENARIO_TESTS += tests/scenario/test_faults.py
+SCENARIO_TESTS += tests/scenario/test_production.py
