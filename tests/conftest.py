@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 
 import pytest
 
@@ -21,3 +22,12 @@ def fresh_start(request, tmp_path, monkeypatch):
     yield
     if request.session.testsfailed == failures:
         shutil.rmtree(tmp_path, ignore_errors=True)
+
+
+@pytest.fixture
+def in_memory(fresh_start, monkeypatch):
+    """Moves a test that makes thousands of files to a tmpfs, if there is one with room."""
+    roomy = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2 << 30
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if roomy else ".") as folder:
+        monkeypatch.chdir(folder)
+        yield

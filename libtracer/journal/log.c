@@ -51,9 +51,11 @@ static bool is_full_ring(const tr_log *log)
            size >= TR_MAX(log->ring_size, 2 * log->checkpoint_size);
 }
 
+/* A checkpoint is renewed half a ring before it would lose its tail, to give live readers time. */
 bool tr_log_wants_checkpoint(const tr_log *log, bool turning)
 {
-    if (turning && is_full_ring(log) && log->blocks[0].detail >= log->checkpoint_serial)
+    if (turning && is_full_ring(log) &&
+        log->blocks[log->count / 2].detail >= log->checkpoint_serial)
         return true;
     return log->since_checkpoint >= TR_MAX(CHECKPOINT_EVERY, 4 * log->checkpoint_size);
 }

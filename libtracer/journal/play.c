@@ -104,6 +104,7 @@ static const tr_piece *first_piece_of(const tr_reader *reader, uint32_t lane)
 int tr_reader_play(tr_reader *reader, uint32_t lane, tr_position *position, const tr_trace *trace,
                    tr_sink *out, void (*progress)(double done))
 {
+    bool open = false;   /* the last piece was still being filled */
     bool unread = false; /* the last piece was unsound, and no other has made up for it */
     for (const tr_piece *piece = first_piece_of(reader, lane);
          piece && piece < reader->pieces + reader->piece_count && piece->lane == lane; piece++) {
@@ -112,8 +113,9 @@ int tr_reader_play(tr_reader *reader, uint32_t lane, tr_position *position, cons
         if (piece->sequence < position->sequence)
             continue;
         if (piece->sequence > position->sequence) {
+            reader->overtaken |= reader->live && !open;
             if (reader->live)
-                break; /* the rest is newer than what was read */
+                break; /* what follows a chunk that was still open is newer than this reading */
             reader->damaged++;
             position->sequence = piece->sequence;
             position->word = 0;
@@ -122,6 +124,7 @@ int tr_reader_play(tr_reader *reader, uint32_t lane, tr_position *position, cons
         tr_events events;
         int result = load_piece(reader, piece, &events);
         unread = result > 0;
+        open = result == 0 && !events.full;
         if (result == 0 && (result = tr_decode(&events, position, trace, out)) > 0)
             reader->damaged++;
         if (result < 0)

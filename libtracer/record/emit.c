@@ -70,8 +70,8 @@ static int next_chunk(tracer_track_t *track, uint32_t words)
 static bool make_room(tracer_track_t *track, uint32_t words)
 {
     tr_guard guard = tr_guard_begin();
-    int result = track->lane ? 0 : tr_lane_take(track);
-    if (result == 0 && !track->chunk) {
+    int result = 0;
+    if (!track->lane && (result = tr_lane_take(track)) == 0) {
         adopt_chunk(track);
         reopen_phases(track);
     }

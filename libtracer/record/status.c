@@ -162,7 +162,7 @@ static int fill(tr_status *status, replay *r)
     return status->summary ? 0 : -1;
 }
 
-tr_status *tr_status_read_fd(int fd, const char *journal_path)
+static tr_status *read_once(int fd, const char *journal_path, bool *overtaken)
 {
     tr_status *status = tr_alloc(1, sizeof *status);
     if (!status)
@@ -172,11 +172,24 @@ tr_status *tr_status_read_fd(int fd, const char *journal_path)
         tr_status_free(status);
         status = NULL;
     }
+    *overtaken = status && r.reader->overtaken;
     tr_ledger_free(&r.ledger);
     tr_trace_free(&r.trace);
     free(r.checkpoint.data);
     tr_reader_free(r.reader);
     return status;
+}
+
+/* A reading that was overtaken is sound but old, and a monitor's counters should not go back. */
+tr_status *tr_status_read_fd(int fd, const char *journal_path)
+{
+    for (int tries = 50;; tries--) {
+        bool overtaken = false;
+        tr_status *status = read_once(fd, journal_path, &overtaken);
+        if (!overtaken || tries == 1)
+            return status;
+        tr_status_free(status);
+    }
 }
 
 tr_status *tr_status_read(const char *journal_path)

@@ -53,7 +53,11 @@ def test_a_failure_at_exit_is_one_line_and_keeps_the_status():
 
 @pytest.mark.skipif(SANITIZER, reason="the sanitizer has its own idea of a stack overflow")
 def test_every_begin_survives_a_stack_overflow():
-    result = run(compile_c("guest"), "overflows_its_stack", status=-signal.SIGSEGV, preexec_fn=no_core_file)
+    def small_stack():
+        no_core_file()
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
+
+    result = run(compile_c("guest"), "overflows_its_stack", status=-signal.SIGSEGV, preexec_fn=small_stack)
     tracer("recover", "out")
     assert calls(report("out"))["A"] - int(result.stdout) in (0, 1)
 
@@ -124,7 +128,7 @@ def test_a_journal_cut_short_gives_its_readable_part(journal):
     for size in [0, 5, 100, 9000, 90_000, *range(200_000, len(journal), 250_001)]:
         assert_warned_or_refused(journal[:size])
     result = assert_warned_or_refused(journal[:len(journal) * 3 // 4])
-    assert result.returncode == 0 and "\nA," in result.stdout
+    assert result.returncode == 0 and '\n"A",' in result.stdout
 
 
 def test_changed_bytes_in_the_log_are_noticed(journal):

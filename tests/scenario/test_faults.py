@@ -10,6 +10,7 @@ CALLS = 40_000 + 100 + 1
 
 
 @pytest.mark.skipif(SANITIZER, reason="the program stands in for malloc, and counts leaks itself")
+@pytest.mark.usefixtures("in_memory")
 @pytest.mark.parametrize("what", ["memory", "files"])
 @pytest.mark.parametrize("options", ["output=otf2+profile", "keep=64M,metrics=metrics.prom"])
 def test_a_failure_is_reported_or_harmless_and_leaks_nothing(what, options):

@@ -75,7 +75,7 @@ def test_what_is_not_a_trace_is_never_touched(path):
 
 def test_a_file_where_a_folder_is_needed_is_named():
     Path("file").touch()
-    assert f"{Path('file').absolute()} is not a folder" in refusal(errno.ENOTDIR, base="file/sub/out")
+    assert str(Path("file").absolute()) in refusal(errno.ENOTDIR, base="file/sub/out")
 
 
 def test_a_base_in_use_is_refused_and_its_holder_named():

@@ -50,9 +50,8 @@ def test_a_handler_may_exit_from_inside_any_call():
 ])
 def test_the_trace_is_whole_when_the_host(case, count):
     guest(case)
-    (threads,) = {sum(row["calls"] for row in report("out")["phases"]
-                      if row["name"] == "A" and row["kind"] == "phase")}
-    assert threads == count
+    rows = report("out")["phases"]
+    assert [row["calls"] for row in rows if (row["name"], row["kind"]) == ("A", "recorded")] == [count]
 
 
 def test_a_cancelled_threads_phases_are_closed():

@@ -9,6 +9,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 from support import SANITIZER, compile_c, report, run, tracer
 
 KILLS = int(os.environ.get("KILLS", 20 if SANITIZER else 100))
@@ -72,6 +74,7 @@ def test_a_killed_recorder_loses_nothing():
     assert stages[RECORDING] > 0 and stages[CLOSING] > 0
 
 
+@pytest.mark.usefixtures("in_memory")
 def test_a_killed_recovery_loses_nothing():
     chance = random.Random(7)
     run(compile_c("script"), "kept", "", "repeat=200000", "{", "A(", ")A", "}", "_exit")

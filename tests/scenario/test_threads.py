@@ -55,6 +55,7 @@ def test_threads_in_turn_share_a_few_lanes_and_flat_memory():
     assert SANITIZER or peak(many) - peak(few) < 4 * MIB
 
 
+@pytest.mark.usefixtures("in_memory")
 def test_ten_thousand_tracks_at_once():
     count = 500 if SANITIZER else 10_000
     one = threads("tracks_at_once", 1)
