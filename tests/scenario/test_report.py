@@ -113,8 +113,14 @@ def test_a_deep_tree_does_not_grow_by_its_indentation():
     trace = write_trace(nested(["even", "odd"] * 2000))
     whole = text(trace, "--threshold", "0").splitlines()
     assert len(whole) > 4000 and max(map(len, whole)) < 140
-    assert any("[4000] odd" in line for line in whole)
+    assert sum(line.startswith("↳ ") for line in whole) == 3998
     assert len(text(trace).splitlines()) < 100
+
+
+def test_a_line_with_no_room_to_indent_gives_its_depth():
+    events = [event for time in range(0, 100, 2)
+              for event in [(time, f"level {time // 2 + 1}"), (time, "leaf"), (time + 1, None)]]
+    assert "[50] level 50 " in text(write_trace(events + [(100, None)] * 50), "--threshold", "0")
 
 
 def test_of_many_phases_the_longest_are_shown():

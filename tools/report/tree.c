@@ -12,6 +12,7 @@ enum { BRIEF_LINES = 60, DEEPEST_INDENT = 30 };
 typedef struct {
     uint32_t parent, phase, first_child, next_sibling;
     uint32_t depth, recursion;
+    uint32_t indent, hangs_from; /* as drawn: the nearest ancestor that is indented less */
     uint64_t calls, total_ns, self_ns;
 } branch;
 
@@ -115,24 +116,51 @@ static void list_depth_first(tree *t)
     }
 }
 
-/* Past the depth that the screen has room for, a line gives its depth as a number. */
+static size_t deepest_indent(const screen *s)
+{
+    return TR_MIN(DEEPEST_INDENT, TR_MAX(tr_less(s->width, 60) / 2, 3));
+}
+
+/* A tree that is too deep for the screen does not indent a chain of only children. */
+static void set_indents(tree *t)
+{
+    bool too_deep = false;
+    for (size_t i = 0; i < t->line_count; i++)
+        too_deep |= t->lines[i]->depth - 1 > deepest_indent(&t->report->screen);
+    for (size_t i = 0; i < t->line_count; i++) {
+        branch *b = t->lines[i];
+        const branch *parent = &t->branches[b->parent];
+        bool is_only_child = &t->branches[parent->first_child] == b && !b->next_sibling;
+        bool chained = too_deep && is_only_child && parent->indent > 0 && !parent->next_sibling;
+        b->indent = b->parent == 0 ? 0 : parent->indent + !chained;
+        b->hangs_from = chained ? parent->hangs_from : b->parent;
+    }
+}
+
+/* Past the indent that the screen has room for, a line gives its depth as a number. */
 static void draw_guide(const tree *t, const branch *b, table_label *label)
 {
-    static const char *const strokes[2][4] = {{"  ", "| ", "`-", "|-"}, {"  ", "│ ", "└ ", "├ "}};
+    enum { BLANK, PASSING, LAST_CHILD, CHILD, CHAINED, STROKES };
+    static const char *const strokes[2][STROKES] = {{"  ", "| ", "`-", "|-", "> "},
+                                                    {"  ", "│ ", "└ ", "├ ", "↳ "}};
     const screen *s = &t->report->screen;
-    size_t deepest = TR_MIN(DEEPEST_INDENT, TR_MAX(tr_less(s->width, 60) / 2, 3));
-    size_t levels = b->depth - 1;
-    if (levels > deepest) {
-        snprintf(label->guide, sizeof label->guide, "%*s ", (int)deepest * 2 + 1,
+    if (b->indent > deepest_indent(s)) {
+        snprintf(label->guide, sizeof label->guide, "%*s ", (int)deepest_indent(s) * 2 + 1,
                  cell_of("[%u]", b->depth).text);
         return;
     }
-    const char *line[DEEPEST_INDENT];
-    for (size_t level = levels; level-- > 0; b = &t->branches[b->parent])
-        line[level] = strokes[s->unicode][(level == levels - 1 ? 2 : 0) + (b->next_sibling != 0)];
+    int line[DEEPEST_INDENT] = {0};
+    int stroke = b->next_sibling ? CHILD : LAST_CHILD;
+    if (b->hangs_from != b->parent)
+        stroke = CHAINED;
+    for (const branch *at = b; at->indent > 0;) {
+        line[at->indent - 1] = stroke;
+        at = &t->branches[at->hangs_from];
+        stroke = at->next_sibling ? PASSING : BLANK;
+    }
     char *end = label->guide;
-    for (size_t level = 0; level < levels; level++)
-        end = stpcpy(end, line[level]);
+    for (size_t level = 0; level < b->indent; level++)
+        end = stpcpy(end, strokes[s->unicode][line[level]]);
 }
 
 static void label_line(const void *data, size_t line, table_label *label)
@@ -191,6 +219,7 @@ int report_tree(const report *r, tr_lane_kind kind)
     if (status == 0 && t.count > 1) {
         link_longest(&t, kind);
         list_depth_first(&t);
+        set_indents(&t);
         print_tree(&t, kind == TR_LANE_SAMPLES);
     }
     tr_arena_free(&t.arena);
