@@ -35,7 +35,8 @@ def compile_test(tmp_path_factory):
     sources = tool("ocamldep", "-sort", *(path.name for path in folder.glob("*.ml*")
                                           if path.stem not in TESTS)).split()
     common = ["-g", "-I", "+unix", "-I", "+threads"]
-    kinds = {"ocamlc": (".cma", ["-custom"]), "ocamlopt": (".cmxa", [])}
+    kinds = {"ocamlc": (".cma", ["-custom", "-ccopt", f"-L{prefix}/lib -Wl,-rpath,{prefix}/lib"]),
+             "ocamlopt": (".cmxa", [])}
     for compiler, (suffix, _) in kinds.items():
         tool(compiler, *common, "-a", "-linkall", *sources, "-o", "tracer" + suffix)
 
