@@ -23,6 +23,8 @@ let rec is_value e =
   | Pexp_field (e, _) | Pexp_constraint (e, _) | Pexp_coerce (e, _, _) | Pexp_newtype (_, e) ->
       is_value e
   | Pexp_open ({ popen_expr = { pmod_desc = Pmod_ident _; _ }; _ }, e) | Pexp_lazy e -> is_value e
+  | Pexp_match (subject, cases) ->
+      all (subject :: List.concat_map (fun c -> c.pc_rhs :: Option.to_list c.pc_guard) cases)
   | Pexp_record (fields, base) -> all (Option.to_list base @ List.map snd fields)
   | _ -> false
 
@@ -50,7 +52,8 @@ let guarded ~loc ~site body =
            Tracer_site.abandon __tracer_ticket __tracer_site;
            Tracer_site.reraise __tracer_failure)]
 
-(* A handler would keep a value's type from being generalized; what precedes a ";" does not. *)
+(* A handler around a value would keep its type from being generalized. One before a ";" or in a
+   condition does not. *)
 let rec expression ~site e =
   let loc = ghost e.pexp_loc in
   match e.pexp_desc with
@@ -58,6 +61,8 @@ let rec expression ~site e =
   | Pexp_sequence _ when is_value (last e) ->
       let work = expression ~site (without_last e) in
       { e with pexp_desc = Pexp_sequence (work, last e) }
+  | Pexp_ifthenelse (condition, yes, Some no) when is_value yes && is_value no ->
+      { e with pexp_desc = Pexp_ifthenelse (expression ~site condition, yes, Some no) }
   | Pexp_constraint (inner, type_) ->
       { e with pexp_desc = Pexp_constraint (expression ~site inner, type_) }
   | _ -> guarded ~loc ~site (without_tailcall_claims#expression e)
@@ -85,7 +90,19 @@ let wrapper ~site name labels =
   let variables = List.mapi (fun i label -> (label, Printf.sprintf "__tracer_%d" i)) labels in
   let call = pexp_apply ~loc original (List.map (fun (l, v) -> (l, evar ~loc v)) variables) in
   let body =
-    [%expr if Tracer_site.recording () then [%e guarded ~loc ~site call] else [%e call]]
+    [%expr
+      if Tracer_site.recording () then begin
+        let __tracer_site = [%e site] in
+        Tracer_site.enter __tracer_site;
+        match [%e call] with
+        | result ->
+            let _ = Tracer_site.leave __tracer_site in
+            result
+        | exception failure ->
+            let _ = Tracer_site.leave __tracer_site in
+            Tracer_site.reraise failure
+      end
+      else [%e call]]
   in
   let abstract (label, variable) body = pexp_fun ~loc label None (pvar ~loc variable) body in
   quiet [%expr if false then [%e original] else [%e List.fold_right abstract variables body]]

@@ -10,11 +10,11 @@ typedef struct {
 } reading;
 
 /* This thread's last readings, so that a few tracers can measure at once. */
-enum { READINGS = 8 };
-static _Thread_local reading last_readings[READINGS];
+enum { READINGS = 4 };
+static THREAD_LOCAL reading last_readings[READINGS];
 
 /* While the binding works for itself on this thread, the program's count of bytes stands still. */
-static _Thread_local struct {
+static THREAD_LOCAL struct {
     int64_t bytes;      /* all that the binding has allocated */
     int64_t stopped_at; /* the program's count meanwhile */
     unsigned depth;
@@ -30,13 +30,13 @@ extern uintnat caml_allocated_words;
 #define RECENT_MAJOR_WORDS caml_allocated_words
 #endif
 
-static int64_t major_bytes(void)
+static inline int64_t major_bytes(void)
 {
     int64_t words = (int64_t)Caml_state->stat_major_words + (int64_t)RECENT_MAJOR_WORDS;
     return words * (int64_t)sizeof(value);
 }
 
-static int64_t running_bytes(void)
+static inline int64_t running_bytes(void)
 {
     int64_t unpromoted = (int64_t)Caml_state->stat_minor_words + YOUNG_WORDS -
                          (int64_t)Caml_state->stat_promoted_words;
@@ -55,24 +55,33 @@ static int64_t nanoseconds(clockid_t clock)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void advance(tracer_counter_t *counter, int64_t *last, int64_t now, bool comparable)
+static inline void advance(tracer_counter_t *counter, int64_t *last, int64_t now)
 {
-    if (now > *last && comparable)
-        tracer_counter_charge(counter, now - *last);
+    int64_t used = now - *last;
     *last = now;
+    if (used > 0)
+        tracer_counter_charge(counter, used);
+}
+
+static RARE void charge_everything(const metered_tracer *meter, reading *last)
+{
+    reading now = {meter->epoch, program_bytes(), major_bytes(),
+                   meter->cpu ? nanoseconds(CLOCK_THREAD_CPUTIME_ID) : 0};
+    if (last->epoch != now.epoch)
+        *last = now;
+    advance(meter->allocated, &last->bytes, now.bytes);
+    advance(meter->allocated_major, &last->major_bytes, now.major_bytes);
+    advance(meter->cpu, &last->cpu_ns, now.cpu_ns);
 }
 
 void caml_tracer_charge(const metered_tracer *meter)
 {
     reading *last = &last_readings[meter->epoch % READINGS];
-    bool comparable = last->epoch == meter->epoch;
-    last->epoch = meter->epoch;
-    if (meter->allocated) {
-        advance(meter->allocated, &last->bytes, program_bytes(), comparable);
-        advance(meter->allocated_major, &last->major_bytes, major_bytes(), comparable);
-    }
-    if (meter->cpu)
-        advance(meter->cpu, &last->cpu_ns, nanoseconds(CLOCK_THREAD_CPUTIME_ID), comparable);
+    if (last->epoch != meter->epoch || last->major_bytes != major_bytes() || meter->cpu ||
+        own.depth)
+        charge_everything(meter, last);
+    else
+        advance(meter->allocated, &last->bytes, running_bytes());
 }
 
 value caml_tracer_meter_charge(value handle)

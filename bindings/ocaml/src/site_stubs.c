@@ -10,7 +10,7 @@ typedef struct {
     const metered_tracer *tracer; /* the default when it began */
 } frame;
 
-static _Thread_local struct {
+static THREAD_LOCAL struct {
     frame *bottom, *top, *limit;
 } stack;
 
@@ -31,7 +31,7 @@ static void create_stack_key(void)
     has_stack_key = pthread_key_create(&stack_key, free_stack) == 0;
 }
 
-static __attribute__((noinline, cold)) bool grow_stack(void)
+static bool grow_stack(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_stack_key);
@@ -46,25 +46,6 @@ static __attribute__((noinline, cold)) bool grow_stack(void)
     stack.top = bottom + depth;
     stack.limit = bottom + room;
     return true;
-}
-
-static inline void push(tracer_site_t *site)
-{
-    if (stack.top != stack.limit || grow_stack())
-        *stack.top++ = (frame){site, current};
-}
-
-/* Follows the library's rule for an end. Tells whether `site` was the innermost. */
-static inline bool pop(const tracer_site_t *site)
-{
-    for (frame *above = stack.top; above != stack.bottom; above--) {
-        if (above[-1].site == site) {
-            bool innermost = above == stack.top;
-            stack.top = above - 1;
-            return innermost;
-        }
-    }
-    return false;
 }
 
 value caml_tracer_set_default(value handle)
@@ -86,17 +67,44 @@ value caml_tracer_site_create(value name, value group, value file, value line)
     return Val_handle(site);
 }
 
+static RARE value grow_and_begin(tracer_site_t *site)
+{
+    if (grow_stack())
+        *stack.top++ = (frame){site, current};
+    tracer_site_begin(site);
+    return Val_unit;
+}
+
 value caml_tracer_site_begin(value handle)
 {
-    push(Handle_val(handle));
-    tracer_site_begin(Handle_val(handle));
+    tracer_site_t *site = Handle_val(handle);
+    if (stack.top == stack.limit)
+        return grow_and_begin(site);
+    *stack.top++ = (frame){site, current};
+    tracer_site_begin(site);
     return Val_unit;
+}
+
+/* Follows the library's rule for an end that does not match. */
+static RARE value repair_and_end(tracer_site_t *site)
+{
+    frame *above = stack.top;
+    while (above != stack.bottom && above[-1].site != site)
+        above--;
+    if (above != stack.bottom)
+        stack.top = above - 1;
+    tracer_site_end(site);
+    return Val_false;
 }
 
 value caml_tracer_site_end(value handle)
 {
-    tracer_site_end(Handle_val(handle));
-    return Val_bool(pop(Handle_val(handle)));
+    tracer_site_t *site = Handle_val(handle);
+    if (stack.top == stack.bottom || stack.top[-1].site != site)
+        return repair_and_end(site);
+    stack.top--;
+    tracer_site_end(site);
+    return Val_true;
 }
 
 value caml_tracer_site_charge(value unit)

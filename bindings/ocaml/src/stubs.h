@@ -12,6 +12,12 @@
 #include <stdbool.h>
 #include <tracer.h>
 
+/* One load reaches these, where the default for a shared library is a call. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* Keeps a function's registers and stack frame out of the hot path that calls it. */
+#define RARE __attribute__((noinline, cold))
+
 /* A tracer, and what the binding measures for it. Like the handles of a tracer that has been the
  * default, which all of ours have, it is never freed: so nothing that OCaml holds can dangle. */
 typedef struct {

@@ -66,6 +66,12 @@ let () =
   expect [ "a 1"; "a/b 1"; "a/b/a 1"; "a/b/a/c 1" ]
 
 let () =
+  profile "a deep recursion folds into one node" @@ fun () ->
+  let rec descend n = if n > 0 then wrap a descend (n - 1) in
+  descend 20_000;
+  expect [ "a 20000" ]
+
+let () =
   profile "wrap exits on an exception, and unsafe_wrap does not" @@ fun () ->
   ignore (raises (fun () -> wrap a raise Exit));
   ignore (raises (fun () -> unsafe_wrap b raise Exit));

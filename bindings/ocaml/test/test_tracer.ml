@@ -21,7 +21,6 @@ let () =
   in
   match in_memory ~options:"allocation" body with
   | () -> holds "Exit was raised" false
-  | exception Exit when Sys.backend_type = Bytecode -> () (* linked without its debug events *)
   | exception Exit ->
       let origin = (Option.get (Printexc.backtrace_slots (Printexc.get_raw_backtrace ()))).(0) in
       int thrower_line (Option.get (Printexc.Slot.location origin)).line_number

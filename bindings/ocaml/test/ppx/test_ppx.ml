@@ -74,15 +74,16 @@ let[@landmark] rec eval : type a. a term -> a = function
   | Not b -> not (eval b)
   | Truth -> true
 
-let choose flag : first = ((if flag then Same else Other) [@landmark "choose"])
+let choose n : first = ((match succ n with 1 -> Same | _ -> Other) [@landmark "choose"])
 let[@landmark] empty = []
-let identity = ((print_string ""; fun x -> x) [@landmark "identity"])
+let[@landmark] chosen = if Sys.opaque_identity true then Fun.id else fun x -> x
+let identity = ((print_string ""; fun x -> chosen x) [@landmark "identity"])
 
 let () =
   test "types are as they would be without annotations" @@ fun () ->
   recorded [ "choose 1"; "eval 2"; "eval/int 1" ] @@ fun () ->
   holds "a GADT is refined" (eval (Int 3) = 3 && not (eval (Not Truth)));
-  holds "the expected type picks the constructor" (choose true <> Other && (Same : second) = Same);
+  holds "the expected type picks the constructor" (choose 0 <> Other && (Same : second) = Same);
   holds "values stay polymorphic" (identity (1 :: empty) = [ 1 ] && identity ("" :: empty) = [ "" ])
 
 let before_auto () = ()
