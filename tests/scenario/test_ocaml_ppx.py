@@ -23,7 +23,8 @@ def canonical(interface):
     def renamed(item):
         seen = {}
         return re.sub(r"(?<![\w'])'\w+", lambda v: f"'{seen.setdefault(v[0], len(seen))}", item)
-    return [renamed(item).split() for item in re.split(r"\n *(?=val |external |type |and )", interface)]
+    items = re.split(r"\n *(?=val |external |type |and )", interface)
+    return [renamed(item).split() for item in items]
 
 
 def diagnostics(text):
@@ -55,7 +56,8 @@ def test_the_standard_library_keeps_its_interfaces_and_warnings():
 def test_awkward_code_keeps_them_too():
     source = shutil.copyfile(PROGRAMS / "ocaml/awkward.ml", "awkward.ml")
     _, said = compare_with_plain(source, compiler="ocamlopt")
-    assert {"8", "16", "21", "26", "27", "32", "39"} <= set(re.findall(r"Warning (\d+)", "".join(said)))
+    numbers = set(re.findall(r"Warning (\d+)", "".join(said)))
+    assert numbers >= {"8", "16", "21", "26", "27", "32", "39"}
 
 
 ANNOTATED = '''
@@ -78,7 +80,8 @@ def test_flags_choose_what_is_timed(flags, items, prefix, expected, monkeypatch)
         compiling.setenv("OCAML_LANDMARKS", items)
         program = compile_text(prefix + ANNOTATED, flags=with_ppx(*flags))
     run(program, env={"TRACER_BASE": "out"})
-    found = {(p["name"], p["group"], p["line"]) for p in report("out")["phases"] if p["group"] != "gc"}
+    found = {(p["name"], p["group"], p["line"]) for p in report("out")["phases"]
+             if p["group"] != "gc"}
     assert {name for name, _, _ in found} == expected
     assert not expected or {("marked", "", 2), ("grouped", "lib", 5)} <= found
 

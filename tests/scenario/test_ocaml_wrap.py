@@ -26,8 +26,10 @@ USES = {
 
 
 def wrapped_program(package, text, compiler="ocamlopt"):
-    write_files({"traced.ml": run("tracer-wrap", package).stdout, "main.ml": f"open Traced\n{text}"})
-    return compile_ocaml("traced.ml", "main.ml", packages=f"tracer,unix,{package}", compiler=compiler)
+    write_files({"traced.ml": run("tracer-wrap", package).stdout,
+                 "main.ml": f"open Traced\n{text}"})
+    return compile_ocaml("traced.ml", "main.ml", packages=f"tracer,unix,{package}",
+                         compiler=compiler)
 
 
 @pytest.mark.parametrize("package", USES)

@@ -196,6 +196,9 @@ let warning_of_failure what f () =
   try f () with LandmarkFailure cause | Sys_error cause -> warn "%s: %s" what cause
 
 let () =
-  let start options = warning_of_failure "cannot profile" (start_profiling ~profiling_options:options) () in
-  Option.iter start (of_environment ());
-  at_exit (warning_of_failure "cannot write the profile" (fun () -> if profiling () then write_profile ()))
+  let start () =
+    Option.iter (fun given -> start_profiling ~profiling_options:given ()) (of_environment ())
+  in
+  let finish () = if profiling () then write_profile () in
+  warning_of_failure "cannot profile" start ();
+  at_exit (warning_of_failure "cannot write the profile" finish)

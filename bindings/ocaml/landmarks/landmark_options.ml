@@ -53,7 +53,8 @@ let output_named value =
 
 let with_threshold options value =
   match (float_of_string_opt value, options.format) with
-  | Some threshold, Textual _ when threshold >= 0. -> { options with format = Textual { threshold } }
+  | Some threshold, Textual _ when threshold >= 0. ->
+      { options with format = Textual { threshold } }
   | Some threshold, _ when threshold >= 0. -> options
   | _ ->
       warn "OCAML_LANDMARKS: the threshold \"%s\" is not a percentage such as 0.5" value;

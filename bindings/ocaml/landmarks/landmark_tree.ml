@@ -95,7 +95,8 @@ let add_root_time tree ns = tree.root.ns <- tree.root.ns +. ns
 let add_graph tree (graph : Graph.graph) =
   let ours = Array.make (Array.length graph.nodes) tree.root in
   let add (ancestors : Graph.node list) (n : Graph.node) =
-    let identity = Registry.{ kind = n.kind; id = n.landmark_id; name = n.name; location = n.location } in
+    let { Graph.kind; landmark_id = id; name; location; _ } = n in
+    let identity = { Registry.kind; id; name; location } in
     let node = match ancestors with [] -> tree.root | up :: _ -> child tree ours.(up.id) identity in
     ours.(n.id) <- node;
     node.calls <- node.calls + n.calls;

@@ -40,7 +40,8 @@ class rewriter sites =
       match Bindings.name binding with
       | Some name when Timing.parameters binding.pvb_expr <> [] ->
           if annotations = [] && scope.auto then
-            (binding, sites (scope.path ^ "." ^ name.txt) [ { name = None; loc = binding.pvb_loc } ])
+            let implied = { Annotation.name = None; loc = binding.pvb_loc } in
+            (binding, sites (scope.path ^ "." ^ name.txt) [ implied ])
           else (binding, sites name.txt annotations)
       | name ->
           let default =

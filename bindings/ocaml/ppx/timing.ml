@@ -4,7 +4,8 @@ open Ast_builder.Default
 let ghost loc = { loc with loc_ghost = true }
 
 let flag ~loc name setting =
-  attribute ~loc ~name:{ txt = name; loc } ~payload:(PStr [ pstr_eval ~loc (estring ~loc setting) [] ])
+  let payload = PStr [ pstr_eval ~loc (estring ~loc setting) [] ] in
+  attribute ~loc ~name:{ txt = name; loc } ~payload
 
 let silence ~loc warnings = flag ~loc "ocaml.warning" warnings
 

@@ -5,7 +5,7 @@ set -eu
 
 ask() {
     pkg-config "$1" tracer || {
-        echo "libtracer was not found: install it, or add its pkgconfig folder to PKG_CONFIG_PATH" >&2
+        echo "libtracer was not found: install it, or put tracer.pc on PKG_CONFIG_PATH" >&2
         exit 1
     }
 }

@@ -1,5 +1,5 @@
 (** Internal: opening and closing tracers, and which is the default. That is the newest of those
-    from {!start} still open; else the one of [TRACER_BASE] or of C code; else the fallback. *)
+    from [start] still open; else the one of [TRACER_BASE] or of C code; else the fallback. *)
 
 val mode : Tracer_handle.mode ref
 (** The default tracer's, and [Off] without one. Only this module sets it. *)

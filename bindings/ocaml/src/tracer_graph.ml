@@ -116,5 +116,5 @@ let of_snapshot ~label paths =
     List.iter (add_counter id) path.counters
   in
   Array.iteri link paths;
-  let phases = Array.mapi (fun id path -> { (of_path id path) with sons = List.rev sons.(id) }) paths in
-  { nodes = Array.append phases (Array.of_seq (Queue.to_seq counters)); label }
+  let phase id path = { (of_path id path) with sons = List.rev sons.(id) } in
+  { nodes = Array.append (Array.mapi phase paths) (Array.of_seq (Queue.to_seq counters)); label }

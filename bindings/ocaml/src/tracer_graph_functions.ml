@@ -29,7 +29,7 @@ module Make (R : Tracer_graph_intf.RECORDS) = struct
     let position old =
       match Hashtbl.find_opt positions old with Some index -> index | None -> refuse "no node" old
     in
-    let relinked index node = relink node index (List.rev (List.rev_map position (child_ids node))) in
+    let relinked index n = relink n index (List.rev (List.rev_map position (child_ids n))) in
     Array.iteri place nodes;
     make ~label ~root:(position root) (Array.mapi relinked nodes)
 

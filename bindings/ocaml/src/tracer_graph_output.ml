@@ -69,7 +69,10 @@ module Make (R : RECORDS) = struct
 
   type row = { node : node; total_calls : int; outermost : node list; all : node list }
 
-  (* A row for each landmark. Its time is that of its outermost nodes: the others are inside. *)
+  (* The other nodes of a landmark are inside its outermost ones. *)
+  let total figure row = List.fold_left (fun sum node -> sum +. figure node) 0. row.outermost
+
+  (* A row for each landmark, the longest first. *)
   let rows graph =
     let rows = Hashtbl.create 64 and inside = Hashtbl.create 64 and met = Hashtbl.create 64 in
     let enter _ node =
@@ -86,12 +89,11 @@ module Make (R : RECORDS) = struct
       first
     in
     Walk.walk graph ~enter ~leave:(fun node -> Hashtbl.remove inside (landmark_id node));
-    let total figure row = List.fold_left (fun sum node -> sum +. figure node) 0. row.outermost in
-    let timed = Hashtbl.fold (fun _ row list -> (-.total time row, id row.node, row) :: list) rows [] in
-    let by_time (a, i, _) (b, j, _) = compare (b, j) (a, i) in
-    (List.rev_map (fun (_, _, row) -> row) (List.sort by_time timed), total)
+    Hashtbl.fold (fun _ row keyed -> ((total time row, -id row.node), row) :: keyed) rows []
+    |> List.sort (fun (a, _) (b, _) -> compare a b)
+    |> List.rev_map snd
 
-  let print_table out ~label (rows, total) =
+  let print_table out ~label rows =
     let column title figure show =
       if List.exists (fun row -> total figure row <> 0.) rows then
         [ (title, fun row -> show (total figure row)) ]
@@ -128,12 +130,12 @@ module Make (R : RECORDS) = struct
   let output ?(threshold = 1.) out graph =
     let label = Walk.label graph in
     let label node = Text.for_terminal (label node) in
-    let ((all_rows, _) as table) = rows graph in
+    let rows = rows graph in
     fprintf out "Call graph%s\n\n"
       (if title graph = "" then "" else " of " ^ Text.for_terminal (title graph));
     print_tree out ~threshold ~label graph;
-    print_table out ~label table;
-    print_samplers out ~label all_rows;
+    print_table out ~label rows;
+    print_samplers out ~label rows;
     flush out
 
   let output_json out graph =

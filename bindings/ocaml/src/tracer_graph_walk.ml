@@ -74,5 +74,5 @@ module Make (R : Tracer_graph_intf.RECORDS) = struct
     let file_clashes = clashes graph (fun node -> (name node, file node)) in
     fun node ->
       if location node = "" || not (name_clashes node) then name node
-      else Printf.sprintf "%s (%s)" (name node) (if file_clashes node then location node else file node)
+      else name node ^ " (" ^ (if file_clashes node then location node else file node) ^ ")"
 end

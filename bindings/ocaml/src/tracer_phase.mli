@@ -1,4 +1,4 @@
-(** Internal: phases. Nothing here but {!define} allocates. *)
+(** Internal: phases. Nothing here but [define] allocates. *)
 
 type pointer
 type t = private { pointer : pointer; owner : Tracer_handle.t }

@@ -23,7 +23,9 @@ let raises f = match f () with _ -> failwith "nothing was raised" | exception ra
 
 let contains text ~part =
   let length = String.length part in
-  let rec from i = i + length <= String.length text && (String.sub text i length = part || from (i + 1)) in
+  let rec from i =
+    i + length <= String.length text && (String.sub text i length = part || from (i + 1))
+  in
   from 0
 
 let written write =
@@ -53,13 +55,16 @@ let paths tracer =
   let note ancestors node =
     (match List.rev_map (fun n -> n.name) (node :: ancestors) with
     | [] | [ _ ] -> ()
-    | _root :: names -> found := Printf.sprintf "%s %d" (String.concat "/" names) node.calls :: !found);
+    | _root :: names ->
+        found := Printf.sprintf "%s %d" (String.concat "/" names) node.calls :: !found);
     true
   in
   dfs note (fun _ _ -> ()) (Tracer.graph tracer);
   List.sort compare !found
 
-let node tracer name = Tracer.Graph.(List.find (fun n -> n.name = name) (nodes (Tracer.graph tracer)))
+let node tracer name =
+  Tracer.Graph.(List.find (fun n -> n.name = name) (nodes (Tracer.graph tracer)))
+
 let cell_bytes = 3 * Sys.word_size / 8
 let rec cells count list = if count = 0 then list else cells (count - 1) (count :: list)
 let build_list count = ignore (Sys.opaque_identity (cells count []))

@@ -52,13 +52,16 @@ let () =
     Printf.sprintf "%s %d %g %d -> %s" n.name n.calls n.time n.allocated_bytes
       (String.concat "," (names (children cyclic n)))
   in
-  strings [ "ROOT 0 100 0 -> a,b"; "a 5 70 50 -> b"; "b 10 70 100 -> a" ] (List.map show (nodes cyclic))
+  strings [ "ROOT 0 100 0 -> a,b"; "a 5 70 50 -> b"; "b 10 70 100 -> a" ]
+    (List.map show (nodes cyclic))
 
 let () =
   test "path_dfs takes every path and stops at cycles" @@ fun () ->
   strings
-    [ "ROOT"; "ROOT/a"; "ROOT/a/b"; "ROOT/a/b/a cycle"; "ROOT/b met"; "ROOT/b/a met"; "ROOT/b/a/b cycle" ]
-    (log (fun note -> path_dfs (fun met -> note (if met then " met" else "")) (note " cycle") cyclic))
+    [ "ROOT"; "ROOT/a"; "ROOT/a/b"; "ROOT/a/b/a cycle"; "ROOT/b met"; "ROOT/b/a met";
+      "ROOT/b/a/b cycle" ]
+    (log (fun note ->
+         path_dfs (fun met -> note (if met then " met" else "")) (note " cycle") cyclic))
 
 let () =
   test "dfs enters each node once, and children only if told to" @@ fun () ->
@@ -82,7 +85,8 @@ let () =
   test "a label has the file only where names clash" @@ fun () ->
   let f id location = make ~location id "f" 1 1. [] in
   let graph =
-    graph_of_nodes [ make ~location:"a.ml:9" 0 "g" 1 1. []; f 1 "a.ml:1"; f 2 "b.ml:1"; f 3 "b.ml:2" ]
+    graph_of_nodes
+      [ make ~location:"a.ml:9" 0 "g" 1 1. []; f 1 "a.ml:1"; f 2 "b.ml:1"; f 3 "b.ml:2" ]
   in
   strings [ "g"; "f (a.ml)"; "f (b.ml:1)"; "f (b.ml:2)" ] (List.map (label graph) (nodes graph));
   string "a" (label tree (at 1))
@@ -98,12 +102,14 @@ let () =
       "40 ns 2 66.7% b"; "30 ns 8 30.0% b"; "time calls allocated name"; "100 ns 0 0 B ROOT";
       "70 ns 10 100 B b"; "60 ns 5 10 B a" ]
     (words (written (fun out -> output ~threshold:26. out tree)));
-  holds "a cycle is marked" (contains (written (fun out -> output out cyclic)) ~part:"a (see above)")
+  holds "a cycle shows" (contains (written (fun out -> output out cyclic)) ~part:"a (see above)")
 
 let () =
   test "the text gives a sampler's mean and deviation, and no control character" @@ fun () ->
-  let sampler = make ~kind:Sampler ~samples:[ 2.; 4.; 4.; 4.; 5.; 5.; 7.; 9. ] 1 "s\027[2J" 8 0. [] in
-  let text = written (fun out -> output out (graph_of_nodes [ make 0 "ROOT" 0 1. [ 1 ]; sampler ])) in
+  let samples = [ 2.; 4.; 4.; 4.; 5.; 5.; 7.; 9. ] in
+  let sampler = make ~kind:Sampler ~samples 1 "s\027[2J" 8 0. [] in
+  let graph = graph_of_nodes [ make 0 "ROOT" 0 1. [ 1 ]; sampler ] in
+  let text = written (fun out -> output out graph) in
   holds "they are 5 and 2" (List.mem "5 2 8 s\\x1b[2J" (words text))
 
 let () =

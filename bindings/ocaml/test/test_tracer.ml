@@ -21,6 +21,7 @@ let () =
   in
   match in_memory ~options:"allocation" body with
   | () -> holds "Exit was raised" false
+  | exception Exit when Sys.backend_type = Bytecode -> () (* dune links it without locations *)
   | exception Exit ->
       let origin = (Option.get (Printexc.backtrace_slots (Printexc.get_raw_backtrace ()))).(0) in
       int thrower_line (Option.get (Printexc.Slot.location origin)).line_number
@@ -28,7 +29,9 @@ let () =
 let () =
   test "a failure is an exception with the cause" @@ fun () ->
   let says part f =
-    match raises f with Tracer.Error message -> holds message (contains message ~part) | e -> raise e
+    match raises f with
+    | Tracer.Error message -> holds message (contains message ~part)
+    | other -> raise other
   in
   says "colour" (fun () -> in_memory ~options:"colour" ignore);
   says "/dev/null" (fun () -> Tracer.with_tracer "/dev/null/trace" ignore);
@@ -98,7 +101,8 @@ let () =
 let () =
   test "system threads that interleave do not nest in one another" @@ fun () ->
   in_memory @@ fun tracer ->
-  let work () = for _ = 1 to 50 do timed tracer "outer" (fun () -> timed tracer "inner" Thread.yield) done in
+  let inner () = timed tracer "inner" Thread.yield in
+  let work () = for _ = 1 to 50 do timed tracer "outer" inner done in
   List.iter Thread.join (List.init 4 (fun _ -> Thread.create work ()));
   strings [ "outer 200"; "outer/inner 200" ] (paths tracer)
 
@@ -129,7 +133,8 @@ let () =
   in_memory ~options:"allocation" @@ fun first ->
   in_memory ~options:"allocation" @@ fun second ->
   let a = Tracer.phase first "a" and b = Tracer.phase second "b" in
-  Tracer.(begin_phase a; build_list 1; begin_phase b; build_list 2; end_phase a; build_list 4; end_phase b);
+  Tracer.(begin_phase a; build_list 1; begin_phase b; build_list 2);
+  Tracer.(end_phase a; build_list 4; end_phase b);
   int (3 * cell_bytes) (bytes first "a");
   int (6 * cell_bytes) (bytes second "b")
 

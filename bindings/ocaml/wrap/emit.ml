@@ -50,9 +50,9 @@ let rec print out ~group ~path ~indent item =
   match item with
   | Plan.Function { name; labels; file; line = number } ->
       output_char out '\n';
-      line
-        (sprintf "open struct let tracer_site' = Tracer_site.define ~name:%S ~group:%S ~file:%S ~line:%d end"
-           (path ^ name) group file number);
+      line "open struct let tracer_site' =";
+      line (sprintf "  Tracer_site.define ~name:%S ~group:%S" (path ^ name) group);
+      line (sprintf "    ~file:%S ~line:%d end" file number);
       line (sprintf "let %s =" (variable name));
       line (sprintf "  let f = %s and site = tracer_site' in" (variable name));
       List.iter (fun text -> line ("  " ^ text)) (wrapper labels)
@@ -74,6 +74,7 @@ let file out ~group items =
   fprintf out "(* Written by tracer-wrap: the modules of %S, with each function a phase." group;
   (match List.concat_map (passed ~path:"") items with
   | [] -> ()
-  | lines -> fprintf out "\n\n   These pass through, and are not timed:\n%s" (String.concat "" lines));
+  | lines ->
+      fprintf out "\n\n   These pass through, and are not timed:\n%s" (String.concat "" lines));
   output_string out " *)\n\n[@@@ocaml.warning \"-a\"]\n[@@@ocaml.alert \"-all\"]\n";
   List.iter (print out ~group ~path:"" ~indent:"") items

@@ -7,7 +7,9 @@ type item =
 
 (* Abbreviations are not expanded: a parser or a printer is a value to those who use it. *)
 let rec labels_of type_ =
-  match Type_view.desc type_ with Tarrow (label, _, result, _) -> label :: labels_of result | _ -> []
+  match Type_view.desc type_ with
+  | Tarrow (label, _, result, _) -> label :: labels_of result
+  | _ -> []
 
 let of_value env name value =
   let passed reason = Some (Passed { name; reason }) in

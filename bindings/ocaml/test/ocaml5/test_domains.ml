@@ -24,7 +24,8 @@ let () =
   test "each domain has its own track and its own exact allocation" @@ fun () ->
   in_memory ~options:"allocation" @@ fun tracer ->
   let build () = build_list 20_000 in
-  in_domains 3 (fun () -> for _ = 1 to 20 do timed tracer "outer" (fun () -> timed tracer "list" build) done);
+  let inner () = timed tracer "list" build in
+  in_domains 3 (fun () -> for _ = 1 to 20 do timed tracer "outer" inner done);
   strings [ "outer 60"; "outer/list 60" ] (paths tracer);
   int (60 * 20_000 * cell_bytes) (Float.to_int (node tracer "list").allocated_bytes);
   holds "the collector was seen" (Tracer.gc_overhead tracer > 0.)
@@ -45,7 +46,8 @@ let () =
     int 0 (Tracer.depth tracer);
     in_domains 1 (fun () -> continue k ())
   in
-  on_yield elsewhere (fun () -> resumable tracer "a" (fun () -> Effect.perform Yield; timed tracer "b" ignore));
+  on_yield elsewhere (fun () ->
+      resumable tracer "a" (fun () -> Effect.perform Yield; timed tracer "b" ignore));
   strings [ "a 1"; "a/b 1" ] (paths tracer)
 
 let () =

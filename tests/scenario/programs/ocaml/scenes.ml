@@ -63,8 +63,11 @@ let close tracer =
   Tracer.close tracer;
   print_int !turns
 
+let[@inline never] give_up () = if Sys.opaque_identity true then raise Exit
+let fail tracer = timed tracer "A" give_up
+
 let scenes =
   [ ("collector", collector); ("metrics", metrics); ("threads", threads); ("fork", fork);
-    ("exit", leave); ("close", close) ]
+    ("exit", leave); ("close", close); ("fail", fail) ]
 
 let () = Tracer.with_tracer "out" (List.assoc Sys.argv.(1) scenes)
