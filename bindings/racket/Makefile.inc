@@ -20,8 +20,17 @@ RACKET_PACKAGE += bindings/racket/tracer/private/traced-in.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/traced-procedure.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/tracer.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/values.rkt
+RACKET_PACKAGE += bindings/racket/tracer/scribblings/tracer.scrbl
 
 RACKET_TESTS =
+RACKET_TESTS += bindings/racket/tracer/tests/collector.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/concurrency.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/control.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/sites.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/support.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/traced-in.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/tracers.rkt
+RACKET_TESTS += bindings/racket/tracer/tests/values.rkt
 
 EXTRA_DIST += $(RACKET_PACKAGE) $(RACKET_TESTS)
 
@@ -43,6 +52,8 @@ CLEAN_LOCAL += clean-racket
 INSTALL_LOCAL += install-racket
 UNINSTALL_LOCAL += uninstall-racket
 LINT_LOCAL += lint-racket
+SCENARIO_TESTS += tests/scenario/test_racket.py
+SCENARIO_TESTS += tests/scenario/test_racket_package.py
 endif
 
 $(racket_build)/stamp: $(RACKET_PACKAGE) $(RACKET_TESTS)

@@ -5,7 +5,6 @@
          ffi/unsafe/collect-callback
          ffi/unsafe/vm
          "ffi.rkt"
-         "runner.rkt"
          "shared.rkt")
 
 (provide hook-collector!)
@@ -25,24 +24,16 @@
   (memcpy copy (bytes-append text #"\0") (add1 (bytes-length text)))
   copy)
 
-;; The handler runs in the Racket thread whose allocation called for a collection, so the pause can
-;; go on that thread's tracks.
+;; The handler serves every place and future, whichever OS thread does the collecting.
 (define (wrap-collect-request-handler! kind)
   (define collect-request-handler (vm-primitive 'collect-request-handler))
   (define collect (collect-request-handler))
-  (collect-request-handler
-   (λ ()
-     (define runner (thread-cell-ref runner-cell))
-     (define lanes (if runner (filter lane-tracer (runner-lanes runner)) '()))
-     (for ([lane (in-list lanes)])
-       (tracer_track_switch (or (lane-tracer lane) 0) (lane-track lane)))
-     (tracer_gc_begin_all kind)
-     (collect)
-     (tracer_gc_end_all kind)
-     (for ([lane (in-list lanes)])
-       (tracer_track_switch (or (lane-tracer lane) 0) 0)))))
+  (collect-request-handler (λ ()
+                             (tracer_gc_begin_all kind)
+                             (collect)
+                             (tracer_gc_end_all kind))))
 
-;; These call C directly, so every pause goes on the OS thread's own track.
+;; Racket may leave these out for a collection that another place runs.
 (define (add-collect-callbacks! kind)
   (define (callback name)
     (vector (vector 'ptr_ptr_ptr->void (c-address name) kind #f #f)))

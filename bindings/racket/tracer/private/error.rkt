@@ -1,7 +1,8 @@
 #lang racket/base
 ;; Failures of the C library, and the checks of arguments.
 
-(require ffi/unsafe/atomic
+(require (only-in '#%futures current-future)
+         ffi/unsafe/atomic
          "ffi.rkt")
 
 (provide (struct-out exn:fail:tracer)
@@ -13,10 +14,11 @@
 
 (struct exn:fail:tracer exn:fail () #:transparent)
 
-(define-logger tracer)
-
 (define (raise-tracer-error who message)
   (raise (exn:fail:tracer (format "~a: ~a" who message) (current-continuation-marks))))
+
+(define (log-tracer-error message)
+  (log-message (current-logger) 'error 'tracer message #f))
 
 ;; Evaluates a C call that gives NULL on failure. Racket threads share C's message, so no other may
 ;; run before it is read.
@@ -25,9 +27,9 @@
                                                  (if (eqv? handle 0) (tracer_error) handle))))])
     (if (string? outcome) (raise-tracer-error who outcome) outcome)))
 
+;; Atomic mode would block a future, which has an OS thread to itself anyway.
 (define (call-without-switching thunk)
-  (start-atomic)
-  (begin0 (thunk) (end-atomic)))
+  (if (current-future) (thunk) (call-as-atomic thunk)))
 
 ;; A contract on an export would cost more than recording does.
 (define-syntax check

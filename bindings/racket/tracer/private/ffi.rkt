@@ -71,7 +71,6 @@
 
 (define-hot-c
   [tracer_default       ()                     uptr]
-  [tracer_track_switch  (uptr uptr)            void]
   [tracer_track_begin   (uptr uptr)            void]
   [tracer_track_reenter (uptr uptr)            void]
   [tracer_track_end     (uptr uptr)            void]

@@ -29,8 +29,8 @@
   [(current-tracer)
    => (λ (default) (open-main-lane! default (if (original-place?) "main" "place")))]
   [(and (environment-base) (not libtracer))
-   (void (place-wide 'warned (λ () (log-tracer-error "TRACER_BASE is ignored: ~a"
-                                                     missing-library-message))))])
+   (define message (string-append "TRACER_BASE is ignored: " missing-library-message))
+   (place-wide 'warned (λ () (log-tracer-error message)))])
 
 ;; The startup tracer's handle if it holds the base that is asked for, which would be busy.
 (define (take-startup-tracer! base)
@@ -70,7 +70,7 @@
   (and (negative? (tracer_close handle)) (tracer_error)))
 
 (define (log-failure message)
-  (when message (log-tracer-error "~a" message)))
+  (when message (log-tracer-error message)))
 
 ;; Gives the tracer and a procedure that closes it, which is otherwise done when the current thread
 ;; is killed or the current custodian is shut down.

@@ -36,8 +36,8 @@
     (set-lane-depth! lane (fxmax 0 (fx+ (lane-depth lane) depth-change)))
     (event (lane-track lane) (phase-handle phase))))
 
-;; The first slice ends on the lane where it began, which a future that blocks has left behind.
-;; A continuation may run later slices in several threads at once, so those look their lane up.
+;; The first slice keeps its lane for its end. A continuation may run later slices in several threads
+;; at once, so those look it up again.
 (define (run-phase phase thunk)
   (define tracer (phase-tracer phase))
   (define first-lane #f) ; #f, then the lane, then 'resumed

@@ -6,7 +6,6 @@
 
 (provide (struct-out runner)
          (struct-out lane)
-         runner-cell
          current-runner
          find-lane)
 
@@ -22,7 +21,7 @@
   #:mutable #:prefab)
 
 ;; The cell is not preserved: a new thread or future starts with #f.
-(define runner-cell (process-wide 'runner (λ () (make-thread-cell #f))))
+(define runner-cell (place-wide 'runner (λ () (make-thread-cell #f))))
 
 (define (current-runner)
   (or (thread-cell-ref runner-cell)

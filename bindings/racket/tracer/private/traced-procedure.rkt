@@ -32,8 +32,6 @@
                 (struct-mutator-procedure? value)
                 (struct-type-property-accessor-procedure? value)))))
 
-;; An impersonator has the arity, keywords, name and struct type of the original. Only an unsafe one
-;; may call the original itself, which a phase must do to end on every exit.
 (define (trace-procedure original name group)
   (define site (make-site #f 0))
   (define-syntax-rule (timed call)
@@ -44,11 +42,16 @@
       [(a) (timed (original a))]
       [(a b) (timed (original a b))]
       [arguments (timed (apply original arguments))]))
-  (define-values (_ accepted-keywords) (procedure-keywords original))
-  (unsafe-impersonate-procedure
-   original
-   (if (null? accepted-keywords)
-       positional
-       (make-keyword-procedure
-        (λ (keywords values . arguments) (timed (keyword-apply original keywords values arguments)))
-        positional))))
+  (define (with-keywords keywords values . arguments)
+    (timed (keyword-apply original keywords values arguments)))
+  (define-values (required accepted) (procedure-keywords original))
+  (if (null? accepted)
+      ;; An impersonator has the arity, name and struct type of the original. Only an unsafe one may
+      ;; call the original itself, as a phase must, and a call with keywords would bypass it.
+      (unsafe-impersonate-procedure original positional)
+      (procedure-reduce-keyword-arity-mask (make-keyword-procedure with-keywords positional)
+                                           (procedure-arity-mask original)
+                                           required
+                                           accepted
+                                           (let ([name (object-name original)])
+                                             (and (symbol? name) name)))))
