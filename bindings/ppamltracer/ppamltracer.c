@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <tracer.h>
+#include <unistd.h>
 
 /* Programs compare against these numbers. */
 enum { FAILED = 1, CANNOT_OPEN = 2, NOT_RECORDED = 2, NO_BASE = 5 };
@@ -19,6 +20,17 @@ static tracer_t *open_both_formats(const char *base)
     return !tracer && errno == ENOTSUP ? tracer_open(base, "output=otf2") : tracer;
 }
 
+/* Whoever starts a set-uid program does not get to choose where it writes. */
+static const char *base_from_environment(void)
+{
+    const char *variable = "PPAMLTRACER_TRACE_BASE";
+#ifdef __APPLE__
+    return issetugid() ? NULL : getenv(variable);
+#else
+    return secure_getenv(variable);
+#endif
+}
+
 int ppaml_tracer_init(ppaml_tracer_t *tracer, const char *base)
 {
     if (!tracer)
@@ -29,7 +41,7 @@ int ppaml_tracer_init(ppaml_tracer_t *tracer, const char *base)
 
 int ppaml_tracer_init_from_env(ppaml_tracer_t *tracer)
 {
-    const char *base = secure_getenv("PPAMLTRACER_TRACE_BASE");
+    const char *base = base_from_environment();
     if (base && *base)
         return ppaml_tracer_init(tracer, base);
     if (tracer)

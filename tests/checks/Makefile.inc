@@ -6,7 +6,7 @@ EXTRA_DIST += .clang-tidy tests/.clang-tidy
 # make lint [FILES='PATH...']
 LINT_CFLAGS = -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -include $(abs_top_builddir)/config.h \
 	-I$(abs_top_builddir) -Ilibtracer/include -Ilibtracer -Itools -Itests/bench/programs \
-	$(LIBRARY_CFLAGS) -isystem $$(ocamlfind printconf stdlib)
+	-Ibindings/ppamltracer $(LIBRARY_CFLAGS) -isystem $$(ocamlfind printconf stdlib)
 lint: lint-sources $(LINT_LOCAL)
 lint-sources: $(BUILT_SOURCES)
 	@LINT_CFLAGS="$(LINT_CFLAGS)" ./run $(CHECKS)/lint.sh $(FILES)

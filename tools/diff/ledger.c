@@ -89,11 +89,8 @@ static entry whole_entry(const tr_summary *run)
             whole.probes = TR_MAX(whole.probes, run->threads[i].figures.slices);
         }
     }
-    uint64_t cost_ns = (uint64_t)((double)whole.probes * run->run.pair_ps / 1000);
-    if (run->compensated)
-        whole.total_ns = tr_less(whole.total_ns, cost_ns);
-    else
-        whole.probe_ns = cost_ns;
+    if (!run->compensated)
+        whole.probe_ns = (uint64_t)((double)whole.probes * run->run.pair_ps / 1000);
     return whole;
 }
 
