@@ -47,6 +47,7 @@ racket_compile = PLTCOLLECTS="$$(cd "$(1)" && pwd):" TRACER_BASE= $(RACKET) -l- 
 racket_build = _build/racket
 
 if HAVE_RACKET
+SCENARIO_TESTS += tests/scenario/test_racket_compiler.py
 ALL_LOCAL += $(racket_build)/stamp
 CLEAN_LOCAL += clean-racket
 INSTALL_LOCAL += install-racket

@@ -1,0 +1,208 @@
+"""`tracer diff`, on traces that python3-otf2 writes with chosen times."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+
+import _otf2
+import otf2
+import pytest
+
+from support import tracer
+
+MS = 1_000_000
+WOBBLES = (1 / 1.02, 1 / 1.01, 1, 1.01, 1.02)  # their geometric mean is 1
+
+
+@dataclasses.dataclass
+class Phase:
+    name: str
+    self_ms: float  # of all its calls together
+    inside: tuple = ()
+    calls: int = 1
+    group: str = ""
+    line: int = 1
+
+
+def write_run(folder, phases, scale=1, rows=None, pair_ms=0):
+    """Half of a probe's cost, `pair_ms`, falls inside its phase."""
+    with otf2.writer.open(str(folder), timer_resolution=10**9) as trace:
+        define = trace.definitions
+        process = define.location_group("process", system_tree_parent=define.system_tree_node("host"))
+        writer = trace.event_writer("main", group=process)
+        properties = {"COMPLETE": "true", "PAIR_PS": round(pair_ms * MS * 1000),
+                      "INNER_PS": round(pair_ms * MS * 500)}
+        for name, value in properties.items():
+            _otf2.Archive_SetProperty(trace.handle, f"TRACER::{name}", str(value), True)
+        groups = {}
+
+        def play(phase, now):
+            region = define.region(phase.name, source_file="program.c", begin_line_number=phase.line)
+            groups.setdefault(phase.group, set()).add(region)
+            for _ in range(phase.calls):
+                writer.enter(now, region)
+                now += round(phase.self_ms * MS * scale / phase.calls)
+                for child in phase.inside:
+                    now = play(child, now)
+                writer.leave(now, region)
+            return now
+
+        if rows is not None:
+            counter = define.metric("rows", value_type=otf2.Type.INT64,
+                                    metric_mode=otf2.MetricMode.ACCUMULATED_START)
+            writer.metric(0, counter, 0)
+        end = 0
+        for phase in phases:
+            end = play(phase, end)
+        if rows is not None:
+            writer.metric(end, counter, rows)
+        for name in filter(None, groups):
+            define.group(name, group_type=otf2.GroupType.REGIONS, members=list(groups[name]))
+    return folder
+
+
+def runs(name, *phases, wobbles=WOBBLES, **options):
+    return [write_run(Path(f"{name}{number}"), phases, wobble, **options)
+            for number, wobble in enumerate(wobbles)]
+
+
+def diff(before, after, *options, status=0):
+    done = tracer("diff", "--format", "json", *options, *before, "--vs", *after, status=status)
+    result = json.loads(done.stdout)
+    return result | {"by_name": {phase["name"]: phase for phase in result["phases"]},
+                     "stderr": done.stderr}
+
+
+def compiler(parse=10, solve=50, emit=40):
+    return Phase("main", 1, (Phase("parse", parse), Phase("solve", solve), Phase("emit", emit)))
+
+
+def test_the_whole_run_and_each_phase_change_by_what_was_put_in():
+    result = diff(runs("old", compiler()), runs("new", compiler(solve=25)))
+    assert result["run"]["duration_ns"]["percent"] == pytest.approx(100 * (76 / 101 - 1), abs=1e-3)
+    solve = result["by_name"]["solve"]["total_ns"]
+    assert (solve["before"], solve["after"]) == pytest.approx((50 * MS, 25 * MS))
+    assert -52 < solve["low"] < -50 < solve["high"] < -48 and solve["real"]
+
+    main = result["by_name"]["main"]
+    assert [main[key]["real"] for key in ("total_ns", "self_ns", "calls")] == [True, False, False]
+    assert not result["by_name"]["emit"]["total_ns"]["real"]
+
+
+def test_the_largest_real_change_comes_before_larger_noise_and_before_its_callers():
+    before = runs("old", compiler(emit=4000))
+    after = runs("new", compiler(parse=20, solve=70, emit=4040))
+    assert list(diff(before, after)["by_name"])[:2] == ["solve", "parse"]
+
+
+def test_phases_match_by_name_and_group_whatever_their_lines():
+    before = runs("old", Phase("run", 10, group="a", line=1), Phase("run", 10, group="a", line=9),
+                  Phase("run", 5, group="b", line=20))
+    after = runs("new", Phase("run", 20, calls=2, group="a", line=3),
+                 Phase("run", 10, group="b", line=25))
+    changes = {phase["group"]: phase["total_ns"]["percent"] for phase in diff(before, after)["phases"]}
+    assert changes == pytest.approx({"a": 0, "b": 100}, abs=1e-3)
+
+
+def test_phases_that_came_or_went_are_named_so():
+    before = runs("old", Phase("kept", 9), Phase("bubble sort", 5))
+    after = runs("new", Phase("kept", 9), Phase("merge sort", 1))
+    rows = diff(before, after, "--fail-above", 0)["by_name"]
+    assert {name: row["presence"] for name, row in rows.items()} == {
+        "kept": "both", "bubble sort": "gone", "merge sort": "new"}
+    assert rows["merge sort"]["total_ns"]["percent"] is None
+    text = tracer("diff", *before, "--vs", *after).stdout
+    assert "bubble sort (gone)" in text and "merge sort (new)" in text
+
+
+def test_the_gate_fails_only_for_a_slowdown_beyond_the_percentage():
+    before, after = runs("old", compiler()), runs("new", compiler(parse=12))
+    result = diff(before, after, "--fail-above", "10%", status=3)
+    assert [name for name, row in result["by_name"].items() if row["regression"]] == ["parse"]
+    diff(before, after, "--fail-above", 20)
+    diff(after, before, "--fail-above", 0)
+    diff(before, after)
+    text = tracer("diff", *before, "--vs", *after, "--fail-above=10", status=3).stdout
+    assert text.index("the whole run") < text.index("parse (REGRESSION)")
+    assert text.endswith("Slower by more than 10%: parse, +20.0%\n")
+
+
+def test_one_run_a_side_shows_the_change_but_cannot_judge_it():
+    before, after = runs("old", compiler(), wobbles=[1]), runs("new", compiler(20), wobbles=[1])
+    result = diff(before, after, "--fail-above", 0)
+    parse = result["by_name"]["parse"]["total_ns"]
+    assert (parse["percent"], parse["low"], parse["real"]) == (pytest.approx(100), None, False)
+    assert not result["can_judge_noise"] and "one run a side" in result["stderr"]
+    assert "cannot judge noise" in tracer("diff", *before, "--vs", *after).stdout
+
+
+def test_several_names_for_one_trace_are_one_run():
+    [old], after = runs("old", compiler(), wobbles=[1]), runs("new", compiler(), wobbles=[1])
+    result = diff([old, old / "traces.otf2", old.resolve()], after)
+    assert result["runs_before"] == 1 and "counts once" in result["stderr"]
+
+
+def test_probes_that_inlining_removed_do_not_pass_for_a_win():
+    # 10 ms of work either way. Before, 100 calls add 0.1 ms each.
+    before = runs("old", Phase("loop", 10, (Phase("tiny", 10, calls=100),)), pair_ms=0.1)
+    after = runs("new", Phase("loop", 10), pair_ms=0.1)
+
+    raw = diff(before, after)
+    assert raw["run"]["probes_could_explain"] and raw["by_name"]["loop"]["probes_could_explain"]
+    assert raw["by_name"]["loop"]["total_ns"]["real"] and "--compensate" in raw["stderr"]
+
+    net = diff(before, after, "--compensate")
+    for change in (net["run"]["duration_ns"], net["by_name"]["loop"]["total_ns"]):
+        assert abs(change["percent"]) < 1 and not change["real"]
+    assert net["stderr"] == ""
+
+
+def test_a_win_far_beyond_the_probes_brings_no_warning():
+    before = runs("old", Phase("loop", 10, (Phase("step", 500, calls=100),)), pair_ms=0.1)
+    after = runs("new", Phase("loop", 10, (Phase("step", 250, calls=50),)), pair_ms=0.1)
+    assert diff(before, after)["stderr"] == ""
+
+
+def test_compensating_a_trace_that_has_no_probe_cost_says_so():
+    one = runs("old", compiler(), wobbles=[1])
+    assert "not compensated" in diff(one, one, "--compensate")["stderr"]
+
+
+def test_per_divides_by_the_work_done():
+    before, after = runs("old", Phase("load", 10), rows=1000), runs("new", Phase("load", 30), rows=4000)
+    diff(before, after, "--fail-above", 0, status=3)
+    load = diff(before, after, "--fail-above", 0, "--per", "rows")["by_name"]["load"]["total_ns"]
+    assert (load["before"], load["after"], load["percent"]) == pytest.approx((10_000, 7_500, -25))
+
+
+@pytest.mark.parametrize("rows, counter, complaint", [
+    (5, "row", "no counter 'row'; it has 'rows'"), (0, "rows", "adds up to 0"),
+])
+def test_per_needs_a_counter_that_counted_something(rows, counter, complaint):
+    [one] = runs("old", compiler(), wobbles=[1], rows=rows)
+    assert complaint in tracer("diff", "--per", counter, one, "--vs", one, status=1).stderr
+
+
+def test_names_stay_text():
+    name = 'a"\\\n\x1b[2J λ→日本'
+    one = runs("old", Phase(name, 1), wobbles=[1])
+    assert list(diff(one, one)["by_name"]) == [name]
+    text = tracer("diff", *one, "--vs", *one).stdout
+    assert "\x1b" not in text and "λ→日本" in text
+
+
+def test_a_trace_that_is_missing_fails_the_comparison_by_name():
+    before, after = runs("old", compiler(), wobbles=[1]), runs("new", compiler(), wobbles=[1, 1])
+    shutil.rmtree(after[1])
+    done = tracer("diff", *before, "--vs", *after, status=1)
+    assert str(after[1]) in done.stderr and done.stdout == ""
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    ("a b", "--vs is missing"), ("--vs b", "missing before"), ("a --vs", "missing after"),
+    ("a --vs b --vs c", "twice"), ("--fail-above fast a --vs b", "percentage"),
+    ("a --vs b --format xml", "text or json"),
+])
+def test_wrong_usage_says_what_is_wrong(arguments, complaint):
+    assert complaint in tracer("diff", *arguments.split(), status=2).stderr
