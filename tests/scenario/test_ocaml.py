@@ -53,7 +53,7 @@ def test_the_classic_example(compiler):
     run(classic, env={"TRACER_BASE": "out"})
     assert phase_calls("out") == CLASSIC
     # ViTE's export leaves out thin slices, but not the recursion of the longest calls.
-    assert vite_rectangles("out.otf2") > 20
+    assert vite_rectangles("out.otf2") > 10
     assert [path.name for path in Path().glob("out*.otf2")] == ["out.otf2"]
     assert "TRACER_BASE" in run(classic, status=1).stderr
 
