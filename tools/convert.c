@@ -8,7 +8,6 @@
 #include "cli.h"
 #include "export/export.h"
 #include "export/overwrite.h"
-#include "export/profile_sink.h"
 #include "export/stretch.h"
 #include "input.h"
 #include "otf/otf.h"
@@ -113,7 +112,7 @@ static int to_format(const request *asked, tr_source *source, const char *input)
     case TO_SPEEDSCOPE:
         return play(asked, source, speedscope_sink(asked->out));
     case TO_FOLDED:
-        return play(asked, source, profile_sink(&summary)) < 0 ? -1 : to_folded(asked, summary);
+        return play(asked, source, tr_profile_sink(&summary)) < 0 ? -1 : to_folded(asked, summary);
     default:
         return to_archive(asked, source, input);
     }

@@ -9,7 +9,6 @@
 #include "base/units.h"
 #include "cli.h"
 #include "export/overwrite.h"
-#include "export/profile_sink.h"
 #include "export/stretch.h"
 #include "input.h"
 #include "viewer/page.h"
@@ -78,7 +77,7 @@ static int view_source(const request *asked, tr_source *source, output *out)
         .origin_ns = source->trace.run.start_ns,
         .is_cut = !stretch_is_whole(asked->part),
     };
-    tr_sink *both = tr_tee(profile_sink(&summary), timeline_sink(&drawn));
+    tr_sink *both = tr_tee(tr_profile_sink(&summary), timeline_sink(&drawn));
     int result = both ? tr_connect(source, both) : -1;
     tr_sink_free(both);
     if (result == 0) {

@@ -6,8 +6,9 @@ import { launch, newTab } from "./browser.js";
 
 const browser = await launch();
 try {
+  const { page, complaints } = await newTab(browser);
+  await page.setViewportSize({ width: 640, height: 320 }); // Without a GPU, it is slow to draw.
   for (const file of process.argv.slice(2)) {
-    const { page, complaints } = await newTab(browser);
     await page.goto(import.meta.resolve("speedscope/dist/release/index.html"));
     await page.setInputFiles("input[type=file]", file);
     await page
@@ -23,7 +24,6 @@ try {
       page.keyboard.press("Control+s"),
     ]);
     await saved.saveAs(`${file}.saved.json`);
-    await page.close();
   }
 } finally {
   await browser.close();

@@ -10,10 +10,9 @@ tools_libtools_la_SOURCES += tools/export/output.c
 tools_libtools_la_SOURCES += tools/export/output.h
 tools_libtools_la_SOURCES += tools/export/overwrite.c
 tools_libtools_la_SOURCES += tools/export/overwrite.h
-tools_libtools_la_SOURCES += tools/export/profile_sink.c
-tools_libtools_la_SOURCES += tools/export/profile_sink.h
 tools_libtools_la_SOURCES += tools/export/speedscope.c
 tools_libtools_la_SOURCES += tools/export/stretch.c
 tools_libtools_la_SOURCES += tools/export/stretch.h
 
 SCENARIO_TESTS += tests/scenario/test_convert.py
+SCENARIO_TESTS += tests/scenario/test_scorep.py

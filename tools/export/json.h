@@ -18,11 +18,21 @@ static inline void json_number(FILE *out, uint64_t number)
     fwrite(digits + first, 1, sizeof digits - first, out);
 }
 
-/* `lead` is JSON as it stands, such as a comma and a key; `text` follows it as a string. */
+/* `lead` is JSON as it stands, such as a comma and a key; `text` follows it as a string. Most
+ * texts need no escapes, and are copied in one piece. */
 static inline void json_text(FILE *out, const char *lead, const char *text)
 {
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
+        plain++;
     fputs(lead, out);
-    tr_put_json(out, text);
+    if (text[plain] != '\0') {
+        tr_put_json(out, text);
+        return;
+    }
+    putc_unlocked('"', out);
+    fwrite(text, 1, plain, out);
+    putc_unlocked('"', out);
 }
 
 #endif

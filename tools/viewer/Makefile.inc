@@ -57,3 +57,6 @@ lint-js:
 	cd $(srcdir) && npm run --silent lint
 
 SCENARIO_TESTS += tests/scenario/test_view.py
+if HAVE_RACKET
+SCENARIO_TESTS += tests/scenario/test_library_example.py
+endif

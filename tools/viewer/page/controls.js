@@ -69,7 +69,7 @@ function connectDivider({ surface, layout }) {
   const setHeight = (/** @type {string} */ height) =>
     byId("panels").style.setProperty("--upper", height);
   const needed = panel.offsetHeight - surface.box.offsetHeight + layout.height + 8;
-  setHeight(`clamp(42%, ${needed}px, 66%)`);
+  setHeight(`clamp(42%, ${needed}px, 68%)`);
   divider.addEventListener("pointerdown", (event) => divider.setPointerCapture(event.pointerId));
   divider.addEventListener("pointermove", (event) => {
     if (!divider.hasPointerCapture(event.pointerId)) return;

@@ -6,7 +6,7 @@ import { Viewport } from "#viewer/viewport.js";
 /** @import { Lane } from "#viewer/model.js" */
 /** @import { Scene } from "#viewer/spans.js" */
 
-const MOST_ROWS = 24;
+const MOST_ROWS = 13;
 
 /** The outermost rows of the first lanes. @param {Lane[]} lanes */
 function sampleRows(lanes) {

@@ -8,7 +8,7 @@ import { element } from "#viewer/dom.js";
 
 /** In the order in which groups get them. The last two are kept: red for the collector, and a grey
  * for the time of the tracer itself. */
-const HUES = [255, 168, 80, 305, 210, 130, 348, 52, 280, 103, 22, 260];
+const HUES = [255, 168, 74, 305, 210, 130, 348, 48, 280, 103, 22, 260];
 const GC_HUE = HUES.length - 2;
 const GREY = HUES.length - 1;
 
@@ -16,9 +16,9 @@ const GREY = HUES.length - 1;
 const SHADES = [
   [0, 0],
   [0.055, -4],
-  [-0.05, 4],
-  [0.03, 8],
-  [-0.025, -8],
+  [-0.035, -9],
+  [0.035, 9],
+  [0.075, 5],
 ];
 
 /** Lightness and chroma, of phases that stand out and of those that step back. */

@@ -48,7 +48,7 @@ export class SpanPainter {
   /** @param {PlacedRow[]} rows */
   paint(rows) {
     const { viewport, palette } = this.#scene;
-    const inks = [palette.style("faint"), palette.style("on-span")];
+    const inks = [palette.style("muted"), palette.style("on-span")];
     this.#strips.clear(viewport.width, rows.length);
     const boxes = rows.map(({ row, height }, line) =>
       this.#strips.shade(this.#scene, row, line, height < ROW_PITCH / 2 ? Infinity : BOX_WIDTH),

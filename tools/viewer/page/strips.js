@@ -33,41 +33,57 @@ export class Strips {
 
   /** Shades the spans that are narrower than `limit` pixels, and returns the others' indices.
    * @param {Scene} scene @param {Row} row @param {number} line @param {number} limit */
-  shade({ viewport, selection, palette }, row, line, limit) {
-    const { from, until, width } = viewport;
-    const { lit } = selection;
-    const scale = 1 / viewport.nsPerPixel;
-    const [cover, rank, leader] = [this.#cover.fill(0), this.#rank.fill(0), this.#phase];
-    const { start, end, busy, phase, slices, count } = row;
-    const wide = [];
+  shade(scene, row, line, limit) {
+    const { from, until, width, nsPerPixel } = scene.viewport;
+    const wide = this.#weigh(row, from, until, 1 / nsPerPixel, scene.selection.lit, limit);
+    this.#colour(scene, line * width);
+    return wide;
+  }
 
+  /** The hot loop of a redraw, which is why it takes nothing but numbers and arrays.
+   * @param {Row} row @param {number} from @param {number} until @param {number} scale
+   * @param {Uint8Array} lit @param {number} limit */
+  #weigh(row, from, until, scale, lit, limit) {
+    const cover = this.#cover.fill(0);
+    const rank = this.#rank.fill(0);
+    const leader = this.#phase;
+    const { start, end, busy, phase, slices, count } = row;
+    /** @type {number[]} */
+    const wide = [];
     for (let i = row.indexAt(from); i < count && start[i] <= until; i++) {
       const size = (end[i] - start[i]) * scale;
       if (size >= limit) {
         wide.push(i);
         continue;
       }
-      const x = (start[i] - from) * scale;
-      const gap = size >= 4 && slices[i] === 1 ? 1 : 0;
-      const first = Math.floor(Math.max(0, x));
-      const last = Math.max(first, Math.floor(Math.min(width, x + size)) - 1 - gap);
-      const share = (busy[i] * scale) / Math.max(1, size);
+      let column = start[i] > from ? ((start[i] - from) * scale) | 0 : 0;
+      let last = column;
+      let share = busy[i] * scale;
+      if (size > 1) {
+        const gap = size >= 4 && slices[i] === 1 ? 1 : 0;
+        last = (((Math.min(end[i], until) - from) * scale) | 0) - 1 - gap;
+        share /= size;
+      }
       const weight = 1 + share + 2 * lit[phase[i]]; // What stands out wins its pixel.
-      for (let column = first; column <= last; column++) {
+      do {
         cover[column] += share;
         if (weight <= rank[column]) continue;
         rank[column] = weight;
         leader[column] = phase[i];
-      }
-    }
-
-    for (let column = 0, at = line * width; column < width; column++, at++) {
-      if (rank[column] === 0) continue;
-      const tones = lit[leader[column]] ? palette.lit : palette.dimmed;
-      this.#pixels[at] = tones[palette.toneOf[leader[column]]].pixel;
-      this.#image.data[4 * at + 3] = 255 * Math.min(1, FAINTEST + cover[column]);
+      } while (++column <= last);
     }
     return wide;
+  }
+
+  /** @param {Scene} scene @param {number} first The line's first pixel. */
+  #colour({ palette: { lit, dimmed, toneOf }, selection }, first) {
+    const { data, width } = this.#image;
+    for (let column = 0; column < width; column++) {
+      if (this.#rank[column] === 0) continue;
+      const phase = this.#phase[column];
+      this.#pixels[first + column] = (selection.lit[phase] ? lit : dimmed)[toneOf[phase]].pixel;
+      data[4 * (first + column) + 3] = 255 * (FAINTEST + this.#cover[column]); // It is clamped.
+    }
   }
 
   /** @param {CanvasRenderingContext2D} context @param {number} left

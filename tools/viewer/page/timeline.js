@@ -47,7 +47,11 @@ export class Timeline {
     this.#axis = new Surface(byId("axis"), () => paintAxis(this.#axis, viewport, palette));
     this.#spans = new SpanPainter(this.surface.context, scene);
     this.#bands = new BandPainter(this.surface, scene, this.layout);
-    showOverview(byId("overview"), trace.lanes, scene);
+    showOverview(
+      byId("overview"),
+      trace.processes.flatMap(({ lanes }) => lanes),
+      scene,
+    );
     followPointer(this, () => selection.select(null));
   }
 
@@ -144,8 +148,9 @@ export class Timeline {
     const { start, end } = spanOf(slice);
     const isTiny = end - start < REACH * viewport.nsPerPixel;
     const length = isTiny ? 20 * (end - start) : viewport.length;
+    const middle = start + Math.min(end - start, length / 2) / 2;
     if (isTiny || start < viewport.from || start > viewport.until)
-      viewport.show(start - length / 3, start + (2 * length) / 3);
+      viewport.show(middle - length / 2, middle + length / 2);
     const { y } = this.layout.placeOf(slice.lane, slice.depth);
     if (y < box.scrollTop || y > box.scrollTop + height - 20) box.scrollTop = y - height / 2;
   }

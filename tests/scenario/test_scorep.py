@@ -1,0 +1,57 @@
+"""A real trace of Score-P's, of two MPI ranks that play ping-pong, through the subcommands.
+
+test_convert.py and test_view.py have the other two.
+"""
+
+import collections
+import json
+
+import otf2
+import pytest
+
+from support import read_trace, report, shared_file, tracer
+
+
+@pytest.fixture
+def anchor():
+    return shared_file("traces/scorep-ping-pong/traces.otf2")
+
+
+def test_report_has_the_calls_and_times_that_python_reads(anchor):
+    calls, seconds = collections.Counter(), collections.Counter()
+    with otf2.reader.open(str(anchor)) as reader:
+        for _, event in reader.events:
+            ticks = event.time - reader.definitions.clock_properties.global_offset
+            if isinstance(event, otf2.events.Enter):
+                calls[event.region.name] += 1
+                seconds[event.region.name] -= ticks / reader.timer_resolution
+            elif isinstance(event, otf2.events.Leave):
+                seconds[event.region.name] += ticks / reader.timer_resolution
+    phases = report(anchor.parent)["by_name"]
+    assert (calls["MPI_Send"], calls["MPI_Recv"]) == (16, 16)
+    assert {name: phase["calls"] for name, phase in phases.items()} == calls
+    for name, phase in phases.items():
+        assert phase["total_ns"] == pytest.approx(seconds[name] * 1e9, abs=calls[name])
+
+
+def test_merge_keeps_every_call(anchor):
+    tracer("convert", "--to", "otf2", "-o", "copy", anchor)
+    tracer("merge", "-o", "both", anchor, "copy")
+    assert read_trace("both").calls["MPI_Send"] == 32
+
+
+def test_diff_finds_a_copy_equal(anchor):
+    tracer("convert", "--to", "otf2", "-o", "copy", anchor)
+    result = json.loads(tracer("diff", "--format", "json", anchor, "--vs", "copy").stdout)
+    assert {(phase["name"], phase["presence"], phase["total_ns"]["percent"])
+            for phase in result["phases"]} == {(name, "both", 0) for name in report(anchor)["by_name"]}
+
+
+def test_stats_counts_the_calls(anchor):
+    lines = tracer("stats", anchor).stdout.splitlines()
+    assert [line.split()[-1] for line in lines if "calls" in line and "MPI_Send" in line] == ["16"]
+
+
+@pytest.mark.parametrize("subcommand", ["recover", "top", "pause", "resume"])
+def test_what_needs_a_journal_says_that_there_is_none(anchor, subcommand):
+    assert "no journal" in tracer(subcommand, anchor, status=1).stderr
