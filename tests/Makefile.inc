@@ -44,3 +44,7 @@ SCENARIO_TESTS += tests/scenario/test_functions.py
 SCENARIO_TESTS += tests/scenario/test_generated_code.py
 SCENARIO_TESTS += tests/scenario/test_ppamltracer.py
 SCENARIO_TESTS += tests/scenario/test_sites.py
+UNIT_TESTS += tests/unit/base
+UNIT_TESTS += tests/unit/journal
+UNIT_TESTS += tests/unit/stream
+SCENARIO_TESTS += tests/scenario/test_manual.py

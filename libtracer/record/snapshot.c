@@ -76,7 +76,9 @@ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
     pthread_mutex_lock(&tracer->ledger_lock);
     if (!tracer->ledger.profile)
         tr_fail(EINVAL, "the tracer is closed, and has no call graph any more");
-    else if (tr_catch_up(tracer) == 0)
+    else if (tr_catch_up(tracer) < 0)
+        tr_give_up(tracer); /* the running profile has lost events */
+    else
         summary = tr_summarize_now(tracer);
     pthread_mutex_unlock(&tracer->ledger_lock);
     tracer_snapshot_t *snapshot = summary ? snapshot_of(tracer, summary) : NULL;

@@ -42,7 +42,7 @@ def assert_nothing_lost(acknowledged):
     if Path("out.journal").exists():
         tracer("recover", "out")
     result = report("out")
-    totals = {each["name"]: each["sum"] for each in result["counters"]}
+    totals = {each["name"]: each["value"] for each in result["counters"]}
     for thread, events in enumerate(acknowledged):
         begun = result["by_name"].get(f"t{thread}", {"calls": 0})["calls"]
         assert 0 <= begun - (events + 1) // 2 <= 1

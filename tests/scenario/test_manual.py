@@ -1,54 +1,55 @@
-"""The man page and the bash completion, which both follow --help."""
+"""The listings of the README and of the C library's pages, and the manual's links."""
 
 import re
+from pathlib import Path
 
 import pytest
 
-from support import BUILD, SOURCE, require, run, tracer
-
-COMMANDS = ["report", "recover", "convert", "view", "merge", "diff", "run", "sample", "top",
-            "stats", "pause", "resume"]
+from support import SOURCE, compile_c, listings, read_trace, report, run
 
 
-def words(text):
-    return re.findall(r"[\w-]+", text)
+def run_listing(page, heading, **how):
+    (text,) = listings(page, "c", heading)
+    Path("listing.c").write_text(text)
+    return run(compile_c("listing.c", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"), **how)
 
 
-@pytest.fixture(scope="module")
-def man_page():
-    shown = run(require("man"), "--warnings", "--no-hyphenation", "--local-file",
-                BUILD / "tools/tracer.1", env={"MANWIDTH": 2000, "LC_ALL": "C.UTF-8"})
-    assert shown.stderr == ""
-    return shown.stdout
+def test_the_readmes_site():
+    run_listing("README.md", "A phase in each language", env={"TRACER_BASE": "out"})
+    assert read_trace("out").calls == {"work": 1}
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_the_man_page_has_every_word_of_the_help_and_its_example(man_page, command):
-    text = tracer(command, "--help").stdout
-    assert re.search(r"^Examples?:\n.*tracer ", text, re.MULTILINE | re.DOTALL)
-    body = re.sub(r"^(Usage|Options):", "", text, flags=re.MULTILINE)
-    assert " ".join([command, *words(body)]) in " ".join(words(man_page))
+def test_phases_and_counters():
+    run_listing("docs/c-library.md", "The C library")
+    parse = report("out")["by_name"]["parse"]
+    assert (parse["calls"], parse["group"], parse["counters"]) == (2, "front end", {"tokens": 200})
 
 
-def completions(*line):
-    script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tracer "$1"; '
-              'printf "%s\\n" "${COMPREPLY[@]}"')
-    return set(run("bash", "-c", script, SOURCE / "tools/manual/tracer.bash", "tracer",
-                   *line).stdout.split())
+def test_tracks():
+    run_listing("docs/c-library.md", "Tracks and lanes")
+    trace = read_trace("out")
+    assert (trace.lanes, trace.calls, len(trace.slices)) == (["generator"], {"generate": 1}, 2)
 
 
-@pytest.mark.parametrize("line, expected", [
-    ([""], {*COMMANDS, "--help", "--version"}),
-    (["re"], {"report", "recover", "resume"}),
-    (["recover", "--f"], {"--force"}),
-    (["diff", "a", "--v"], {"--vs"}),
-    (["report", "--by", ""], {"phase", "group", "thread"}),
-    (["report", "--format", "=", "j"], {"json"}),
-    (["stats", "--format", "="], {"prometheus", "nagios", "json"}),
-    (["convert", "--to", "ot"], {"otf2", "otf"}),
-    (["report", "my-trace"], set()),
-    (["run", "--", "make", "--"], set()),
-    (["no-such-command", "--x"], set()),
-])
-def test_completion(line, expected):
-    assert completions(*line) == expected
+def test_snapshots():
+    assert run_listing("docs/c-library.md", "Snapshots").stdout == "step: 3 calls\n"
+
+
+def test_garbage_collection():
+    assert run_listing("docs/production.md", "Garbage collection").stdout.endswith("% of the last minute\n")
+    assert read_trace("out").lanes == ["GC"]
+
+
+PAGES = sorted((SOURCE / "docs").glob("*.md"))
+
+
+@pytest.mark.parametrize("page", [SOURCE / "README.md", *PAGES], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (SOURCE / "README.md").read_text()
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []

@@ -46,7 +46,7 @@ def test_a_phase_inside_a_pause_is_charged_with_its_part():
 @pytest.mark.parametrize("options", ["", "output=profile"])
 def test_pauses_are_counted_while_paused_and_survive_a_crash(options):
     script("A( pause gc:minor( sleep=20 )gc:minor signal=9", options=options, status=-9)
-    for _ in "before and after recovery".split(" and "):
+    for _ in "journal", "recovered":
         result = report("out")
         assert result["by_name"]["A"]["gc_ns"] == result["gc_ns"] >= 20 * MS
         if Path("out.journal").exists():
@@ -73,7 +73,7 @@ def test_a_profile_alone_is_small_and_exact_even_after_a_crash(ending):
         assert os.path.getsize("out.journal") < 16 * MIB
         program.finish()
     if ending:
-        assert "no timeline" in tracer("view", "out", status=1).stderr
+        assert "no timeline" in tracer("convert", "--to", "otf2", "-o", "copy", "out", status=1).stderr
         tracer("recover", "out")
     result = report("out")
     assert os.listdir() == ["out.profile.json"] and result["by_name"]["A"]["calls"] == 3_000_000

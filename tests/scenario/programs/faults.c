@@ -38,7 +38,8 @@ static bool fails(kind wanted, const char *function, const void *caller)
     if (failing != wanted)
         return false;
     bool ours = is_from(caller, "libtracer.so");
-    if (!(ours || (wanted == FILES && is_from(caller, "libopen-trace-format2"))) || --countdown != 0)
+    if (!(ours || (wanted == FILES && is_from(caller, "libopen-trace-format2"))) ||
+        --countdown != 0)
         return false;
     failed = function;
     failed_elsewhere = !ours;
@@ -142,7 +143,8 @@ enum { PAIRS = 40000, DEPTH = 100 };
 
 static void *work(void *unused)
 {
-    tracer_track_t *track = tracer_track_open(tracer, "a name that is too long to be kept inside the track's own memory");
+    tracer_track_t *track = tracer_track_open(
+        tracer, "a name that is too long to be kept inside the track's own memory");
     tracer_track_begin(track, a);
     tracer_track_add(track, tracer_counter_define(tracer, "count", NULL), 1);
     tracer_track_set(track, tracer_gauge_define(tracer, "level", NULL), 0.5);
@@ -166,8 +168,9 @@ static bool job(const char *base, const char *options)
         return true;
     a = tracer_phase_define(tracer, "A");
     work(NULL);
-    tracer_snapshot_free(tracer_snapshot_take(tracer));
-    return tracer_close(tracer) < 0;
+    tracer_snapshot_t *snapshot = tracer_snapshot_take(tracer);
+    tracer_snapshot_free(snapshot);
+    return tracer_close(tracer) < 0 || !snapshot;
 }
 
 static int open_descriptors(void)
@@ -195,9 +198,10 @@ static void run_turn(kind what, long turn, const char *options)
     failing = NOTHING;
     if (!failed)
         _exit(9);
-    dprintf(STDOUT_FILENO, "%ld\t%s\t%s\t%ld\t%ld\t%d\t%s\n", turn, failed, failed_elsewhere ? "libotf2" : "ours",
-            blocks - blocks_before, mapped_bytes - mapped_before,
-            open_descriptors() - descriptors_before, reported ? tracer_error() : "");
+    dprintf(STDOUT_FILENO, "%ld\t%s\t%s\t%ld\t%ld\t%d\t%s\n", turn, failed,
+            failed_elsewhere ? "libotf2" : "ours", blocks - blocks_before,
+            mapped_bytes - mapped_before, open_descriptors() - descriptors_before,
+            reported ? tracer_error() : "");
     _exit(0);
 }
 

@@ -1,0 +1,114 @@
+/* The journal's arithmetic, at times that a test cannot wait for. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "journal/decode.h"
+#include "journal/meter.h"
+
+#define YEAR (TR_SECOND * 365 * 86400)
+#define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0
+
+static tr_event seen[16];
+static size_t seen_count;
+
+static int collect(tr_sink *sink, const tr_event *events, size_t count)
+{
+    (void)sink;
+    for (size_t i = 0; i < count; i++)
+        seen[seen_count++] = events[i];
+    return 0;
+}
+
+/* With one phase and one counter, at half a nanosecond a tick. */
+static int decode(const uint64_t *words, size_t count)
+{
+    tr_trace trace = {0};
+    tr_define_phase(&trace, &(tr_phase_def){.name = "A"});
+    tr_define_metric(&trace, &(tr_metric_def){.name = "n"});
+    tr_events events = {.rate = 1U << 31, .words = words, .count = (uint32_t)count};
+    seen_count = 0;
+    int result = tr_decode(&events, &(tr_position){0}, &trace, &(tr_sink){.events = collect});
+    tr_trace_free(&trace);
+    return result;
+}
+
+static void a_time_that_goes_back_is_held_and_later_ones_are_kept(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {ANCHOR(1000), tr_word(200, 0, TR_WORD_BEGIN), ANCHOR(500),
+                              tr_word(0, 0, TR_WORD_END), tr_word(3000, 0, TR_WORD_BEGIN)};
+    assert_int_equal(decode(words, TR_COUNT(words)), 0);
+    assert_int_equal(seen_count, 3);
+    assert_int_equal(seen[0].ns, 1100);
+    assert_int_equal(seen[1].ns, 1100);
+    assert_int_equal(seen[2].ns, 2000);
+}
+
+static void a_century_of_silence_is_exact(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {ANCHOR(7), tr_word(0, 0, TR_WORD_BEGIN), ANCHOR(100 * YEAR),
+                              tr_word(UINT32_MAX - 1, 0, TR_WORD_END)};
+    assert_int_equal(decode(words, TR_COUNT(words)), 0);
+    assert_int_equal(seen[1].ns - seen[0].ns, 100 * YEAR + INT32_MAX - 7);
+}
+
+static void a_charge_has_the_time_of_the_event_after_it(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {ANCHOR(0), tr_word(0, 0, TR_WORD_CHARGE), 9,
+                              tr_word(80, 0, TR_WORD_BEGIN)};
+    assert_int_equal(decode(words, TR_COUNT(words)), 0);
+    assert_true(seen[0].kind == TR_ADD && seen[0].amount == 9 && seen[0].ns == 40);
+}
+
+static void decoding_stops_at_an_id_that_is_not_defined(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {ANCHOR(0), tr_word(2, 0, TR_WORD_BEGIN), tr_word(4, 1, TR_WORD_END)};
+    assert_int_equal(decode(words, TR_COUNT(words)), 1);
+    assert_int_equal(seen_count, 1);
+}
+
+static void overhead_is_right_for_any_window_after_years(void **state)
+{
+    (void)state;
+    static tr_header header = {.identity.start_ns = 5};
+    uint64_t now = 5;
+    tr_meter_switch(&header, true, now);
+    tr_meter_switch(&header, false, now += YEAR);
+    now += 3 * YEAR;
+
+    /* Ten minutes at a half, and then five at a tenth. */
+    for (int second = 0; second < 900; second++, now += TR_SECOND) {
+        tr_meter_switch(&header, true, now);
+        tr_meter_switch(&header, false, now + TR_SECOND / (second < 600 ? 2 : 10));
+    }
+    assert_float_equal(tr_meter_overhead(&header, now, 0.5), 0, 1e-6);
+    assert_float_equal(tr_meter_overhead(&header, now, 60), 0.1, 1e-6);
+    assert_float_equal(tr_meter_overhead(&header, now, 900), (300.0 + 30) / 900, 1e-6);
+    assert_float_equal(tr_meter_overhead(&header, now, 1e6), (300.0 + 30) / 900, 1e-6);
+    assert_float_equal(tr_meter_overhead(&header, now, 0), 0.25, 1e-5);
+    assert_float_equal(tr_meter_overhead(&header, now + 240 * TR_SECOND, 300), 6.0 / 300, 1e-6);
+
+    tr_meter_switch(&header, true, now);
+    assert_float_equal(tr_meter_overhead(&header, now + YEAR, 900), 1, 1e-6);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_time_that_goes_back_is_held_and_later_ones_are_kept),
+        cmocka_unit_test(a_century_of_silence_is_exact),
+        cmocka_unit_test(a_charge_has_the_time_of_the_event_after_it),
+        cmocka_unit_test(decoding_stops_at_an_id_that_is_not_defined),
+        cmocka_unit_test(overhead_is_right_for_any_window_after_years),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
