@@ -22,7 +22,8 @@ static tracer_t *settle(void)
         else
             tr_error_announce();
     }
-    return chosen = tracer;
+    chosen = tracer;
+    return tracer;
 }
 
 TR_RARE static tracer_t *first_use(void)
