@@ -8,6 +8,8 @@ libtracer_libcore_la_SOURCES += libtracer/otf/otf2_chunk.c
 libtracer_libcore_la_SOURCES += libtracer/otf/otf2_chunk.h
 libtracer_libcore_la_SOURCES += libtracer/otf/otf2_define.c
 libtracer_libcore_la_SOURCES += libtracer/otf/otf2_define.h
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_define_system.c
+libtracer_libcore_la_SOURCES += libtracer/otf/otf2_definer.h
 libtracer_libcore_la_SOURCES += libtracer/otf/otf2_events.c
 libtracer_libcore_la_SOURCES += libtracer/otf/otf2_events.h
 libtracer_libcore_la_SOURCES += libtracer/otf/otf2_files.c
@@ -36,3 +38,11 @@ libtracer_libcore_la_SOURCES += libtracer/otf/classic_sink.c
 else
 libtracer_libcore_la_SOURCES += libtracer/otf/classic_absent.c
 endif
+
+UNIT_TESTS += tests/unit/otf_replace
+UNIT_TESTS += tests/unit/otf_round_trip
+EXTRA_DIST += tests/unit/otf_script.h
+SCENARIO_TESTS += tests/scenario/test_merge.py
+SCENARIO_TESTS += tests/scenario/test_mpi.py
+SCENARIO_TESTS += tests/scenario/test_otf.py
+SCENARIO_TESTS += tests/scenario/test_run.py

@@ -1,7 +1,7 @@
 /* The classic OTF writer: a zlib stream for each lane, in microseconds since the run began.
  *
- * libotf's record writers claim success after a failed flush, and its own error state is
- * process-wide. So errno is cleared before each series of calls, and read after it. */
+ * libotf misses a failure of a file's last write, and never tells a failure's cause.
+ * So errno is cleared before each series of calls, and read after it. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -30,14 +30,25 @@ typedef struct {
     tr_otf_text room;
 } classic_sink;
 
+static bool is_disk_failure(void)
+{
+    return errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
+}
+
 static int verdict(const classic_sink *self, bool succeeded)
 {
-    bool of_disk = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
-    if (succeeded && !of_disk && (errno == 0 || otf_errno == OTF_NO_ERROR))
+    if (succeeded && !is_disk_failure() && (errno == 0 || otf_errno == OTF_NO_ERROR))
         return 0;
     if (errno == 0)
         errno = EIO;
     return tr_fail_errno("cannot write %s.otf", self->base.text);
+}
+
+/* Once set, it fails every later call, for every writer in the process. */
+static void clear_libotf_error(void)
+{
+    if (otf_errno != OTF_NO_ERROR)
+        otf_errno = OTF_NO_ERROR;
 }
 
 static int open_stream(classic_sink *self, uint32_t process)
@@ -70,6 +81,7 @@ static int start(tr_sink *sink, const tr_trace *trace)
     if (tr_stage_open(&self->stage, self->base.text, TR_OTF_STAGE) < 0 ||
         tr_path_join(&self->staged, self->stage.path, "/" TR_STAGED) < 0)
         return -1;
+    clear_libotf_error();
     self->files = OTF_FileManager_open(1);
     return self->files ? 0 : tr_fail_memory();
 }
@@ -133,7 +145,7 @@ static int take_events(tr_sink *sink, const tr_event *events, size_t count)
     classic_sink *self = (classic_sink *)sink;
     size_t done = 0;
     errno = 0;
-    while (done < count && write_event(self, &events[done]))
+    while (done < count && write_event(self, &events[done]) && !is_disk_failure())
         done++;
     return verdict(self, done == count);
 }
@@ -187,6 +199,7 @@ static void destroy(tr_sink *sink)
         OTF_WStream_close(self->stream);
     if (self->files)
         OTF_FileManager_close(self->files);
+    clear_libotf_error();
     tr_stage_close(&self->stage);
     free(self->totals.rows);
     free(self->written);

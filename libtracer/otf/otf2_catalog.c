@@ -162,6 +162,8 @@ static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef ref, 
     location->described = true;
     if (type == OTF2_TYPE_UINT64 && string_is(self, name, TR_OTF2_THREAD_ID))
         location->def.thread_id = (uint32_t)value.uint64;
+    if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_NAME))
+        location->def.name = tr_otf2_string(self, value.stringRef);
     if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_KIND))
         for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++)
             if (string_is(self, value.stringRef, tr_otf2_lane_kinds[kind]))

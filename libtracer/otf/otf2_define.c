@@ -5,51 +5,10 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "otf/otf2_definer.h"
 #include "otf/otf2_schema.h"
 
-enum {
-    EMPTY_STRING = 0,
-    MACHINE_NODE = 0,
-    KNOWN_STRINGS = 256,
-    MAX_GROUP = 250000, /* members that are sure to fit one chunk */
-};
-
-typedef struct {
-    OTF2_GlobalDefWriter *writer;
-    const tr_trace *trace;
-    tr_watch *watch;
-    OTF2_StringRef last_string;
-    OTF2_GroupRef group_count;
-    struct {
-        const char *text;
-        OTF2_StringRef ref;
-    } known[KNOWN_STRINGS]; /* by hash: spares most repeats, such as file names */
-} definer;
-
-/* Does nothing after an error, when each further record would try to flush again. */
-#define WRITE(self, record, ...)                                                                   \
-    ((void)((self)->watch->error || tr_watch_ok((self)->watch, OTF2_GlobalDefWriter_Write##record( \
-                                                                   (self)->writer, __VA_ARGS__))))
-
-static OTF2_StringRef new_string(definer *self, const char *text)
-{
-    OTF2_StringRef ref = ++self->last_string;
-    WRITE(self, String, ref, text);
-    return ref;
-}
-
-/* For a text that lasts as long as the definer. */
-static OTF2_StringRef string(definer *self, const char *text)
-{
-    if (!*text)
-        return EMPTY_STRING;
-    uint32_t slot = tr_hash(0, text) % KNOWN_STRINGS;
-    if (!self->known[slot].text || strcmp(self->known[slot].text, text) != 0) {
-        self->known[slot].text = text;
-        self->known[slot].ref = new_string(self, text);
-    }
-    return self->known[slot].ref;
-}
+enum { MAX_GROUP = 250000 }; /* members that are sure to fit one chunk */
 
 static void define_clock(definer *self, const tr_otf2_contents *contents)
 {
@@ -59,85 +18,6 @@ static void define_clock(definer *self, const tr_otf2_contents *contents)
     uint64_t date =
         run->wall_offset_ns ? first + (uint64_t)run->wall_offset_ns : OTF2_UNDEFINED_TIMESTAMP;
     WRITE(self, ClockProperties, TR_SECOND, first, last - first, date);
-}
-
-static void define_node(definer *self, OTF2_SystemTreeNodeRef node, const char *name)
-{
-    bool root = node == MACHINE_NODE;
-    WRITE(self, SystemTreeNode, node, string(self, name), string(self, root ? "machine" : "node"),
-          root ? OTF2_UNDEFINED_SYSTEM_TREE_NODE : MACHINE_NODE);
-    WRITE(self, SystemTreeNodeDomain, node,
-          root ? OTF2_SYSTEM_TREE_DOMAIN_MACHINE : OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
-}
-
-static void process_text(definer *self, uint32_t process, const char *name, const char *text)
-{
-    if (*text)
-        WRITE(self, LocationGroupProperty, process, string(self, name), OTF2_TYPE_STRING,
-              (OTF2_AttributeValue){.stringRef = string(self, text)});
-}
-
-static void process_number(definer *self, uint32_t process, const char *name, uint64_t number)
-{
-    WRITE(self, LocationGroupProperty, process, string(self, name), OTF2_TYPE_UINT64,
-          (OTF2_AttributeValue){.uint64 = number});
-}
-
-static int define_process(definer *self, uint32_t id, OTF2_SystemTreeNodeRef node)
-{
-    const tr_process_def *process = tr_process(self->trace, id);
-    char *name = tr_process_name(process);
-    if (!name)
-        return -1;
-    WRITE(self, LocationGroup, id, new_string(self, name), OTF2_LOCATION_GROUP_TYPE_PROCESS, node,
-          OTF2_UNDEFINED_LOCATION_GROUP);
-    free(name);
-    process_text(self, id, TR_OTF2_COMMAND, process->command);
-    process_text(self, id, TR_OTF2_BOOT, process->boot);
-    process_text(self, id, TR_OTF2_NAME, process->name);
-    process_number(self, id, TR_OTF2_PID, process->pid);
-    if (process->rank >= 0)
-        process_number(self, id, TR_OTF2_RANK, (uint64_t)process->rank);
-    process_number(self, id, TR_OTF2_START, process->start_ns);
-    process_number(self, id, TR_OTF2_END, process->end_ns);
-    return 0;
-}
-
-static int define_processes(definer *self)
-{
-    tr_trace hosts = {0}; /* its keys number the hosts */
-    int result = 0;
-    define_node(self, MACHINE_NODE, "machine");
-    for (uint32_t id = 0; id < self->trace->processes.count && result == 0; id++) {
-        const char *name = tr_process(self->trace, id)->host;
-        uint32_t known = hosts.keys.count, host = tr_define_key(&hosts, name);
-        if (host == known)
-            define_node(self, host + 1, name);
-        result = host == TR_NONE ? -1 : define_process(self, id, host + 1);
-    }
-    tr_trace_free(&hosts);
-    return result;
-}
-
-static void define_lanes(definer *self, const uint64_t *event_counts)
-{
-    for (uint32_t id = 0; id < self->trace->lanes.count; id++) {
-        const tr_lane_def *lane = tr_lane(self->trace, id);
-        WRITE(self, Location, id, string(self, lane->name), OTF2_LOCATION_TYPE_CPU_THREAD,
-              event_counts[id], lane->process);
-        WRITE(self, LocationProperty, id, string(self, TR_OTF2_KIND), OTF2_TYPE_STRING,
-              (OTF2_AttributeValue){.stringRef = string(self, tr_otf2_lane_kinds[lane->kind])});
-        WRITE(self, LocationProperty, id, string(self, TR_OTF2_THREAD_ID), OTF2_TYPE_UINT64,
-              (OTF2_AttributeValue){.uint64 = lane->thread_id});
-    }
-}
-
-static void define_idle_location(definer *self)
-{
-    if (self->trace->processes.count == 0)
-        WRITE(self, LocationGroup, 0, string(self, "process"), OTF2_LOCATION_GROUP_TYPE_PROCESS,
-              MACHINE_NODE, OTF2_UNDEFINED_LOCATION_GROUP);
-    WRITE(self, Location, 0, string(self, "main"), OTF2_LOCATION_TYPE_CPU_THREAD, 0, 0);
 }
 
 static void define_regions(definer *self)
@@ -223,11 +103,9 @@ int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_
                                .last_string = contents->notes.count};
     define_clock(self, contents);
     WRITE(self, String, EMPTY_STRING, "");
-    if (tr_note_spool_write(&contents->notes, writer, watch) < 0 || define_processes(self) < 0)
+    if (tr_note_spool_write(&contents->notes, writer, watch) < 0 ||
+        tr_otf2_define_system(self, contents->event_counts) < 0)
         return -1;
-    define_lanes(self, contents->event_counts);
-    if (self->trace->lanes.count == 0)
-        define_idle_location(self);
     define_regions(self);
     define_metrics(self);
     define_parameters(self);
@@ -247,7 +125,7 @@ uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
                 strlen(process->host) + strlen(process->boot);
     }
     for (uint32_t id = 0; id < trace->lanes.count; id++)
-        size += SMALL + SMALL + strlen(tr_lane(trace, id)->name);
+        size += 3 * SMALL + 2 * strlen(tr_lane(trace, id)->name);
     for (uint32_t id = 0; id < trace->phases.count; id++)
         size += SMALL + strlen(tr_phase(trace, id)->name) + strlen(tr_phase(trace, id)->file);
     for (uint32_t id = 0; id < trace->groups.count; id++)

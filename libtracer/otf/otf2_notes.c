@@ -59,6 +59,10 @@ int tr_note_spool_add(tr_note_spool *spool, const char *text, OTF2_StringRef *re
     }
     if (spool->count == MAX_NOTES)
         return tr_fail(EOVERFLOW, "an OTF2 archive holds at most %d annotations", MAX_NOTES);
+    tr_pack_bytes(&spool->pending, text, size);
+    if (spool->pending.failed)
+        return tr_fail_memory();
+    spool->size += size;
     *ref = ++spool->count;
     if (recent) {
         free(recent->text);
@@ -66,10 +70,6 @@ int tr_note_spool_add(tr_note_spool *spool, const char *text, OTF2_StringRef *re
         if (!recent->text)
             return -1;
     }
-    spool->size += size;
-    tr_pack_bytes(&spool->pending, text, size);
-    if (spool->pending.failed)
-        return tr_fail_memory();
     return spool->pending.size < SPOOL_BLOCK ? 0 : spill(spool);
 }
 

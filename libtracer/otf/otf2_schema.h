@@ -20,7 +20,7 @@
 #define TR_OTF2_START "tracer:start_ns"
 #define TR_OTF2_END "tracer:end_ns"
 
-/* Properties of a location. */
+/* Properties of a location, which may also have TR_OTF2_NAME. */
 #define TR_OTF2_KIND "tracer:kind"
 #define TR_OTF2_THREAD_ID "tracer:thread_id"
 

@@ -1,7 +1,10 @@
 /* The OTF2 writer. One file is open at a time, so memory does not follow the number of lanes. */
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "otf/clip.h"
 #include "otf/otf.h"
 #include "otf/otf2_chunk.h"
@@ -194,6 +197,18 @@ static void set_label(OTF2_Archive *archive, OTF2_ErrorCode (*set)(OTF2_Archive 
     tr_watch_ok(watch, set(archive, label));
 }
 
+/* Left to make up an id, libotf2 calls gethostid, which may wait seconds for a name server. */
+static void set_trace_id(const otf2_sink *self)
+{
+#ifdef HAVE_OTF2_ARCHIVE_SET_TRACE_ID
+    extern OTF2_ErrorCode otf2_archive_set_trace_id(OTF2_Archive *, uint64_t);
+    uint64_t place = tr_hash(tr_hash((uint32_t)getpid(), tr_os_host().text), self->base);
+    otf2_archive_set_trace_id(self->archive, (place << 32 ^ tr_clock_ns()) | 1);
+#else
+    (void)self;
+#endif
+}
+
 static void write_anchor(otf2_sink *self, tr_watch *watch)
 {
     const tr_trace *trace = self->contents.trace;
@@ -202,6 +217,7 @@ static void write_anchor(otf2_sink *self, tr_watch *watch)
         set_label(self->archive, OTF2_Archive_SetDescription, tr_process(trace, 0)->command, watch);
         set_label(self->archive, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
     }
+    set_trace_id(self);
     tr_otf2_properties properties = {trace->run, self->contents.notes.count};
     tr_otf2_write_properties(self->archive, &properties, watch);
     tr_watch_ok(watch, OTF2_Archive_Close(self->archive));

@@ -1,0 +1,52 @@
+/* What the files that write definitions share. Each string is written just before its first use. */
+#ifndef TR_OTF_OTF2_DEFINER_H
+#define TR_OTF_OTF2_DEFINER_H
+
+#include <string.h>
+
+#include "otf/otf2_watch.h"
+#include "stream/trace.h"
+
+enum { EMPTY_STRING = 0, KNOWN_STRINGS = 256 };
+
+typedef struct {
+    OTF2_GlobalDefWriter *writer;
+    const tr_trace *trace;
+    tr_watch *watch;
+    OTF2_StringRef last_string;
+    OTF2_GroupRef group_count;
+    struct {
+        const char *text;
+        OTF2_StringRef ref;
+    } known[KNOWN_STRINGS]; /* by hash: spares most repeats, such as file names */
+} definer;
+
+/* Does nothing after an error, when each further record would try to flush again. */
+#define WRITE(self, record, ...)                                                                   \
+    ((void)((self)->watch->error || tr_watch_ok((self)->watch, OTF2_GlobalDefWriter_Write##record( \
+                                                                   (self)->writer, __VA_ARGS__))))
+
+static inline OTF2_StringRef new_string(definer *self, const char *text)
+{
+    OTF2_StringRef ref = ++self->last_string;
+    WRITE(self, String, ref, text);
+    return ref;
+}
+
+/* For a text that lasts as long as the definer. */
+static inline OTF2_StringRef string(definer *self, const char *text)
+{
+    if (!*text)
+        return EMPTY_STRING;
+    uint32_t slot = tr_hash(0, text) % KNOWN_STRINGS;
+    if (!self->known[slot].text || strcmp(self->known[slot].text, text) != 0) {
+        self->known[slot].text = text;
+        self->known[slot].ref = new_string(self, text);
+    }
+    return self->known[slot].ref;
+}
+
+/* The hosts, processes and lanes. */
+int tr_otf2_define_system(definer *self, const uint64_t *event_counts);
+
+#endif
