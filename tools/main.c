@@ -11,6 +11,8 @@ extern const command report_command;
 extern const command view_command;
 extern const command convert_command;
 extern const command diff_command;
+extern const command merge_command;
+extern const command run_command;
 extern const command sample_command;
 extern const command recover_command;
 extern const command top_command;
@@ -24,6 +26,8 @@ static const command *const commands[] = {
     &view_command,
     &convert_command,
     &diff_command,
+    &merge_command,
+    &run_command,
     &sample_command,
     &recover_command,
     &top_command,

@@ -1,0 +1,206 @@
+/* Correcting the hosts' clocks by a phase that ends on all of them at once, such as a barrier. */
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cli.h"
+#include "merge/plan.h"
+
+/* No real clock drifts more. A larger figure is the barrier's own scatter over a short run, which
+ * must not be projected beyond its first and last end. */
+#define PLAUSIBLE_DRIFT 1e-3
+
+/* The ends of the phase, on the clock that recorded them. */
+typedef struct {
+    uint64_t count, first_ns, last_ns;
+} marks;
+
+typedef struct {
+    marks ends;
+    uint32_t process; /* the first that ran there */
+    timing clock;
+} host;
+
+typedef struct {
+    merge_plan *plan;
+    const char *phase;
+    uint32_t *host_of; /* by process */
+    host *hosts;
+    uint32_t host_count;
+} aligner;
+
+typedef struct {
+    tr_sink sink;
+    aligner *owner;
+    const planned_part *planned;
+    const tr_trace *trace;
+    uint32_t process;
+    marks ends; /* of the current lane */
+} end_finder;
+
+static int start(tr_sink *sink, const tr_trace *trace)
+{
+    ((end_finder *)sink)->trace = trace;
+    return 0;
+}
+
+static int begin_lane(tr_sink *sink, uint32_t lane)
+{
+    end_finder *self = (end_finder *)sink;
+    const tr_lane_def *def = tr_lane(self->trace, lane);
+    bool counts = def->kind != TR_LANE_SAMPLES && def->process < self->planned->process_count;
+    self->process = counts ? self->planned->first_process + def->process : TR_NONE;
+    self->ends = (marks){0};
+    return 0;
+}
+
+static int take_events(tr_sink *sink, const tr_event *events, size_t count)
+{
+    end_finder *self = (end_finder *)sink;
+    for (const tr_event *event = events; event < events + count; event++) {
+        if (event->kind != TR_END ||
+            strcmp(tr_phase(self->trace, event->id)->name, self->owner->phase) != 0)
+            continue;
+        if (self->ends.count++ == 0)
+            self->ends.first_ns = event->ns;
+        self->ends.last_ns = event->ns;
+    }
+    return 0;
+}
+
+/* A host goes by the lanes that saw the most ends, and of those by the earliest, which was the
+ * least delayed in noticing. */
+static int end_lane(tr_sink *sink)
+{
+    end_finder *self = (end_finder *)sink;
+    if (self->process == TR_NONE)
+        return 0;
+    marks *known = &self->owner->hosts[self->owner->host_of[self->process]].ends;
+    if (self->ends.count > known->count) {
+        *known = self->ends;
+    } else if (self->ends.count == known->count) {
+        known->first_ns = TR_MIN(known->first_ns, self->ends.first_ns);
+        known->last_ns = TR_MIN(known->last_ns, self->ends.last_ns);
+    }
+    return 0;
+}
+
+static int find_ends(aligner *self, size_t index)
+{
+    const part *item = &self->plan->list->items[index];
+    end_finder finder = {.sink = {start, begin_lane, take_events, end_lane, NULL, NULL},
+                         .owner = self,
+                         .planned = &self->plan->parts[index]};
+    tr_source *source = part_open(item);
+    int result = source ? tr_connect(source, &finder.sink) : -1;
+    part_close(item, source);
+    return result;
+}
+
+/* Processes are of one host if they have its name and were lined up alike. */
+static int find_hosts(aligner *self)
+{
+    tr_trace names = {0};
+    uint32_t id = 0;
+    for (uint32_t i = 0; i < self->plan->all.processes.count && id != TR_NONE; i++) {
+        const tr_process_def *process = tr_process(&self->plan->all, i);
+        timing clock = self->plan->processes[i].clock;
+        char *name = tr_format("%" PRId64 " %s", clock.shift, process->host);
+        id = self->host_of[i] = name ? tr_define_key(&names, name) : TR_NONE;
+        free(name);
+        if (id == self->host_count)
+            self->hosts[self->host_count++] = (host){.process = i, .clock = clock};
+    }
+    tr_trace_free(&names);
+    return id == TR_NONE ? -1 : 0;
+}
+
+static const char *name_of(const aligner *self, const host *machine)
+{
+    const char *name = tr_process(&self->plan->all, machine->process)->host;
+    return *name ? name : "an unnamed host";
+}
+
+static void correct(const aligner *self, host *machine, const host *reference)
+{
+    const marks *own = &machine->ends, *true_ends = &reference->ends;
+    int64_t shift = (int64_t)(timing_apply(&reference->clock, true_ends->first_ns) - own->first_ns);
+    int64_t moved = shift - machine->clock.shift;
+    machine->clock = (timing){.shift = shift, .pivot = own->first_ns, .until = UINT64_MAX};
+
+    uint64_t span = own->last_ns - own->first_ns;
+    bool matched = own->count == true_ends->count;
+    if (matched && span > 0)
+        machine->clock.drift =
+            (double)(true_ends->last_ns - true_ends->first_ns) / (double)span - 1;
+    if (fabs(machine->clock.drift) > PLAUSIBLE_DRIFT) {
+        machine->clock.from = own->first_ns;
+        machine->clock.until = own->last_ns;
+    }
+
+    cli_say("%s: moved by %c%s, with a drift of %+.1f ppm", name_of(self, machine),
+            moved < 0 ? '-' : '+', tr_duration_text((uint64_t)llabs(moved)).text,
+            machine->clock.drift * 1e6);
+    if (!matched)
+        cli_say("warning: '%s' ends %" PRIu64 " times there but %" PRIu64
+                " on %s, so only its first end was used",
+                self->phase, own->count, true_ends->count, name_of(self, reference));
+}
+
+/* Moves everything later, if a correction took some start below zero. */
+static void lift_above_zero(merge_plan *plan)
+{
+    int64_t lowest = 0;
+    for (uint32_t i = 0; i < plan->all.processes.count; i++) {
+        uint64_t start = tr_process(&plan->all, i)->start_ns;
+        lowest = TR_MIN(lowest, (int64_t)timing_apply(&plan->processes[i].clock, start));
+    }
+    for (uint32_t i = 0; i < plan->all.processes.count; i++)
+        plan->processes[i].clock.shift -= lowest;
+    if (plan->wall_offset_ns != 0)
+        plan->wall_offset_ns += lowest;
+}
+
+static int align(aligner *self)
+{
+    merge_plan *plan = self->plan;
+    if (find_hosts(self) < 0)
+        return -1;
+    for (size_t i = 0; i < plan->list->count; i++) {
+        cli_progress((double)i / (double)plan->list->count);
+        if (!plan->list->items[i].skipped && find_ends(self, i) < 0)
+            return -1;
+    }
+    for (const host *machine = self->hosts; machine < self->hosts + self->host_count; machine++)
+        if (machine->ends.count == 0)
+            return tr_fail(EINVAL,
+                           "--align: no phase called '%s' ran on %s; name one that every host "
+                           "ends at the same moment, such as a barrier",
+                           self->phase, name_of(self, machine));
+
+    if (self->host_count < 2)
+        cli_say("--align has nothing to correct: all the traces are of one host and clock");
+    for (uint32_t id = 1; id < self->host_count; id++)
+        correct(self, &self->hosts[id], &self->hosts[0]);
+    for (uint32_t i = 0; i < plan->all.processes.count; i++)
+        plan->processes[i].clock = self->hosts[self->host_of[i]].clock;
+    lift_above_zero(plan);
+    return 0;
+}
+
+int plan_align(merge_plan *plan, const char *phase)
+{
+    size_t room = plan->all.processes.count + 1;
+    aligner self = {.plan = plan,
+                    .phase = phase,
+                    .host_of = tr_alloc(room, sizeof *self.host_of),
+                    .hosts = tr_alloc(room, sizeof *self.hosts)};
+    int result = self.host_of && self.hosts ? align(&self) : -1;
+    free(self.host_of);
+    free(self.hosts);
+    return result;
+}

@@ -1,0 +1,57 @@
+/* What a merge knows of its parts before it plays them, and what it decides from that. */
+#ifndef TOOLS_MERGE_PLAN_H
+#define TOOLS_MERGE_PLAN_H
+
+#include "merge/parts.h"
+
+/* From a process's clock to the merged trace's. The drift counts from `pivot`, and stops growing
+ * outside `from`..`until`. */
+typedef struct {
+    int64_t shift;
+    double drift;
+    uint64_t pivot, from, until;
+} timing;
+
+static inline uint64_t timing_apply(const timing *clock, uint64_t ns)
+{
+    uint64_t held = ns < clock->from ? clock->from : ns > clock->until ? clock->until : ns;
+    int64_t drifted = (int64_t)(clock->drift * (double)(int64_t)(held - clock->pivot));
+    return ns + (uint64_t)clock->shift + (uint64_t)drifted;
+}
+
+typedef struct {
+    tr_run run;
+    uint32_t first_process, process_count, first_lane, lane_count; /* in the plan's `all` */
+} planned_part;
+
+typedef struct {
+    timing clock;
+    uint32_t merged; /* its id in the merged trace */
+} planned_process;
+
+typedef struct {
+    part_list *list;
+    planned_part *parts;        /* one for each of the list */
+    tr_trace all;               /* every part's processes and lanes, part after part */
+    planned_process *processes; /* one for each of `all` */
+    uint32_t *lanes;            /* for each of `all`, its id in the merged trace */
+    int64_t wall_offset_ns;     /* of the merged trace */
+} merge_plan;
+
+/* plan.c: reads the definitions of every part. */
+int plan_survey(merge_plan *plan, part_list *list);
+void plan_free(merge_plan *plan);
+
+/* clocks.c: sets each process's timing by the clocks alone, and says how in `method`. */
+int plan_line_up(merge_plan *plan, const char **method);
+
+/* align.c: corrects the timings by the first and last end of a phase, and says by how much. */
+int plan_align(merge_plan *plan, const char *phase);
+
+/* order.c: defines the processes and lanes of the merged trace, as a viewer should list them. */
+int plan_order(merge_plan *plan, tr_trace *merged);
+
+/* play.c: the merged trace. The plan must outlive it. */
+tr_source *plan_source(merge_plan *plan);
+
+#endif

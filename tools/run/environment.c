@@ -1,0 +1,51 @@
+#include "run/environment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* Takes over `value`, which is NULL after a failure. */
+static int set(const char *variable, char *value)
+{
+    int result = !value ? -1 : setenv(variable, value, 1) < 0 ? tr_fail_memory() : 0;
+    free(value);
+    return result;
+}
+
+/* A copy with `escape` before each `special`. */
+static char *escaped(const char *text, char special, char escape)
+{
+    char *copy = tr_alloc(2 * strlen(text) + 1, 1);
+    for (char *end = copy; copy && *text; text++) {
+        if (*text == special)
+            *end++ = escape;
+        *end++ = *text;
+    }
+    return copy;
+}
+
+int environment_add_options(const char *list)
+{
+    const char *before = getenv("TRACER_OPTIONS");
+    return set("TRACER_OPTIONS",
+               before && *before ? tr_format("%s,%s", before, list) : tr_copy(list));
+}
+
+int environment_add_option(const char *key, const char *value)
+{
+    char *text = escaped(value, ',', '\\');
+    char *item = text ? tr_format("%s=%s", key, text) : NULL;
+    int result = item ? environment_add_options(item) : -1;
+    free(item);
+    free(text);
+    return result;
+}
+
+int environment_set_parts(const char *folder)
+{
+    char *text = escaped(folder, '%', '%');
+    int result = set("TRACER_BASE", text ? tr_format("%s/%%u", text) : NULL);
+    free(text);
+    return result;
+}

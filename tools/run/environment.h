@@ -1,0 +1,14 @@
+/* The variables that make a command's processes record. */
+#ifndef TOOLS_RUN_ENVIRONMENT_H
+#define TOOLS_RUN_ENVIRONMENT_H
+
+/* Adds a list to TRACER_OPTIONS, where a later item overrides an earlier one. */
+int environment_add_options(const char *list);
+
+/* Adds one option, whose value may hold any character. */
+int environment_add_option(const char *key, const char *value);
+
+/* Sets TRACER_BASE so that each process records in `folder`, under a name of its own. */
+int environment_set_parts(const char *folder);
+
+#endif

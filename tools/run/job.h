@@ -1,0 +1,22 @@
+/* One `tracer run`, from the options to the report. */
+#ifndef TOOLS_RUN_JOB_H
+#define TOOLS_RUN_JOB_H
+
+#include "run/child.h"
+#include "sampler/sampler.h"
+
+typedef struct {
+    char **command;
+    const char *name;     /* the base, as the user wrote it */
+    const char *base;     /* from tr_path_base */
+    unsigned outputs;     /* TR_OUTPUT_ bits; OTF2 is written in any case */
+    const char *journals; /* the absolute journal=DIR, or "" */
+    bool sample;
+    sampler_settings sampling;
+} job_settings;
+
+/* Runs the command and makes one trace of it. Each failure has been said by the time this returns
+ * false. `process` has a pid if the command was let start. */
+bool job_run(const job_settings *settings, child *process);
+
+#endif
