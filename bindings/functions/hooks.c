@@ -68,7 +68,9 @@ EXPORTED void hook_enter(void *address, void *caller)
 EXPORTED void hook_exit(void *address, void *caller)
 {
     (void)caller;
-    hook(address, tracer_site_end);
+    /* Until the symbols are read, no function has begun. */
+    if (atomic_load(&symbols_were_read))
+        hook(address, tracer_site_end);
 }
 
 #define EXPORT_HOOKS(version)                                                                      \
