@@ -30,12 +30,12 @@ def bench_sites(bench):
 
 def bench_idle_sites(bench):
     """A whole run of one site, beside the same with a million more that never run."""
-    best = bench.race({"none": traced(program("site_pairs"), 1),
-                       "many": traced(program("site_pairs", "-DIDLE_SITES=1000000"), 1)},
-                      rounds=2 * bench.rounds)
-    # Merely reading each site would take a nanosecond or more.
-    bench.figure("the library's time for a site that never runs",
-                 (best["many"]["job_ns"] - best["none"]["job_ns"]) / 1e6, "ns", at_most=0.5)
+    none, many = (program("site_pairs", "-fno-pie", "-no-pie", *flags)
+                  for flags in ([], ["-DIDLE_SITES=1000000"]))
+    best = bench.race({"none": traced(none, 1), "many": traced(many, 1)}, rounds=2 * bench.rounds)
+    # Merely reading each site would take several nanoseconds, in page faults alone.
+    bench.figure("CPU time for a site that never runs",
+                 (best["many"]["cpu_ns"] - best["none"]["cpu_ns"]) / 1e6, "ns", at_most=1)
 
 
 def bench_functions(bench):

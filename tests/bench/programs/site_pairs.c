@@ -5,6 +5,7 @@
 
 static tracer_site_t site = {.name = "work"};
 
+/* Built without -pie, or the time would be the loader's, which relocates each name. */
 #ifdef IDLE_SITES
 __extension__ tracer_site_t idle[IDLE_SITES] = {[0 ... IDLE_SITES - 1] = {.name = "idle"}};
 #endif
@@ -12,7 +13,6 @@ __extension__ tracer_site_t idle[IDLE_SITES] = {[0 ... IDLE_SITES - 1] = {.name 
 int main(int argc, char **argv)
 {
     uint64_t pairs = count_argument(argc, argv, 1);
-    uint64_t opened = now_ns();
     tracer_t *tracer = tracer_default();
     uint64_t start = now_ns();
     for (uint64_t i = 0; i < pairs; i++) {
@@ -21,6 +21,6 @@ int main(int argc, char **argv)
     }
     print_time("pair_ns", start, pairs);
     need(tracer_close(tracer) == 0, "cannot write the trace");
-    print_time("job_ns", opened, pairs);
+    printf("cpu_ns %llu\n", (unsigned long long)clock_ns(CLOCK_PROCESS_CPUTIME_ID));
     return 0;
 }
