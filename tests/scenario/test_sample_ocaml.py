@@ -3,7 +3,6 @@
 import bisect
 import collections
 import math
-import os
 import re
 import shutil
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import PROGRAMS, report, require, run
-from support.ocaml import compile_ocaml, ocaml5_prefix, require_ocaml
+from support.ocaml import compile_ocaml, ocaml5_environment, ocaml5_prefix, require_ocaml
 from support.sampling import (each_backend, flags_for, needs_sampler, perf_record, sample, share,
                               write_large_ocaml_file)
 
@@ -27,7 +26,7 @@ def plain_program(version, name):
     else:
         prefix = ocaml5_prefix()
         run(prefix / "bin/ocamlopt", "-g", f"{name}.ml", "-o", name,
-            env={"PATH": f"{os.environ['PATH']}:{prefix}/bin", "OCAMLLIB": prefix / "lib/ocaml"})
+            env=ocaml5_environment(prefix))
     return f"./{name}"
 
 
