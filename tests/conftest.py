@@ -17,6 +17,8 @@ def fresh_start(request, tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(INHERITED):
             monkeypatch.delenv(name)
+    if "CHECK_OPTIONS" in os.environ:
+        monkeypatch.setenv("TRACER_OPTIONS", os.environ["CHECK_OPTIONS"])
     monkeypatch.chdir(tmp_path)
     failures = request.session.testsfailed
     yield

@@ -71,11 +71,18 @@ CLEANFILES += libtracer.abi.now
 
 # Other systems.
 CORE_TESTS = $(UNIT_TESTS) $(filter $(CORE_SCENARIOS:%=tests/scenario/test_%.py),$(TESTS))
-CORE_SCENARIOS = classic
+CORE_SCENARIOS = classic recording threads crashes sites
 ZIG = zig
 
+check-core:
+	$(MAKE) check TESTS='$(CORE_TESTS)'
+
+check-monotonic:
+	CHECK_OPTIONS=clock=monotonic $(MAKE) check-core
+
 check-aarch64:
-	+$(CHECKS)/aarch64.sh variants/aarch64 check TESTS='$(CORE_TESTS)'
+	+$(CHECKS)/aarch64.sh variants/aarch64 check-core
+	+$(CHECKS)/aarch64.sh variants/aarch64 check-monotonic
 
 check-macos:
 	+ZIG='$(ZIG)' $(CHECKS)/macos.sh variants/macos
@@ -87,5 +94,5 @@ CLEAN_LOCAL += clean-checks
 clean-checks:
 	rm -rf variants demo
 
-.PHONY: lint lint-sources check-asan check-tsan fuzz check-abi record-abi check-aarch64 check-macos \
-	check-debootstrap
+.PHONY: lint lint-sources check-asan check-tsan fuzz check-abi record-abi check-core check-monotonic \
+	check-aarch64 check-macos check-debootstrap

@@ -41,15 +41,9 @@ make_root() (
     cp -a /usr/aarch64-linux-gnu/lib/*.so.* files/usr/lib/aarch64-linux-gnu/* \
         files/lib/aarch64-linux-gnu/* "$root/lib"
     ln -sf libz.so.1 "$root/lib/libz.so"
-
-    # qemu looks for each file under the root first. An AArch64 kernel says this when it trusts
-    # the cycle counter, and libtracer reads the counter only then.
-    clock=$root/sys/devices/system/clocksource/clocksource0
-    mkdir -p "$clock"
-    echo arch_sys_counter >"$clock/current_clocksource"
 )
 
-[ -d "$root/sys" ] || make_root
+[ -e "$root/lib/libz.so" ] || make_root
 export QEMU_LD_PREFIX="$root" LD_LIBRARY_PATH="$root/lib"
 
 [ -f Makefile ] || "$source_dir/configure" --quiet --host=aarch64-linux-gnu --enable-werror \
