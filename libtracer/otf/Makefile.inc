@@ -34,6 +34,8 @@ libtracer_libcore_la_SOURCES += libtracer/otf/totals.h
 if HAVE_LIBOTF
 libtracer_libcore_la_SOURCES += libtracer/otf/classic_define.c
 libtracer_libcore_la_SOURCES += libtracer/otf/classic_define.h
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_seekable.c
+libtracer_libcore_la_SOURCES += libtracer/otf/classic_seekable.h
 libtracer_libcore_la_SOURCES += libtracer/otf/classic_sink.c
 else
 libtracer_libcore_la_SOURCES += libtracer/otf/classic_absent.c

@@ -21,7 +21,7 @@ static bool is_master(const char *head)
 static bool is_deflated(const char *head)
 {
     unsigned header = (unsigned char)head[0] << 8 | (unsigned char)head[1];
-    return head[0] == 0x78 && header % 31 == 0;
+    return (head[0] == 0x78 || head[0] == 0x08) && header % 31 == 0;
 }
 
 /* TR_ABSENT for a file that no reader would take for a stream of `base`. */

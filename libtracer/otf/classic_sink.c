@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "otf/classic_define.h"
 #include "otf/classic_files.h"
+#include "otf/classic_seekable.h"
 #include "otf/otf.h"
 #include "otf/place.h"
 #include "otf/totals.h"
@@ -157,7 +158,12 @@ static int end_lane(tr_sink *sink)
     if (verdict(self, OTF_WStream_writeEndProcess(self->stream, self->last_tick, self->process)) <
         0)
         return -1;
-    return close_stream(self);
+    if (close_stream(self) < 0)
+        return -1;
+
+    char name[48];
+    snprintf(name, sizeof name, TR_STAGED ".%x.events.z", (unsigned)self->process);
+    return tr_otf_make_seekable(self->stage.fd, name) < 0 ? verdict(self, false) : 0;
 }
 
 static int write_master(classic_sink *self, uint32_t processes)

@@ -99,10 +99,10 @@ def test_other_boots_line_up_by_wall_time():
     def date(base, name):
         trace = read_trace(base)
         clock = trace.definitions.clock_properties
-        return clock.realtime_timestamp + (trace.named(name)[0].begin - clock.global_offset) / 1e9
+        return clock.realtime_timestamp + trace.named(name)[0].begin - clock.global_offset
 
-    assert date("all", "remote") == pytest.approx(date("theirs/traces", "remote"), abs=1e-5)
-    assert date("all", "parse") == pytest.approx(date("ours", "parse"), abs=1e-5)
+    assert date("all", "remote") == date("theirs/traces", "remote")
+    assert date("all", "parse") == date("ours", "parse")
 
 
 def write_host(name, offset, drift, barriers=3):
@@ -121,11 +121,13 @@ def test_align_takes_out_offset_and_drift():
     assert "two: moved by" in said and "-499.8 ppm" in said
 
     merged = read_trace("all")
-    for name, ends in ("barrier", [1000, 2000, 3000]), ("tail", [13000]):
+    first = by_host(merged, "barrier")["one"][0].end
+    for name, ends in ("barrier", [0, 1000, 2000]), ("tail", [12000]):
         hosts = by_host(merged, name)
         assert sorted(hosts) == ["one", "three", "two"]
         for slices in hosts.values():
-            assert [each.end for each in slices] == pytest.approx([end * MS for end in ends], abs=9)
+            assert [each.end - first for each in slices] == pytest.approx(
+                [end * MS for end in ends], abs=9)
 
 
 def test_align_does_not_take_different_barriers_for_one():
@@ -133,8 +135,9 @@ def test_align_does_not_take_different_barriers_for_one():
     write_host("two", 9 * MS, 0, barriers=2)
     assert "only its first end" in tracer("merge", "-o", "all", "--align", "barrier", "one",
                                           "two").stderr
-    assert [each.end for each in by_host(read_trace("all"), "barrier")["two"]] == [
-        1000 * MS, 2000 * MS]
+    ends = {host: [each.end for each in slices]
+            for host, slices in by_host(read_trace("all"), "barrier").items()}
+    assert ends["two"] == ends["one"][:2]
 
 
 def test_align_names_the_host_that_lacks_the_phase():

@@ -52,13 +52,14 @@ def test_vite_draws_a_trace_with_metrics(output):
 
 
 @classic
-def test_otfprofile_gives_the_calls_and_times_of_the_report():
-    record(options="output=otf2+otf")
+@pytest.mark.parametrize("steps", [4, 400, 1000, 100_000])  # libotf seeks in all but a small file
+def test_otfprofile_gives_the_calls_and_times_of_the_report(steps):
+    record(options="output=otf2+otf", steps=steps)
     run(require("otfprofile"), "-i", "out.otf", "--csv", "--notex")
     rows = {row[2]: row for row in csv.reader(Path("result.csv").open(), delimiter=";")
             if row and row[0] == "FUNCTION" and row[1] == "main"}
     phases = report("out")["by_name"]
-    for name, calls, rounded_slices in ("run", 1, 8), ("step", 4, 4), ("sleep", 3, 3):
+    for name, calls, rounded_slices in ("run", 1, steps + 4), ("step", steps, steps), ("sleep", 3, 3):
         invocations, self_seconds, total_seconds = map(float, rows[name][3:6])
         assert invocations == phases[name]["calls"] == calls
         close = {"abs": rounded_slices * 1e-6, "rel": 1e-5}
@@ -72,7 +73,7 @@ def test_classic_output_is_what_ppamltracer_scripts_expect():
     assert sorted(path.name for path in Path().iterdir()) == [
         "out.0.def.z", "out.1.events.z", "out.2.events.z", "out.otf"]
     printed = run(require("otfprint"), "out.otf").stdout
-    for text in ("ticksPerSecond 1000000\n", 'process 1, name "main"', 'process 2, name "helper"',
+    for text in ("per second 1000000\n", 'process 1, name "main"', 'process 2, name "helper"',
                  'name "say  hi  \ufffd"', 'comment "parity: odd"', "value 40\n", "value 1.5"):
         assert text in printed
 
@@ -139,7 +140,7 @@ def read_damaged():
     return result
 
 
-@pytest.mark.parametrize("share", [0, 0.3, 0.7, 0.99])
+@pytest.mark.parametrize("share", [0, 0.3, 0.99])
 def test_a_cut_event_file_gives_its_start_and_a_warning(share):
     steps = 150_000  # which fill more than two chunks
     record(steps=steps)

@@ -1,0 +1,8 @@
+/* Making a zlib stream of events readable by libotf. */
+#ifndef TR_OTF_CLASSIC_SEEKABLE_H
+#define TR_OTF_CLASSIC_SEEKABLE_H
+
+/* Rewrites the file `name` in that folder, if it needs it. Sets only errno. */
+int tr_otf_make_seekable(int folder, const char *name);
+
+#endif
