@@ -73,7 +73,7 @@ def test_classic_output_is_what_ppamltracer_scripts_expect():
     assert sorted(path.name for path in Path().iterdir()) == [
         "out.0.def.z", "out.1.events.z", "out.2.events.z", "out.otf"]
     printed = run(require("otfprint"), "out.otf").stdout
-    for text in ("per second 1000000\n", 'process 1, name "main"', 'process 2, name "helper"',
+    for text in ("TicksPerSecond 1000000\n", 'process 1, name "main"', 'process 2, name "helper"',
                  'name "say  hi  \ufffd"', 'comment "parity: odd"', "value 40\n", "value 1.5"):
         assert text in printed
 
