@@ -11,17 +11,17 @@ typedef struct {
     _Alignas(CACHE_LINE) char bytes[BLOCK_BYTES];
 } block;
 
-static block *_Atomic newest;
+/* Leak checkers look in static memory, and so see that the objects' symbols are still in use. */
+static block first;
+static block *_Atomic newest = &first;
 
 void *pool_take(size_t size)
 {
     size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     block *current = atomic_load(&newest);
-    if (current) {
-        size_t start = atomic_fetch_add(&current->used, size);
-        if (start + size <= BLOCK_BYTES)
-            return current->bytes + start;
-    }
+    size_t start = atomic_fetch_add(&current->used, size);
+    if (start + size <= BLOCK_BYTES)
+        return current->bytes + start;
 
     /* Threads that get here together each start a block, and all but one stay untouched. */
     int error = errno;
