@@ -11,7 +11,11 @@ ask() {
 }
 
 case $1 in
-cflags) flags=${TRACER_CFLAGS-$(ask --cflags)} ;;
+cflags)
+    flags=${TRACER_CFLAGS-$(ask --cflags)}
+    # One jump fewer in each begin and end.
+    [ "$(uname)" != Linux ] || flags="$flags -fno-plt"
+    ;;
 libs) flags="${TRACER_LIBS-$(ask --libs) -Wl,-rpath,$(ask --variable=libdir)} -lpthread" ;;
 esac
 
