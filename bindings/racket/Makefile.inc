@@ -20,6 +20,7 @@ RACKET_PACKAGE += bindings/racket/tracer/private/traced-in.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/traced-procedure.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/tracer.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/values.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/wind.rkt
 RACKET_PACKAGE += bindings/racket/tracer/scribblings/tracer.scrbl
 
 RACKET_TESTS =

@@ -2,7 +2,6 @@
 ;; The functions of tracer.h, unchecked. A handle is an integer, and NULL is 0.
 
 (require ffi/unsafe
-         ffi/unsafe/vm
          "library.rkt"
          "shared.rkt")
 
@@ -43,7 +42,8 @@
       [(double) _double]
       [(void) _void]))
   (if chez?
-      (vm-eval `(foreign-procedure ,(cast (c-address name) _pointer _uintptr) ,arguments ,result))
+      (chez-compile
+       `(foreign-procedure ,(cast (c-address name) _pointer _uintptr) ,arguments ,result))
       (get-ffi-obj name libtracer (_cprocedure (map ctype arguments) (ctype result)))))
 
 (define _handle _uintptr)

@@ -37,8 +37,8 @@
 
 (define (add-lane! tracer track borrowed?)
   (define runner (current-runner))
-  (define new (lane (tracer-handle tracer) track borrowed? 0 0))
-  (set-runner-lanes! runner (cons new (filter lane-tracer (runner-lanes runner))))
+  (define new (make-lane (tracer-handle tracer) track borrowed? 0 0))
+  (set-runner-lanes! runner (cons new (filter (λ (lane) (lane-tracer lane)) (runner-lanes runner))))
   new)
 
 (define (retire! lane)

@@ -19,7 +19,7 @@
   (cond
     [program
      (define-values (process out in _)
-       (subprocess #f #f #f 'stdout program "--silence-errors" "--variable=libdir" "tracer"))
+       (subprocess #f #f 'stdout program "--silence-errors" "--variable=libdir" "tracer"))
      (close-output-port in)
      (define folder (read-line out))
      (close-input-port out)
@@ -37,12 +37,11 @@
     (build-path prefix folder)))
 
 (define (search)
-  ;; A sandbox may forbid the looking around.
-  (with-handlers ([exn:fail? (λ (_) #f)])
-    (or (and libdir (load-from libdir))
-        (load-from #f)
-        (ormap load-from (pkg-config-folders))
-        (ormap load-from (prefix-folders)))))
+  (or (and libdir (load-from libdir))
+      (load-from #f)
+      ;; A sandbox may forbid running a program.
+      (ormap load-from (with-handlers ([exn:fail? (λ (_) '())]) (pkg-config-folders)))
+      (ormap load-from (prefix-folders))))
 
 ;; An ffi-lib, or #f.
 (define libtracer (place-wide 'library search))

@@ -6,7 +6,11 @@
          "ffi.rkt"
          "lane.rkt"
          "runner.rkt"
-         "tracer.rkt")
+         "tracer.rkt"
+         "wind.rkt")
+
+;; Every export checks its arguments itself.
+(#%declare #:unsafe)
 
 (provide phase?
          phase-tracer
@@ -30,26 +34,29 @@
     (tracer_track_add (lane-track lane) counter (- now (lane-allocated lane))))
   (set-lane-allocated! lane now))
 
+;; As `wind` asks, no call follows the event.
 (define-syntax-rule (record! event phase lane depth-change)
   (let ([counter (tracer-allocation (phase-tracer phase))])
     (when counter (charge-allocation! lane counter))
-    (set-lane-depth! lane (fxmax 0 (fx+ (lane-depth lane) depth-change)))
-    (event (lane-track lane) (phase-handle phase))))
+    (event (lane-track lane) (phase-handle phase))
+    (set-lane-depth! lane (fx+ (lane-depth lane) depth-change))))
 
 ;; The first slice keeps its lane for its end. A continuation may run later slices in several threads
 ;; at once, so those look it up again.
 (define (run-phase phase thunk)
   (define tracer (phase-tracer phase))
-  (define first-lane #f) ; #f, then the lane, then 'resumed
-  (dynamic-wind
+  (define first-lane (current-lane tracer))
+  (define slices 0)
+  (wind
    (λ ()
-     (define lane (current-lane tracer))
-     (define resumed? first-lane)
-     (set! first-lane (if resumed? 'resumed lane))
-     (record! (if resumed? tracer_track_reenter tracer_track_begin) phase lane 1))
+     (set! slices (fx+ slices 1))
+     (if (eq? slices 1)
+         (record! tracer_track_begin phase first-lane 1)
+         (let ([lane (current-lane tracer)])
+           (record! tracer_track_reenter phase lane 1))))
    thunk
    (λ ()
-     (define lane (let ([lane first-lane]) (if (eq? lane 'resumed) (current-lane tracer) lane)))
+     (define lane (if (eq? slices 1) first-lane (current-lane tracer)))
      (record! tracer_track_end phase lane -1)
      (release-lane! lane tracer))))
 
@@ -63,7 +70,7 @@
 (define (call-with-phase-running phase thunk)
   (check 'call-with-phase-running phase? phase)
   (check-procedure 'call-with-phase-running 0 thunk)
-  (run-phase phase thunk))
+  (run-phase phase (λ () (thunk))))
 
 (define-syntax-rule (let/phase tracer [id name option ...] body0 body ...)
   (call-with-phase tracer name option ... (λ (id) body0 body ...)))

@@ -2,30 +2,40 @@
 ;; Which track the running code records on. Racket threads share an OS thread and futures move
 ;; between several, so C's notion of the current track is of no use here.
 
-(require "shared.rkt")
+(require racket/unsafe/ops
+         "shared.rkt")
 
-(provide (struct-out runner)
-         (struct-out lane)
-         current-runner
+(provide current-runner
          find-lane)
 
-;; A Racket thread, or a future. `watched?` is whether its end will close its lanes.
-(struct runner (lanes watched?) #:mutable #:prefab)
+;; Every instance of this module must know these records. A prefab struct would do, but its accessors
+;; are not inlined.
+(define-syntax-rule (define-record make [index get set] ...)
+  (begin
+    (provide make get ... set ...)
+    (define (make get ...) (vector get ...))
+    (define-syntax-rule (get record) (unsafe-vector*-ref record index)) ...
+    (define-syntax-rule (set record value) (unsafe-vector*-set! record index value)) ...))
 
-;; A runner's track in one tracer. Closing a lane sets `tracer` to #f and `track` to NULL.
-(struct lane (tracer      ; the tracer's handle
-              track
-              borrowed?   ; by a future, until its depth is 0 again
-              depth       ; how many phases are open
-              allocated)  ; the process's count of bytes at the last begin or end
-  #:mutable #:prefab)
+;; A Racket thread, or a future.
+(define-record make-runner
+  [0 runner-lanes    set-runner-lanes!]
+  [1 runner-watched? set-runner-watched?!]) ; whether its end will close its lanes
+
+;; A runner's track in one tracer. Closing a lane sets its tracer to #f and its track to NULL.
+(define-record make-lane
+  [0 lane-tracer    set-lane-tracer!]     ; the tracer's handle
+  [1 lane-track     set-lane-track!]
+  [2 lane-borrowed? set-lane-borrowed?!]  ; by a future, until its depth is 0 again
+  [3 lane-depth     set-lane-depth!]      ; how many phases are open
+  [4 lane-allocated set-lane-allocated!]) ; the process's count of bytes at the last begin or end
 
 ;; The cell is not preserved: a new thread or future starts with #f.
 (define runner-cell (place-wide 'runner (λ () (make-thread-cell #f))))
 
 (define (current-runner)
   (or (thread-cell-ref runner-cell)
-      (let ([new (runner '() #f)])
+      (let ([new (make-runner '() #f)])
         (thread-cell-set! runner-cell new)
         new)))
 

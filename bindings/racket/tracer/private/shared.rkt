@@ -1,13 +1,14 @@
 #lang racket/base
 ;; State that is wider than a module's instance. The compiler instantiates a library afresh for each
 ;; module that it expands, and so does each place, but all of them feed one C library.
-;; What is shared must mean the same to every instance: no structs but prefab ones.
+;; What is shared must mean the same to every instance: it holds no struct of ours.
 
 (require ffi/unsafe/atomic
          ffi/unsafe/global
          ffi/unsafe/vm)
 
 (provide chez?
+         chez-compile
          original-place?
          place-wide
          process-wide
@@ -17,6 +18,10 @@
 (define chez?
   (and (eq? (system-type 'vm) 'chez-scheme)
        (not (equal? (getenv "TRACER_RACKET_FFI") "portable"))))
+
+;; The value of a Chez Scheme expression, compiled without checks.
+(define (chez-compile expression)
+  (vm-eval `(parameterize ([optimize-level 3]) (compile ',expression))))
 
 (define (original-place?)
   (or (not chez?) (zero? ((vm-primitive 'get-thread-id)))))

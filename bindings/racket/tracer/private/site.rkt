@@ -6,6 +6,8 @@
          "phase.rkt"
          "tracer.rkt")
 
+(#%declare #:unsafe)
+
 (provide make-site
          call-at-site
          with-phase

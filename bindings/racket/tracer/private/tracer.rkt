@@ -6,6 +6,8 @@
          "ffi.rkt"
          "shared.rkt")
 
+(#%declare #:unsafe)
+
 (provide (struct-out tracer)
          handle->tracer
          forget-tracer!
@@ -20,10 +22,10 @@
   #:authentic #:sealed)
 
 (define known (box (hasheqv)))
-(define latest (tracer #f #f #f))
+(define latest (box (tracer #f #f #f)))
 
 (define (handle->tracer handle)
-  (define cached latest)
+  (define cached (unbox* latest))
   (if (eqv? (tracer-handle cached) handle) cached (look-up handle)))
 
 (define (look-up handle)
@@ -32,7 +34,7 @@
     (update! known (λ (all) (hash-update all handle values new))))
   (define found (hash-ref (unbox known) handle #f))
   (cond
-    [found (set! latest found) found]
+    [found (set-box! latest found) found]
     [else (look-up handle)]))
 
 (define (allocation-counter handle)

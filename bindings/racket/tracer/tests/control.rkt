@@ -1,7 +1,8 @@
 #lang racket/base
 ;; A phase ends on any exit from its body, and begins again on any return to it.
 
-(require racket/generator
+(require json
+         racket/generator
          rackunit
          tracer
          "support.rkt")
@@ -28,6 +29,43 @@
 
 (test-case "a break ends a phase"
   (check-exit (catching exn:break?) (λ () (break-thread (current-thread)) (sync never-evt)) #t))
+
+(define (break-repeatedly times spin)
+  (define ready (make-semaphore))
+  (define (endure)
+    (for ([turn times])
+      (with-handlers ([exn:break? void])
+        (semaphore-post ready)
+        ;; The scheduler counts calls, so this moves the point at which the break comes.
+        (for ([_ turn]) (random))
+        (parameterize-break #t (spin)))))
+  (define victim (parameterize-break #f (thread endure)))
+  (for ([_ times])
+    (semaphore-wait ready)
+    (break-thread victim))
+  (thread-wait victim))
+
+(test-case "a break at any moment needs no repair"
+  (define (spin) (with-phase "outer" (with-phase "inner" (void))) (spin))
+  (call-with-base
+   (λ (base)
+     (let/tracer [_ base #:options "output=profile"] (break-repeatedly 100 spin))
+     (define profile (call-with-input-file (format "~a.profile.json" base) read-json))
+     (check-equal? (list (hash-ref profile 'unclosed) (hash-ref profile 'stray_ends)) '(0 0)))))
+
+(test-case "the thunks of a dynamic-wind run in their turn, with their own parameters"
+  (define setting (make-parameter 'outside))
+  (define seen '())
+  (define (see name) (with-phase name (set! seen (cons (setting) seen))))
+  (define trace
+    (traced [tracer]
+      (let/ec out
+        (with-phase "a"
+          (dynamic-wind void
+                        (λ () (parameterize ([setting 'inside]) (with-phase "b" (see "in") (out))))
+                        (λ () (see "post")))))))
+  (check-equal? seen '(outside inside))
+  (check-equal? (paths trace) '("a" "a/b" "a/b/in" "a/post")))
 
 (test-case "an escape or a jump ends a phase"
   (for ([capture (list call/ec call/cc)])
