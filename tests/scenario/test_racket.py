@@ -10,9 +10,8 @@ import pytest
 from support import (BUILD, PROGRAMS, SOURCE, built_with, listings, read_trace, report, require,
                      run, vite_rectangles)
 
-COLLECTS = BUILD / "_build/racket"
-SUITES = sorted(path.stem for path in (SOURCE / "bindings/racket/tracer/tests").glob("*.rkt")
-                if path.stem != "support")
+SUITES = sorted(BUILD / "_build/racket/tracer/tests" / path.name
+                for path in (SOURCE / "bindings/racket/tracer/tests").glob("*.rkt"))
 PORTABLE = {"TRACER_RACKET_FFI": "portable"}
 PAUSE = "garbage collection"
 
@@ -33,12 +32,10 @@ def phases(base):
 
 
 @pytest.mark.parametrize("env", [{}, PORTABLE], ids=["chez", "portable"])
-@pytest.mark.parametrize("suite", SUITES)
-def test_rackunit(suite, env):
+def test_rackunit(env):
     require("otf2-print")
-    path = COLLECTS / f"tracer/tests/{suite}.rkt"
-    run("raco", "make", path)
-    result = run("raco", "test", path, env=env)
+    run("raco", "make", *SUITES, timeout=600)
+    result = run("raco", "test", "--direct", *SUITES, env=env, timeout=600)
     assert re.search(r"\b[1-9]\d* tests passed", result.stdout)
     assert result.stderr == ""
 

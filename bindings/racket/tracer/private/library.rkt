@@ -29,7 +29,10 @@
 
 (define (prefix-folders)
   (define command (find-executable-path "tracer"))
-  (for*/list ([prefix (list (and command (simplify-path (build-path command 'up 'up)))
+  (define (command-prefix follow-link?)
+    (and command (simplify-path (build-path command 'up 'up) follow-link?)))
+  (for*/list ([prefix (list (command-prefix #f)
+                            (command-prefix #t)
                             (build-path (find-system-path 'home-dir) ".local")
                             "/usr/local")]
               #:when prefix
