@@ -119,7 +119,8 @@ def test_the_time_in_a_library_without_source_is_its_group():
 @each_backend
 def test_a_stack_of_far_over_64_kib_is_whole_and_its_recursion_appears_once(backend):
     result = sample(backend, work_program(), "deep", 500, 3000)
-    assert share(result, "main", "deep", "descend", "burn") > 85
+    # Not all: with perf events, the process may end before the last stacks have been read.
+    assert share(result, "main", "deep", "descend", "burn") > 60
 
 
 @each_backend
