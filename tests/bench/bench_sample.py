@@ -63,7 +63,7 @@ def bench_compiler(bench):
     })
     slowdown_figures(bench, best)
     for name in ("perf", "tracer"):
-        bench.figure(f"{name}: from the start to a printed report", best[name]["report_ns"] / 1e9, "s")
+        bench.figure(f"{name}: time to a printed report", best[name]["report_ns"] / 1e9, "s")
         bench.figure(f"{name}: files", best[name]["file_bytes"] / MIB, "MiB")
     bench.figure("time to a report, to perf's",
                  best["tracer"]["report_ns"] / best["perf"]["report_ns"], "x", at_most=0.5)

@@ -167,7 +167,7 @@ def test_cplusplus_is_demangled():
 @each_backend
 def test_jit_code_is_named_from_its_perf_map(backend):
     Path("hot.js").write_text("""
-        function hotLoop(n) { let x = 1; for (let i = 0; i < n; i++) x = (x * 31 + i) | 0; return x; }
+        function hotLoop(n) { let x = 1; while (n--) x = (x * 31 + n) | 0; return x; }
         require("fs").writeFileSync("pid", String(process.pid));
         for (let i = 0; i < 300; i++) hotLoop(1e6);""")
     result = sample(backend, require("node"), "--perf-basic-prof", "hot.js")
@@ -233,6 +233,7 @@ def test_the_manual_s_commands_work_and_others_read_the_result():
     commands, = listings("docs/sampling.md", "sh", "Sampling")
     run("sh", "-ec", commands.replace("./solver input", "./solver split 200"))
     assert "main;split;seventy;work " in Path("solver.folded").read_text()
-    assert "seventy" in tracer("diff", "solver-trace", "--vs", "solver-trace", "--format", "json").stdout
+    comparison = tracer("diff", "--format", "json", "solver-trace", "--vs", "solver-trace")
+    assert "seventy" in comparison.stdout
     tracer("view", "-o", "page.html", "solver-trace")
     assert vite_rectangles("solver-trace.otf2") > 4

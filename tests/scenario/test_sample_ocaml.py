@@ -66,8 +66,8 @@ def test_sampled_gc_overhead_agrees_with_the_binding_s(backend):
 
 
 def function_starts(program):
-    return sorted(int(start, 16) for start in
-                  re.findall(r"FDE .* pc=(\w+)\.\.", run(require("readelf"), "-wNf", program).stdout))
+    tables = run(require("readelf"), "-wNf", program).stdout
+    return sorted(int(start, 16) for start in re.findall(r"FDE .* pc=(\w+)\.\.", tables))
 
 
 def perf_self_samples(program):
@@ -86,7 +86,8 @@ def perf_self_samples(program):
 
 def test_the_compiler_s_ten_hottest_functions_are_those_that_perf_finds():
     compiler = write_large_ocaml_file(1000)
-    run(*perf_record("tracer", "run", "-o", "trace", "--sample", *flags_for("perf"), "--", *compiler))
+    run(*perf_record("tracer", "run", "-o", "trace", "--sample", *flags_for("perf"), "--",
+                     *compiler))
     result, theirs, ours = report("trace"), perf_self_samples(compiler[0]), collections.Counter()
     for row in result["phases"]:
         if not re.match(r"\[|lib|ld-", row["group"]):

@@ -77,5 +77,5 @@ let rec weigh{n} table depth = function
 
 def perf_record(*command):
     """The command that records the way we are compared with, into perf.data."""
-    return [require("perf"), "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock", "-F", 997,
-            "--call-graph", "dwarf", "-o", "perf.data", "--", *command]
+    return [require("perf"), "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock",
+            "-F", 997, "--call-graph", "dwarf", "-o", "perf.data", "--", *command]
