@@ -60,10 +60,10 @@ static OTF2_FlushType before_flush(void *data, OTF2_FileType type, OTF2_Location
     return ((const tr_otf2_chunk *)data)->discard ? OTF2_NO_FLUSH : OTF2_FLUSH;
 }
 
-bool tr_otf2_chunk_attach(tr_otf2_chunk *chunk, OTF2_Archive *archive, tr_watch *watch)
+void tr_otf2_chunk_attach(tr_otf2_chunk *chunk, OTF2_Archive *archive, tr_watch *watch)
 {
     static const OTF2_MemoryCallbacks memory = {lend, take_back};
     static const OTF2_FlushCallbacks flush = {before_flush, NULL};
-    return tr_watch_ok(watch, OTF2_Archive_SetMemoryCallbacks(archive, &memory, chunk)) &&
-           tr_watch_ok(watch, OTF2_Archive_SetFlushCallbacks(archive, &flush, chunk));
+    tr_watch_ok(watch, OTF2_Archive_SetMemoryCallbacks(archive, &memory, chunk));
+    tr_watch_ok(watch, OTF2_Archive_SetFlushCallbacks(archive, &flush, chunk));
 }

@@ -17,7 +17,7 @@ typedef struct {
 } tr_otf2_chunk;
 
 int tr_otf2_chunk_map(tr_otf2_chunk *chunk);
-bool tr_otf2_chunk_attach(tr_otf2_chunk *chunk, OTF2_Archive *archive, tr_watch *watch);
+void tr_otf2_chunk_attach(tr_otf2_chunk *chunk, OTF2_Archive *archive, tr_watch *watch);
 void tr_otf2_chunk_unmap(tr_otf2_chunk *chunk);
 
 #endif

@@ -32,6 +32,33 @@ static int verdict(const otf2_sink *self, const tr_watch *watch)
     return tr_watch_verdict(watch, "write", self->base);
 }
 
+/* Left to make up an id, libotf2 calls gethostid, which may wait seconds for a name server. */
+static void set_trace_id(const otf2_sink *self)
+{
+#ifdef HAVE_OTF2_ARCHIVE_SET_TRACE_ID
+    extern OTF2_ErrorCode otf2_archive_set_trace_id(OTF2_Archive *, uint64_t);
+    uint64_t place = tr_hash(tr_hash((uint32_t)getpid(), tr_os_host().text), self->base);
+    otf2_archive_set_trace_id(self->archive, (place << 32 ^ tr_clock_ns()) | 1);
+#else
+    (void)self;
+#endif
+}
+
+static void open_archive(otf2_sink *self, tr_watch *watch)
+{
+    self->archive =
+        OTF2_Archive_Open(self->stage.path, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
+                          OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (!tr_watch_got(watch, self->archive))
+        return;
+
+    /* Closing the archive, even to give it up, needs all three of these. */
+    set_trace_id(self);
+    tr_otf2_chunk_attach(&self->chunk, self->archive, watch);
+    if (tr_watch_ok(watch, OTF2_Archive_SetSerialCollectiveCallbacks(self->archive)))
+        tr_watch_ok(watch, OTF2_Archive_OpenEvtFiles(self->archive));
+}
+
 static int start(tr_sink *sink, const tr_trace *trace)
 {
     otf2_sink *self = (otf2_sink *)sink;
@@ -43,13 +70,8 @@ static int start(tr_sink *sink, const tr_trace *trace)
     tr_watch watch;
     tr_watch_begin(&watch);
     self->attributes = OTF2_AttributeList_New();
-    self->archive =
-        OTF2_Archive_Open(self->stage.path, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
-                          OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    if (tr_watch_got(&watch, self->attributes) && tr_watch_got(&watch, self->archive) &&
-        tr_otf2_chunk_attach(&self->chunk, self->archive, &watch) &&
-        tr_watch_ok(&watch, OTF2_Archive_SetSerialCollectiveCallbacks(self->archive)))
-        tr_watch_ok(&watch, OTF2_Archive_OpenEvtFiles(self->archive));
+    if (tr_watch_got(&watch, self->attributes))
+        open_archive(self, &watch);
     return verdict(self, &watch);
 }
 
@@ -197,18 +219,6 @@ static void set_label(OTF2_Archive *archive, OTF2_ErrorCode (*set)(OTF2_Archive 
     tr_watch_ok(watch, set(archive, label));
 }
 
-/* Left to make up an id, libotf2 calls gethostid, which may wait seconds for a name server. */
-static void set_trace_id(const otf2_sink *self)
-{
-#ifdef HAVE_OTF2_ARCHIVE_SET_TRACE_ID
-    extern OTF2_ErrorCode otf2_archive_set_trace_id(OTF2_Archive *, uint64_t);
-    uint64_t place = tr_hash(tr_hash((uint32_t)getpid(), tr_os_host().text), self->base);
-    otf2_archive_set_trace_id(self->archive, (place << 32 ^ tr_clock_ns()) | 1);
-#else
-    (void)self;
-#endif
-}
-
 static void write_anchor(otf2_sink *self, tr_watch *watch)
 {
     const tr_trace *trace = self->contents.trace;
@@ -217,7 +227,6 @@ static void write_anchor(otf2_sink *self, tr_watch *watch)
         set_label(self->archive, OTF2_Archive_SetDescription, tr_process(trace, 0)->command, watch);
         set_label(self->archive, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
     }
-    set_trace_id(self);
     tr_otf2_properties properties = {trace->run, self->contents.notes.count};
     tr_otf2_write_properties(self->archive, &properties, watch);
     tr_watch_ok(watch, OTF2_Archive_Close(self->archive));

@@ -26,9 +26,6 @@ static const format formats[] = {
 #endif
 };
 
-#define EACH_FORMAT(kind)                                                                          \
-    for (const format *kind = formats; kind < formats + TR_COUNT(formats); kind++)
-
 /* The library changes a folder through these three, so they can kill it at every step. */
 static int steps_to_live;
 
@@ -94,8 +91,7 @@ static void create(const char *path)
 static void a_trace_is_replaced_whole_and_removed_whole(void **state)
 {
     (void)state;
-    EACH_FORMAT(kind)
-    {
+    for (const format *kind = formats; kind < formats + TR_COUNT(formats); kind++) {
         assert_int_equal(write_pairs(kind, 3, 5), 0);
         assert_int_equal(write_pairs(kind, 2, 7), 0);
         assert_files(kind->files);
@@ -136,8 +132,7 @@ static void a_forked_childs_trace_is_not_part_of_its_parents(void **state)
     (void)state;
     script *child = script_of_pairs(1, 1);
     assert_int_equal(script_write(child, tr_otf2_sink("out.1234")), 0);
-    EACH_FORMAT(kind)
-    {
+    for (const format *kind = formats; kind < formats + TR_COUNT(formats); kind++) {
         assert_int_equal(write_pairs(kind, 2, 1), 0);
         assert_int_equal(kind->remove("out"), 0);
     }
@@ -148,8 +143,7 @@ static void a_forked_childs_trace_is_not_part_of_its_parents(void **state)
 static void a_second_writer_at_one_base_is_refused(void **state)
 {
     (void)state;
-    EACH_FORMAT(kind)
-    {
+    for (const format *kind = formats; kind < formats + TR_COUNT(formats); kind++) {
         tr_sink *first = kind->sink("out");
         tr_trace trace = {0};
         assert_int_equal(tr_sink_start(first, &trace), 0);
@@ -177,8 +171,7 @@ static bool write_until_killed(const format *kind, int steps)
 static void a_kill_at_any_step_leaves_no_mix_and_no_obstacle(void **state)
 {
     (void)state;
-    EACH_FORMAT(kind)
-    {
+    for (const format *kind = formats; kind < formats + TR_COUNT(formats); kind++) {
         int steps = 0;
         for (bool finished = false; !finished;) {
             assert_int_equal(write_pairs(kind, 3, 5), 0);
@@ -211,8 +204,7 @@ static int write_within(const format *kind, rlim_t limit, uint64_t pairs)
 static void a_failed_write_is_reported_and_spares_the_old_trace(void **state)
 {
     (void)state;
-    EACH_FORMAT(kind)
-    {
+    for (const format *kind = formats; kind < formats + TR_COUNT(formats); kind++) {
         assert_int_equal(write_pairs(kind, 2, 7), 0);
         assert_int_equal(write_within(kind, 0, 1), EFBIG);
         assert_int_equal(write_within(kind, 64, 1), EFBIG);
