@@ -6,8 +6,16 @@ import { launch, newTab, openViewer } from "./browser.js";
 const browser = await launch();
 try {
   const { page, complaints } = await newTab(browser);
+  // Noted inside the page, since the driver hears of it late. The task after a frame follows its paint.
+  await page.addInitScript(() => {
+    const observer = new MutationObserver(() => setTimeout(() => performance.mark("drawn")));
+    observer.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+  });
   const viewer = await openViewer(page, process.argv[2]);
-  console.log("first_ms", await page.evaluate(() => performance.now()));
+  const first = await page.waitForFunction(
+    () => performance.getEntriesByName("drawn")[0]?.startTime,
+  );
+  console.log("first_ms", await first.jsonValue());
   const times = await viewer.evaluate(async ({ timeline: { surface, viewport } }) => {
     const moves = [...Array(25).fill(1.5), ...Array(25).fill(1 / 1.5)];
     const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
