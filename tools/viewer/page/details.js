@@ -52,7 +52,7 @@ function pathSection({ parent, calls, total, self }) {
     "This call path",
     facts([
       ["Called by", parent && label(parent.phase)],
-      ["Calls", count(calls)],
+      ["Calls", calls > 0 && count(calls)],
       ["Total", duration(total)],
       ["Self", duration(self)],
       ["Share of caller", parent && percent(total, parent.total)],
@@ -64,17 +64,18 @@ function pathSection({ parent, calls, total, self }) {
 function figuresSection(phase) {
   /** @type {[string, string][]} */
   const counters = phase.counters.map((it) => [label(it.metric), amount(it.amount, it.metric)]);
+  const isExact = phase.kind !== "samples";
   return section(
-    "All calls",
+    isExact ? "All calls" : "All samples",
     facts([
-      ["Calls", count(phase.calls)],
+      ["Calls", isExact && count(phase.calls)],
       ["Total", duration(phase.total)],
       ["Self", duration(phase.self)],
       ["In GC", phase.gc > 0 && `${duration(phase.gc)} (${percent(phase.gc, phase.total)})`],
-      ["Min", duration(phase.min)],
-      ["Median", duration(phase.median)],
-      ["p99", duration(phase.p99)],
-      ["Max", duration(phase.max)],
+      ["Min", isExact && duration(phase.min)],
+      ["Median", isExact && duration(phase.median)],
+      ["p99", isExact && duration(phase.p99)],
+      ["Max", isExact && duration(phase.max)],
       ...counters,
     ]),
   );

@@ -90,12 +90,13 @@ export class FlameGraph {
     const index = level?.row.nearest(this.viewport.timeAt(x), 2 * this.viewport.nsPerPixel) ?? -1;
     if (index < 0) return null;
     const path = level.paths[index];
+    const calls = path.calls > 0 ? ` in ${counted(path.calls, "call")}` : "";
     const share =
       path.parent && `${percent(path.total, path.parent.total)} of ${label(path.parent.phase)}`;
     return {
       tooltip: [
         label(path.phase),
-        `${duration(path.total)} in ${counted(path.calls, "call")}, self ${duration(path.self)}`,
+        `${duration(path.total)}${calls}, self ${duration(path.self)}`,
         share,
         path.phase.kind === "samples" && "Estimated from samples",
       ],

@@ -60,6 +60,7 @@ export class Surface {
     const height = Math.round(this.height * devicePixelRatio);
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
+    this.context.textRendering = "optimizeSpeed"; // No ligatures.
     this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   }
 }

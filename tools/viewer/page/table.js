@@ -35,12 +35,12 @@ function counterColumn(metric) {
 }
 
 /** @param {Trace} trace @returns {Column[]} */
-function columnsOf({ run, metrics }) {
+function columnsOf({ phases, metrics }) {
   return [
     { title: "Calls", value: (phase) => phase.calls, text: count, unit: "" },
     { ...timeColumn("Total", (phase) => phase.total), hasBar: true },
     { ...timeColumn("Self", (phase) => phase.self), hasBar: true },
-    ...(run.gc > 0 ? [timeColumn("GC", (phase) => phase.gc)] : []),
+    ...(phases.some((phase) => phase.gc > 0) ? [timeColumn("GC", (phase) => phase.gc)] : []),
     timeColumn("Median", (phase) => phase.median),
     timeColumn("p99", (phase) => phase.p99),
     timeColumn("Max", (phase) => phase.max),
