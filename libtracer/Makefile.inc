@@ -29,6 +29,7 @@ libtracer_libcore_la_SOURCES += libtracer/base/text.h
 libtracer_libcore_la_SOURCES += libtracer/base/units.c
 libtracer_libcore_la_SOURCES += libtracer/base/units.h
 libtracer_libcore_la_SOURCES += libtracer/stream/filters.h
+libtracer_libcore_la_SOURCES += libtracer/stream/relay.c
 libtracer_libcore_la_SOURCES += libtracer/stream/repair.c
 libtracer_libcore_la_SOURCES += libtracer/stream/stream.c
 libtracer_libcore_la_SOURCES += libtracer/stream/stream.h

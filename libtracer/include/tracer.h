@@ -15,9 +15,16 @@
 #include <stdint.h>
 
 #ifdef __GNUC__
-#define TRACER_API_ __attribute__((visibility("default")))
+#define TRACER_DATA_ __attribute__((visibility("default")))
 #else
-#define TRACER_API_
+#define TRACER_DATA_
+#endif
+
+/* Without a PLT a call is one jump less, and the first is not slowed by the loader. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && defined(__ELF__)
+#define TRACER_API_ TRACER_DATA_ __attribute__((noplt))
+#else
+#define TRACER_API_ TRACER_DATA_
 #endif
 
 #ifdef __cplusplus
@@ -188,9 +195,31 @@ TRACER_API_ const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *s
                                                       size_t index);
 TRACER_API_ void tracer_snapshot_free(tracer_snapshot_t *snapshot);
 
-/* ---- Scopes, for GCC and Clang ---- */
+/* ---- For GCC and Clang ---- */
+
+/* Read only: not 0 while it is known that there is no default tracer. */
+TRACER_DATA_ extern int tracer_sites_idle;
 
 #ifdef __GNUC__
+
+#define TRACER_INLINE_ static __inline__ __attribute__((unused, no_instrument_function))
+
+/* With no tracer, a site costs a test and not a call. Its first begin always makes the call. */
+TRACER_INLINE_ void tracer_site_begin_(tracer_site_t *site)
+{
+    if (!__atomic_load_n(&tracer_sites_idle, __ATOMIC_RELAXED) ||
+        (site && !__atomic_load_n(&site->state[1], __ATOMIC_RELAXED)))
+        tracer_site_begin(site);
+}
+
+TRACER_INLINE_ void tracer_site_end_(tracer_site_t *site)
+{
+    if (!__atomic_load_n(&tracer_sites_idle, __ATOMIC_RELAXED))
+        tracer_site_end(site);
+}
+
+#define tracer_site_begin(site) tracer_site_begin_(site)
+#define tracer_site_end(site) tracer_site_end_(site)
 
 /* Runs a phase to the end of the block, however that is left, except by longjmp. A C++ exception
  * that passes through C code ends it only if that code was built with -fexceptions. */
@@ -208,7 +237,6 @@ TRACER_API_ void tracer_snapshot_free(tracer_snapshot_t *snapshot);
             tracer_site_scope_begin_(&TRACER_JOIN_(tracer_site_, n))
 #define TRACER_JOIN_(a, b) TRACER_PASTE_(a, b)
 #define TRACER_PASTE_(a, b) a##b
-#define TRACER_INLINE_ static __inline__ __attribute__((unused, no_instrument_function))
 
 TRACER_INLINE_ tracer_phase_t *tracer_scope_begin_(tracer_phase_t *phase)
 {

@@ -140,8 +140,8 @@ static int find_checkpoint(tr_reader *reader, uint64_t *serial, const tr_block *
     uint64_t limit = *serial;
     *serial = 0;
     *found = NULL;
-    for (const tr_block *block = reader->blocks; block < reader->blocks + reader->block_count;
-         block++) {
+    for (size_t i = 0; i < reader->block_count; i++) {
+        const tr_block *block = &reader->blocks[i];
         tr_record record;
         if (block->kind != TR_BLOCK_CHECKPOINT)
             continue;

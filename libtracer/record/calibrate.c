@@ -72,7 +72,7 @@ int tr_calibrate(tracer_t *tracer)
     tracer_track_t track = {
         .tracer = tracer,
         .chunk = slot.chunk,
-        .fast_room = tracer->cycles ? slot.capacity : 0,
+        .fast_room = tracer->cycles && !tracer->options.cpu_time ? slot.capacity : 0,
         .frame_room = TR_FIRST_FRAMES,
         .timed = tracer->options.cpu_time,
         .lane = &lane,

@@ -9,6 +9,15 @@
 static tracer_t unknown;
 static tracer_t *_Atomic chosen = &unknown;
 
+int tracer_sites_idle;
+
+/* The caller holds the registry's lock. */
+static void choose(tracer_t *tracer)
+{
+    chosen = tracer;
+    __atomic_store_n(&tracer_sites_idle, !tracer, __ATOMIC_RELAXED);
+}
+
 /* The default, which is opened if need be; the caller holds the registry's lock. */
 static tracer_t *settle(void)
 {
@@ -22,7 +31,7 @@ static tracer_t *settle(void)
         else
             tr_error_announce();
     }
-    chosen = tracer;
+    choose(tracer);
     return tracer;
 }
 
@@ -57,7 +66,7 @@ tracer_t *tracer_set_default(tracer_t *tracer)
     tracer_t *before = chosen == &unknown ? NULL : chosen;
     if (tracer && !tracer->closed)
         tracer->was_default = true;
-    chosen = tracer && !tracer->closed ? tracer : NULL;
+    choose(tracer && !tracer->closed ? tracer : NULL);
     tr_registry_unlock();
     tr_guard_end_quietly(&guard);
     return before;
@@ -66,11 +75,12 @@ tracer_t *tracer_set_default(tracer_t *tracer)
 void tr_default_forget(tracer_t *tracer)
 {
     if (chosen == tracer)
-        chosen = NULL;
+        choose(NULL);
 }
 
 /* A site's state is its phase, in the tracer under which it last began; and whether it has also
- * begun under another or under none, in which case an end with no begin here is no fault. */
+ * begun under another or under none, in which case an end with no begin here is no fault.
+ * Programs have the test of the second compiled in, from tracer.h. */
 enum { PHASE, HAS_MOVED };
 
 static inline const tr_handle *phase_of(tracer_site_t *site)
@@ -111,7 +121,7 @@ TR_RARE static void bind_and_begin(tracer_site_t *site)
     tracer_phase_begin(phase);
 }
 
-void tracer_site_begin(tracer_site_t *site)
+TR_HOT void(tracer_site_begin)(tracer_site_t *site)
 {
     if (!site)
         return;
@@ -124,12 +134,12 @@ void tracer_site_begin(tracer_site_t *site)
     if (TR_UNLIKELY(!phase || phase->tracer != tracer))
         bind_and_begin(site);
     else
-        tr_begin_here(phase);
+        tr_record_here(phase, TR_DO_BEGIN);
 }
 
-void tracer_site_end(tracer_site_t *site)
+TR_HOT void(tracer_site_end)(tracer_site_t *site)
 {
     const tr_handle *phase = site ? phase_of(site) : NULL;
     if (phase && phase->tracer == TR_LOAD(chosen))
-        tr_end_here(phase, !has_moved(site));
+        tr_record_here(phase, has_moved(site) ? TR_DO_END_IF_OPEN : TR_DO_END);
 }

@@ -26,7 +26,8 @@ tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase)
     if (handle && !handle->tracer) {
         const tr_phase_def *kept = tr_phase(&tracer->trace, id);
         bool skipped = tr_options_skip(&tracer->options, kept->name, kept->group);
-        *handle = (tr_handle){tracer, id << TR_KIND_BITS, skipped ? TR_UNRECORDED : 0};
+        uint32_t tag = id << TR_KIND_BITS;
+        *handle = (tr_handle){tracer, tag, skipped ? tag | TR_UNRECORDED : tag};
     }
     pthread_mutex_unlock(&tracer->lock);
     return (tracer_phase_t *)handle;

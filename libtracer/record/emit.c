@@ -22,7 +22,7 @@ static void adopt_chunk(tracer_track_t *track)
         return;
     track->chunk = slot->chunk;
     track->used = tr_slot_events(slot).count;
-    track->fast_room = track->tracer->cycles ? slot->capacity : 0;
+    track->fast_room = track->tracer->cycles && !track->timed ? slot->capacity : 0;
 }
 
 static bool has_room(const tracer_track_t *track, uint32_t words)

@@ -5,7 +5,7 @@
 #include "record/state.h"
 
 /* Makes the event's words part of the trace. */
-static inline void tr_commit(tracer_track_t *track, uint32_t words)
+TR_INLINE void tr_commit(tracer_track_t *track, uint32_t words)
 {
     track->used += words;
     /* Release: pairs with the load in tr_slot_events, and orders the words under `used`. */
@@ -13,14 +13,14 @@ static inline void tr_commit(tracer_track_t *track, uint32_t words)
 }
 
 /* Whether the event can go after the last with no more ado. */
-static inline bool tr_has_fast_room(const tracer_track_t *track, uint32_t words)
+TR_INLINE bool tr_has_fast_room(const tracer_track_t *track, uint32_t words)
 {
     return track->used + words <= track->fast_room && track->epoch == TR_LOAD(track->tracer->epoch);
 }
 
 /* The common case: writes an event's first word and returns it, or gives NULL for tr_start_event
  * to do so. `tag` is the word's id and kind. */
-static inline uint64_t *tr_try_event(tracer_track_t *track, uint32_t tag, uint32_t words)
+TR_INLINE uint64_t *tr_try_event(tracer_track_t *track, uint32_t tag, uint32_t words)
 {
     if (TR_UNLIKELY(!tr_has_fast_room(track, words)))
         return NULL;

@@ -60,14 +60,14 @@ static void charge_cpu_time(tracer_track_t *track)
                       spent);
 }
 
-void tr_begin_slowly(tracer_track_t *track, uint32_t frame, tr_word_kind kind)
+static void begin(tracer_track_t *track, const tr_handle *phase, tr_action action)
 {
+    uint32_t frame = phase->frame | (phase->tracer->header->paused & TR_UNRECORDED);
     if (!(frame & TR_UNRECORDED)) {
         charge_cpu_time(track);
-        tr_emit(track, frame | kind, 0);
+        tr_emit(track, frame | action, 0);
     }
     tr_push(track, frame);
-    tr_leave();
 }
 
 uint32_t tr_find_frame(const tracer_track_t *track, uint32_t tag)
@@ -96,7 +96,7 @@ uint32_t tr_unwind(tracer_track_t *track, size_t depth)
     return recorded;
 }
 
-void tr_end_slowly(tracer_track_t *track, uint32_t tag, bool count_stray)
+static void end(tracer_track_t *track, uint32_t tag, bool count_stray)
 {
     tracer_t *tracer = track->tracer;
     uint32_t level = tr_find_frame(track, tag);
@@ -108,5 +108,16 @@ void tr_end_slowly(tracer_track_t *track, uint32_t tag, bool count_stray)
     } else if (count_stray && tr_is_recording(tracer)) {
         tracer->header->stray_ends++;
     }
+}
+
+void tr_record_slowly(const tr_handle *phase, tr_action action, tracer_track_t *track)
+{
+    track = tr_enter(phase->tracer, track);
+    if (!track)
+        return;
+    if (action < TR_DO_END)
+        begin(track, phase, action);
+    else
+        end(track, phase->tag, action == TR_DO_END);
     tr_leave();
 }

@@ -1,13 +1,21 @@
-/* Begins and ends on a track's stack: the hot path, inlined into each entry point. */
+/* Begins and ends on a track's stack: the hot path, inlined into each entry point.
+ *
+ * Whatever is rare is left by a jump, never a call, so the hot path needs no stack frame. */
 #ifndef TR_RECORD_NESTING_H
 #define TR_RECORD_NESTING_H
 
 #include "record/emit.h"
 #include "record/thread.h"
 
-/* These two end the recording call, so that the hot path can jump to them. */
-TR_RARE void tr_begin_slowly(tracer_track_t *track, uint32_t frame, tr_word_kind kind);
-TR_RARE void tr_end_slowly(tracer_track_t *track, uint32_t tag, bool count_stray);
+typedef enum {
+    TR_DO_BEGIN = TR_WORD_BEGIN,
+    TR_DO_RESUME = TR_WORD_RESUME,
+    TR_DO_END = TR_WORD_END,
+    TR_DO_END_IF_OPEN, /* with no open instance, it is not counted as a stray end */
+} tr_action;
+
+/* The whole recording call, in every case. A NULL `track` is the thread's current one. */
+TR_RARE void tr_record_slowly(const tr_handle *phase, tr_action action, tracer_track_t *track);
 
 /* Pushes a frame with no event. Fails only for want of memory. */
 bool tr_push(tracer_track_t *track, uint32_t frame);
@@ -21,76 +29,66 @@ uint32_t tr_find_frame(const tracer_track_t *track, uint32_t tag);
 /* Ends phases down to `depth`, and returns how many of them were being recorded. */
 uint32_t tr_unwind(tracer_track_t *track, size_t depth);
 
-/* Follows tr_enter, and ends with tr_leave. */
-static inline void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind)
+/* Each of these does all of its work, or gives false having done none. */
+TR_INLINE bool tr_try_begin(tracer_track_t *track, const tr_handle *phase, tr_action action)
 {
     /* Acquire: in a forked child, pairs with the store of the journal's new header. */
     const tr_header *header = atomic_load_explicit(&phase->tracer->header, memory_order_acquire);
-    uint32_t unrecorded = (TR_LOAD(header->paused) | phase->skipped) & TR_UNRECORDED;
-    uint32_t frame = phase->tag | unrecorded;
+    uint32_t frame = phase->frame | (TR_LOAD(header->paused) & TR_UNRECORDED);
     uint32_t depth = TR_LOAD(track->depth) + 1;
-    if (TR_UNLIKELY(depth == track->frame_room) ||
-        (!unrecorded && TR_UNLIKELY(track->timed || !tr_try_event(track, frame | kind, 1)))) {
-        tr_begin_slowly(track, frame, kind);
-        return;
-    }
-    if (!unrecorded)
+    if (TR_UNLIKELY(depth == track->frame_room))
+        return false;
+    if (!(frame & TR_UNRECORDED)) {
+        if (TR_UNLIKELY(!tr_try_event(track, frame | action, 1)))
+            return false;
         tr_commit(track, 1);
+    }
     TR_STORE(track->frames[depth], frame);
     TR_STORE(track->depth, depth);
-    tr_leave();
+    return true;
 }
 
-static inline void tr_end(tracer_track_t *track, const tr_handle *phase, bool count_stray)
+TR_INLINE bool tr_try_end(tracer_track_t *track, const tr_handle *phase)
 {
     uint32_t depth = TR_LOAD(track->depth);
-    uint32_t frame = TR_LOAD(track->frames[depth]);
-    if (frame == phase->tag && !TR_UNLIKELY(track->timed) &&
-        tr_try_event(track, frame | TR_WORD_END, 1)) {
+    uint32_t difference = TR_LOAD(track->frames[depth]) ^ phase->tag;
+    if (difference != TR_UNRECORDED) {
+        if (TR_UNLIKELY(difference != 0 || !tr_try_event(track, phase->tag | TR_WORD_END, 1)))
+            return false;
         tr_commit(track, 1);
-    } else if (TR_UNLIKELY(frame != (phase->tag | TR_UNRECORDED))) {
-        tr_end_slowly(track, phase->tag, count_stray);
-        return;
     }
     TR_STORE(track->depth, depth - 1);
-    tr_leave();
+    return true;
 }
 
-/* The same, as whole recording calls on the thread's current track. */
-__attribute__((always_inline)) static inline void tr_begin_here(const tr_handle *phase)
+TR_INLINE bool tr_try(tracer_track_t *track, const tr_handle *phase, tr_action action)
 {
-    if (!tr_enter(phase->tracer))
-        return;
-    tracer_track_t *track = tr_current_track(phase->tracer);
-    if (track)
-        tr_begin(track, phase, TR_WORD_BEGIN);
-    else
+    return action < TR_DO_END ? tr_try_begin(track, phase, action) : tr_try_end(track, phase);
+}
+
+/* A whole recording call, on the thread's current track. */
+TR_INLINE void tr_record_here(const tr_handle *phase, tr_action action)
+{
+    if (TR_LIKELY(tr_try_enter())) {
+        bool done = TR_LIKELY(tr_self.serial == phase->tracer->serial) &&
+                    tr_try(tr_self.track, phase, action);
         tr_leave();
-}
-
-__attribute__((always_inline)) static inline void tr_end_here(const tr_handle *phase,
-                                                              bool count_stray)
-{
-    if (!tr_enter(phase->tracer))
-        return;
-    tracer_track_t *track = tr_current_track(phase->tracer);
-    if (track)
-        tr_end(track, phase, count_stray);
-    else
-        tr_leave();
-}
-
-/* Begins a recording call on a track that the caller names. */
-__attribute__((always_inline)) static inline bool tr_enter_track(tracer_track_t *track,
-                                                                 const tr_handle *handle)
-{
-    if (TR_UNLIKELY(!track || !handle))
-        return false;
-    if (TR_UNLIKELY(track->tracer != handle->tracer)) {
-        tr_count_lost(handle->tracer);
-        return false;
+        if (TR_LIKELY(done))
+            return;
     }
-    return tr_enter(track->tracer);
+    tr_record_slowly(phase, action, NULL);
+}
+
+/* The same on a track that the caller names. */
+TR_INLINE void tr_record_on(tracer_track_t *track, const tr_handle *phase, tr_action action)
+{
+    if (TR_LIKELY(track->tracer == phase->tracer && tr_try_enter())) {
+        bool done = tr_try(track, phase, action);
+        tr_leave();
+        if (TR_LIKELY(done))
+            return;
+    }
+    tr_record_slowly(phase, action, track);
 }
 
 #endif

@@ -1,34 +1,34 @@
 /* The entry points that begin and end phases. */
 #include "record/nesting.h"
 
-void tracer_phase_begin(tracer_phase_t *phase)
+TR_HOT void tracer_phase_begin(tracer_phase_t *phase)
 {
-    if (phase)
-        tr_begin_here(&phase->handle);
+    if (TR_LIKELY(phase))
+        tr_record_here(&phase->handle, TR_DO_BEGIN);
 }
 
-void tracer_phase_end(tracer_phase_t *phase)
+TR_HOT void tracer_phase_end(tracer_phase_t *phase)
 {
-    if (phase)
-        tr_end_here(&phase->handle, true);
+    if (TR_LIKELY(phase))
+        tr_record_here(&phase->handle, TR_DO_END);
 }
 
-void tracer_track_begin(tracer_track_t *track, tracer_phase_t *phase)
+TR_HOT void tracer_track_begin(tracer_track_t *track, tracer_phase_t *phase)
 {
-    if (tr_enter_track(track, (tr_handle *)phase))
-        tr_begin(track, &phase->handle, TR_WORD_BEGIN);
+    if (TR_LIKELY(track && phase))
+        tr_record_on(track, &phase->handle, TR_DO_BEGIN);
 }
 
 void tracer_track_reenter(tracer_track_t *track, tracer_phase_t *phase)
 {
-    if (tr_enter_track(track, (tr_handle *)phase))
-        tr_begin(track, &phase->handle, TR_WORD_RESUME);
+    if (TR_LIKELY(track && phase))
+        tr_record_on(track, &phase->handle, TR_DO_RESUME);
 }
 
-void tracer_track_end(tracer_track_t *track, tracer_phase_t *phase)
+TR_HOT void tracer_track_end(tracer_track_t *track, tracer_phase_t *phase)
 {
-    if (tr_enter_track(track, (tr_handle *)phase))
-        tr_end(track, &phase->handle, true);
+    if (TR_LIKELY(track && phase))
+        tr_record_on(track, &phase->handle, TR_DO_END);
 }
 
 size_t tracer_depth(tracer_t *tracer)
@@ -39,10 +39,9 @@ size_t tracer_depth(tracer_t *tracer)
 
 void tracer_unwind(tracer_t *tracer, size_t depth)
 {
-    if (!tracer || !tr_enter(tracer))
+    tracer_track_t *track = tracer ? tr_enter(tracer, NULL) : NULL;
+    if (!track)
         return;
-    tracer_track_t *track = tr_current_track(tracer);
-    if (track)
-        tr_unwind(track, depth);
+    tr_unwind(track, depth);
     tr_leave();
 }

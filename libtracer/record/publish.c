@@ -24,7 +24,7 @@ static tr_sink *timeline_sink(const char *base, unsigned outputs)
 static int publish_timeline(const tr_publication *what, tr_run *run)
 {
     tr_source *source = tr_journal_source_fd(what->fd, what->journal);
-    tr_sink *sink = source ? timeline_sink(what->base, what->outputs) : NULL;
+    tr_sink *sink = source ? tr_relay(timeline_sink(what->base, what->outputs)) : NULL;
     int result = -1;
     if (sink) {
         source->trace.run.complete = what->complete;

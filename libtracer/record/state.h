@@ -14,8 +14,11 @@
 #include "record/ledger.h"
 #include "tracer.h"
 
+#define TR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define TR_RARE __attribute__((cold, noinline))
+#define TR_RARE __attribute__((noinline))
+#define TR_HOT __attribute__((hot, aligned(64)))
+#define TR_INLINE __attribute__((always_inline)) static inline
 
 #define TR_LOAD(place) atomic_load_explicit(&(place), memory_order_relaxed)
 #define TR_STORE(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
@@ -23,8 +26,8 @@
 /* A phase, a counter or a gauge. */
 typedef struct {
     tracer_t *tracer;
-    uint32_t tag; /* the id, placed as in an event's word */
-    uint32_t skipped;
+    uint32_t tag;   /* the id, placed as in an event's word */
+    uint32_t frame; /* of a phase: the tag, plus TR_UNRECORDED if it is skipped */
 } tr_handle;
 
 struct tracer_phase {
@@ -63,11 +66,11 @@ struct tracer_track {
     _Atomic uint32_t *frames; /* frames[0] is TR_BOTTOM_FRAME, and frames[depth] the innermost */
     _Atomic uint32_t depth;
     uint32_t frame_room;
-    bool timed; /* each begin and end also reads the CPU time */
 
     tr_lane_state *lane; /* taken at the first event */
     tr_lane_kind kind;
     bool open, named;
+    bool timed;     /* each begin and end also reads the CPU time */
     bool inherited; /* its phases began before a fork, and are not yet in this process's trace */
     uint64_t owner; /* the thread whose own track it is, or 0 */
     tracer_track_t *current; /* of an own track: the one that its thread has switched to */

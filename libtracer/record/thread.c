@@ -11,17 +11,42 @@ _Thread_local tr_thread tr_self;
 
 /* A signal handler that left by longjmp leaves its thread marked busy. A true interruption runs
  * below the interrupted call and the kernel's signal frame, or else on the alternate stack. */
-bool tr_may_reenter(tracer_t *tracer, uintptr_t here)
+static bool was_abandoned(uintptr_t busy, uintptr_t here)
 {
     enum { LEAST_SIGNAL_FRAME = 512 };
     stack_t alternate;
+    return here + LEAST_SIGNAL_FRAME > busy && sigaltstack(NULL, &alternate) == 0 &&
+           !(alternate.ss_flags & SS_ONSTACK);
+}
+
+static tracer_track_t *find_current_track(tracer_t *tracer)
+{
+    tracer_track_t *own = tr_own_track(tracer, true);
+    if (!own)
+        return NULL;
+    tr_self.serial = 0;
+    atomic_signal_fence(memory_order_seq_cst); /* a handler that longjmps leaves no wrong pair */
+    tr_self.track = own->current;
+    atomic_signal_fence(memory_order_seq_cst);
+    tr_self.serial = tracer->serial;
+    return own->current;
+}
+
+tracer_track_t *tr_enter(tracer_t *tracer, tracer_track_t *track)
+{
     if (tr_self.busy == TR_IN_LIBRARY)
-        return false;
-    if (here + LEAST_SIGNAL_FRAME > tr_self.busy && sigaltstack(NULL, &alternate) == 0 &&
-        !(alternate.ss_flags & SS_ONSTACK))
-        return true;
+        return NULL; /* an instrumented malloc, called by us: not the program's own event */
+    if (tr_self.busy && was_abandoned(tr_self.busy, (uintptr_t)__builtin_dwarf_cfa()))
+        tr_leave();
+    if (tr_try_enter()) {
+        if (!track)
+            track = tr_self.serial == tracer->serial ? tr_self.track : find_current_track(tracer);
+        if (track && track->tracer == tracer)
+            return track;
+        tr_leave();
+    }
     tr_count_lost(tracer);
-    return false;
+    return NULL;
 }
 
 tr_guard tr_guard_begin(void)
@@ -132,19 +157,4 @@ tracer_track_t *tr_own_track(tracer_t *tracer, bool make)
     }
     tr_guard_end_quietly(&guard);
     return track;
-}
-
-tracer_track_t *tr_find_current_track(tracer_t *tracer)
-{
-    tracer_track_t *own = tr_own_track(tracer, true);
-    if (!own) {
-        tr_count_lost(tracer);
-        return NULL;
-    }
-    tr_self.serial = 0;
-    atomic_signal_fence(memory_order_seq_cst); /* a handler that longjmps leaves no wrong pair */
-    tr_self.track = own->current;
-    atomic_signal_fence(memory_order_seq_cst);
-    tr_self.serial = tracer->serial;
-    return own->current;
 }

@@ -27,22 +27,22 @@ typedef struct {
 /* Initial-exec: any other model calls into the loader, which may call malloc. */
 extern _Thread_local tr_thread tr_self __attribute__((tls_model("initial-exec")));
 
-/* Whether a call may go on though the thread is busy. If not, its event is counted as lost. */
-TR_RARE bool tr_may_reenter(tracer_t *tracer, uintptr_t here);
-
-/* Every recording call begins here, and on success ends with tr_leave. A call that interrupts
- * another, from a signal handler, thus never sees a track half changed. */
-__attribute__((always_inline)) static inline bool tr_enter(tracer_t *tracer)
+/* A recording call marks its thread busy, so that one which interrupts it, from a signal handler,
+ * never sees a track half changed. This fails if the thread is busy already. */
+TR_INLINE bool tr_try_enter(void)
 {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (TR_UNLIKELY(tr_self.busy) && !tr_may_reenter(tracer, here))
+    if (TR_UNLIKELY(tr_self.busy))
         return false;
-    tr_self.busy = here;
+    tr_self.busy = (uintptr_t)__builtin_dwarf_cfa();
     atomic_signal_fence(memory_order_seq_cst);
     return true;
 }
 
-static inline void tr_leave(void)
+/* The same in every case. Returns `track`, or for NULL the thread's current one. If it gives NULL,
+ * the event is counted as lost and there is nothing to leave. */
+tracer_track_t *tr_enter(tracer_t *tracer, tracer_track_t *track);
+
+TR_INLINE void tr_leave(void)
 {
     atomic_signal_fence(memory_order_seq_cst);
     tr_self.busy = 0;
@@ -66,14 +66,5 @@ void tr_guard_end_quietly(const tr_guard *guard);
 /* The calling thread's own track. Without `make` it may have none; nor does a finished tracer
  * make one. */
 tracer_track_t *tr_own_track(tracer_t *tracer, bool make);
-
-TR_RARE tracer_track_t *tr_find_current_track(tracer_t *tracer);
-
-/* Between tr_enter and tr_leave. */
-static inline tracer_track_t *tr_current_track(tracer_t *tracer)
-{
-    return TR_UNLIKELY(tr_self.serial != tracer->serial) ? tr_find_current_track(tracer)
-                                                         : tr_self.track;
-}
 
 #endif

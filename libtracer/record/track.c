@@ -186,7 +186,7 @@ static void leave_lane(tracer_track_t *track)
 
 void tracer_track_name(tracer_track_t *track, const char *name)
 {
-    if (!track || !name || !tr_enter(track->tracer))
+    if (!track || !name || !tr_enter(track->tracer, track))
         return;
     tr_guard guard = tr_guard_begin();
     bool changed = strcmp(track->name, name) != 0;
@@ -204,7 +204,7 @@ void tracer_track_name(tracer_track_t *track, const char *name)
 
 void tracer_track_close(tracer_track_t *track)
 {
-    if (!track || !track->open || !tr_enter(track->tracer))
+    if (!track || !track->open || !tr_enter(track->tracer, track))
         return;
     tr_guard guard = tr_guard_begin();
     tracer_track_t *own = tr_own_track(track->tracer, false);

@@ -4,28 +4,24 @@
 #include "base/text.h"
 #include "record/nesting.h"
 
-static void emit_on(tracer_track_t *track, const tr_handle *metric, tr_word_kind kind,
-                    uint64_t value)
+/* A NULL `track` is the thread's current one. */
+static void record_value(tracer_track_t *track, const tr_handle *metric, tr_word_kind kind,
+                         uint64_t value)
 {
-    if (!tr_enter_track(track, metric))
+    if (!metric || !(track = tr_enter(metric->tracer, track)))
         return;
     tr_emit_value(track, metric->tag | kind, value);
     tr_leave();
 }
 
-static void emit_here(const tr_handle *metric, tr_word_kind kind, uint64_t value)
+static bool try_charge(tracer_track_t *track, const tr_handle *counter, int64_t amount)
 {
-    if (!metric || !tr_enter(metric->tracer))
-        return;
-    tracer_track_t *track = tr_current_track(metric->tracer);
-    if (track && kind == TR_WORD_CHARGE && tr_has_fast_room(track, 2)) {
-        track->chunk->words[track->used] = metric->tag | kind;
-        track->chunk->words[track->used + 1] = value;
-        tr_commit(track, 2);
-    } else if (track) {
-        tr_emit_value(track, metric->tag | kind, value);
-    }
-    tr_leave();
+    if (!tr_has_fast_room(track, 2))
+        return false;
+    track->chunk->words[track->used] = counter->tag | TR_WORD_CHARGE;
+    track->chunk->words[track->used + 1] = (uint64_t)amount;
+    tr_commit(track, 2);
+    return true;
 }
 
 static uint64_t bits_of(double value)
@@ -37,27 +33,36 @@ static uint64_t bits_of(double value)
 
 void tracer_counter_add(tracer_counter_t *counter, int64_t amount)
 {
-    emit_here((tr_handle *)counter, TR_WORD_ADD, (uint64_t)amount);
+    record_value(NULL, (tr_handle *)counter, TR_WORD_ADD, (uint64_t)amount);
 }
 
 void tracer_counter_charge(tracer_counter_t *counter, int64_t amount)
 {
-    emit_here((tr_handle *)counter, TR_WORD_CHARGE, (uint64_t)amount);
+    if (counter && tr_try_enter()) {
+        bool done = tr_self.serial == counter->handle.tracer->serial &&
+                    try_charge(tr_self.track, &counter->handle, amount);
+        tr_leave();
+        if (done)
+            return;
+    }
+    record_value(NULL, (tr_handle *)counter, TR_WORD_CHARGE, (uint64_t)amount);
 }
 
 void tracer_gauge_set(tracer_gauge_t *gauge, double value)
 {
-    emit_here((tr_handle *)gauge, TR_WORD_SET, bits_of(value));
+    record_value(NULL, (tr_handle *)gauge, TR_WORD_SET, bits_of(value));
 }
 
 void tracer_track_add(tracer_track_t *track, tracer_counter_t *counter, int64_t amount)
 {
-    emit_on(track, (tr_handle *)counter, TR_WORD_ADD, (uint64_t)amount);
+    if (track)
+        record_value(track, (tr_handle *)counter, TR_WORD_ADD, (uint64_t)amount);
 }
 
 void tracer_track_set(tracer_track_t *track, tracer_gauge_t *gauge, double value)
 {
-    emit_on(track, (tr_handle *)gauge, TR_WORD_SET, bits_of(value));
+    if (track)
+        record_value(track, (tr_handle *)gauge, TR_WORD_SET, bits_of(value));
 }
 
 /* A track remembers its last few keys, so that most annotations take no lock. */
@@ -96,9 +101,9 @@ static void annotate(tracer_track_t *track, const char *key, const char *text)
     tr_commit(track, words);
 }
 
-void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text)
+static void record_note(tracer_t *tracer, tracer_track_t *track, const char *key, const char *text)
 {
-    if (!track || !tr_enter(track->tracer))
+    if (!tracer || !(track = tr_enter(tracer, track)))
         return;
     annotate(track, key ? key : "", text ? text : "");
     tr_leave();
@@ -106,10 +111,11 @@ void tracer_track_annotate(tracer_track_t *track, const char *key, const char *t
 
 void tracer_annotate(tracer_t *tracer, const char *key, const char *text)
 {
-    if (!tracer || !tr_enter(tracer))
-        return;
-    tracer_track_t *track = tr_current_track(tracer);
+    record_note(tracer, NULL, key, text);
+}
+
+void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text)
+{
     if (track)
-        annotate(track, key ? key : "", text ? text : "");
-    tr_leave();
+        record_note(track->tracer, track, key, text);
 }

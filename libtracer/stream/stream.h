@@ -72,6 +72,9 @@ void tr_sink_free(tr_sink *sink);
 /* A sink that feeds both of two, and owns them even if it fails. */
 tr_sink *tr_tee(tr_sink *first, tr_sink *second);
 
+/* A sink that feeds `next` from a second thread where a lane is long, and owns it likewise. */
+tr_sink *tr_relay(tr_sink *next);
+
 /* For sinks that feed others: these call the member if there is one. */
 int tr_sink_start(tr_sink *sink, const tr_trace *trace);
 int tr_sink_begin_lane(tr_sink *sink, uint32_t lane);
