@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/text.h"
 
 char *tr_path_absolute(const char *path)
@@ -109,19 +109,39 @@ int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
+/* Returns a descriptor of an empty, locked file, or -1. A name that nobody has locked was left by a
+ * writer that died, and is taken over. */
+static int claim_staged(tr_outfile *file, unsigned attempt)
+{
+    struct stat status;
+    free(file->staged);
+    file->staged = tr_format("%s.tracer%u.tmp", file->path, attempt);
+    if (!file->staged)
+        return -1;
+    int fd = open(file->staged, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (fd >= 0 && tr_os_lock(fd, 0) && tr_is_same_file(fd, file->staged) &&
+        fstat(fd, &status) == 0 && (status.st_size == 0 || ftruncate(fd, 0) == 0))
+        return fd;
+    if (fd >= 0) {
+        close(fd);
+        errno = EBUSY;
+    }
+    return tr_fail_errno("cannot write %s", file->path);
+}
+
 static int open_staged(tr_outfile *file)
 {
-    static atomic_uint serial;
+    enum { ATTEMPTS = 100 };
     if (tr_make_parents(file->path) < 0)
         return -1;
-    int fd;
-    do {
-        free(file->staged);
-        file->staged = tr_format("%s.%ld-%u.tmp", file->path, (long)getpid(), serial++);
-        if (!file->staged)
+    for (unsigned attempt = 0; (file->lock = claim_staged(file, attempt)) < 0; attempt++) {
+        if (errno != EBUSY || attempt == ATTEMPTS) {
+            free(file->staged);
+            file->staged = NULL;
             return -1;
-        fd = open(file->staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (fd < 0 && errno == EEXIST);
+        }
+    }
+    int fd = fcntl(file->lock, F_DUPFD_CLOEXEC, 0);
     return fd < 0 ? tr_fail_errno("cannot write %s", file->path) : fd;
 }
 
@@ -159,6 +179,8 @@ int tr_outfile_commit(tr_outfile *file)
         tr_outfile_discard(file);
         return -1;
     }
+    if (file->staged)
+        close(file->lock);
     free(file->staged);
     free(file->path);
     *file = (tr_outfile){0};
@@ -170,8 +192,10 @@ void tr_outfile_discard(tr_outfile *file)
     int saved = errno;
     if (file->stream)
         fclose(file->stream);
-    if (file->staged)
+    if (file->staged) {
         unlink(file->staged);
+        close(file->lock);
+    }
     free(file->staged);
     free(file->path);
     *file = (tr_outfile){0};

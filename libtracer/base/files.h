@@ -32,6 +32,7 @@ int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 typedef struct {
     FILE *stream;
     char *path, *staged;
+    int lock; /* on `staged`, until it is renamed */
 } tr_outfile;
 
 int tr_outfile_open(tr_outfile *file, const char *path);

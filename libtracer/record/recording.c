@@ -93,6 +93,15 @@ void tr_release(tracer_t *tracer)
     tracer->definitions = (tr_definition_writer){0};
 }
 
+void tr_drop_ledger(tracer_t *tracer)
+{
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->ledger_lock);
+    tr_ledger_free(&tracer->ledger);
+    pthread_mutex_unlock(&tracer->ledger_lock);
+    tr_guard_end_quietly(&guard);
+}
+
 static void start_in_child(tracer_t *tracer)
 {
     tr_guard guard = tr_guard_begin();

@@ -159,6 +159,9 @@ void tr_stop(tracer_t *tracer);
 /* Frees what tr_start made, once no thread can be using it. */
 void tr_release(tracer_t *tracer);
 
+/* Frees the running profile of a tracer that has finished, but whose handles stay. */
+void tr_drop_ledger(tracer_t *tracer);
+
 /* Whether events are being recorded. In a forked child, this starts the recording. */
 bool tr_is_recording(tracer_t *tracer);
 
