@@ -22,6 +22,8 @@ lint '(\.sh|^bootstrap|^run\.in|^\.ci/run|\.bash)$' 100 shellcheck
 
 # A file for another system cannot be parsed here: `make check-macos` compiles those.
 files=$(echo "$files" | grep -v '_darwin\.c$')
+# At its default of 225,000 steps for each function, the analyzer takes most of CI's time.
+LINT_CFLAGS="$LINT_CFLAGS -Xclang -analyzer-config -Xclang max-nodes=15000"
 # shellcheck disable=SC2016 # the inner shell expands these
 lint '\.c$' 1 sh -c 'said=$(clang-tidy --quiet "$1" -- $LINT_CFLAGS 2>&1) || { echo "$said"; exit 1; }' -
 
