@@ -18,7 +18,8 @@
   (define library (ffi-lib "libtracer" '("1")))
   (define open (get-ffi-obj "tracer_open" library (_fun _string _string -> _pointer)))
   (define close (get-ffi-obj "tracer_close" library (_fun _pointer -> _int)))
-  (define define-phase (get-ffi-obj "tracer_phase_define" library (_fun _pointer _string -> _pointer)))
+  (define define-phase
+    (get-ffi-obj "tracer_phase_define" library (_fun _pointer _string -> _pointer)))
   (define begin-phase (get-ffi-obj "tracer_phase_begin" library (_fun _pointer -> _void)))
   (define end-phase (get-ffi-obj "tracer_phase_end" library (_fun _pointer -> _void)))
   (define (call-with-phase-running phase thunk)

@@ -19,7 +19,7 @@
   (and (path-string? base) base))
 
 ;; Loading the binding opens the tracer that TRACER_BASE asks for, so that the collector is recorded
-;; even if no phase is. The box holds (handle . TRACER_BASE) until a let/tracer takes that tracer over.
+;; even if no phase is. The box holds (handle . TRACER_BASE) until a let/tracer takes it over.
 (define startup
   (process-wide 'startup (λ () (box (and (environment-base)
                                          (not (eqv? (tracer_default) 0))

@@ -66,7 +66,7 @@
 (define-syntax (define/traced form)
   (define (definition header group bodies)
     (define name (or (header-name header)
-                     (raise-syntax-error #f "expected a header like (name argument ...)" form header)))
+                     (raise-syntax-error #f "expected (name argument ...)" form header)))
     (quasisyntax/loc form
       (define #,header
         #,(quasisyntax/loc form

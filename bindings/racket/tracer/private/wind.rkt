@@ -22,7 +22,9 @@
   '(lambda (pre)
      (exists (lambda (register)
                (let* ([winders (virtual-register register)]
-                      [type (and (pair? winders) (record? (car winders)) (record-rtd (car winders)))])
+                      [type (and (pair? winders)
+                                 (record? (car winders))
+                                 (record-rtd (car winders)))])
                  (and type
                       (equal? (record-type-field-names type) '#(depth k marks pre post))
                       (eq? ((record-accessor type 3) (car winders)) pre)

@@ -122,5 +122,6 @@
 
 (define-check (check-repairs trace unclosed)
   (check-equal? (for/list ([name '("UNCLOSED" "STRAY_ENDS" "LOST_EVENTS")])
-                  (string->number (car (hash-ref (trace-properties trace) (format "TRACER::~a" name)))))
+                  (define key (format "TRACER::~a" name))
+                  (string->number (car (hash-ref (trace-properties trace) key))))
                 (list unclosed 0 0)))

@@ -2,6 +2,7 @@
 ;; Opening and closing tracers.
 
 (require racket/file
+         racket/string
          rackunit
          tracer
          (prefix-in ppaml: ppamltracer)
@@ -22,11 +23,10 @@
 
 (test-case "wrong arguments are contract errors that name the function"
   (define-syntax-rule (check-rejected (function argument ...) ...)
-    (begin (check-exn (λ (raised) (and (exn:fail:contract? raised)
-                                       (regexp-match? (format "^~a: " (regexp-quote (format "~a" 'function)))
-                                                      (exn-message raised))))
-                      (λ () (function argument ...)))
-           ...))
+    (begin (check-exn (blames? 'function) (λ () (function argument ...))) ...))
+  (define ((blames? function) raised)
+    (and (exn:fail:contract? raised)
+         (string-prefix? (exn-message raised) (format "~a: " function))))
   (let/tracer [tracer #:options "output=none"]
     (let/phase tracer [phase "a"]
       (check-rejected (call-with-tracer 'base void)
