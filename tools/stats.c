@@ -84,11 +84,11 @@ static int answer(const tr_summary *summary, const tr_health *health, stats_form
 }
 
 /* NULL with `*finished` set if the run has no journal any more, as can happen at any moment. */
-static tr_status *read_journal(const char *name, bool *finished)
+static tr_status *read_journal(const char *name, bool force, bool *finished)
 {
     input_kind kind = INPUT_JOURNAL;
     char *found = input_find(name, &kind);
-    char *journal = found && kind == INPUT_JOURNAL ? input_find_journal(found, false) : NULL;
+    char *journal = found && kind == INPUT_JOURNAL ? input_find_journal(found, force) : NULL;
     tr_status *status = journal ? tr_status_read(journal) : NULL;
     *finished = found && !status && (kind != INPUT_JOURNAL || access(found, F_OK) < 0);
     free(journal);
@@ -96,10 +96,10 @@ static tr_status *read_journal(const char *name, bool *finished)
     return status;
 }
 
-static int answer_for(const char *name, stats_format format, nagios_limits limits)
+static int answer_for(const char *name, bool force, stats_format format, nagios_limits limits)
 {
     bool finished = false;
-    tr_status *status = read_journal(name, &finished);
+    tr_status *status = read_journal(name, force, &finished);
     if (status) {
         int result = answer(status->summary, &status->health, format, limits);
         tr_status_free(status);
@@ -121,13 +121,17 @@ static int run(int argc, char **argv)
         {"format", required_argument, NULL, 'f'},
         {"warn", required_argument, NULL, 'w'},
         {"crit", required_argument, NULL, 'c'},
+        {"force", no_argument, NULL, 'F'},
         {0},
     };
     int format = -1;
+    bool force = false;
     nagios_limits limits = {INFINITY, INFINITY};
     for (int option; (option = cli_option(argc, argv, "w:c:", options)) != -1;) {
         if (option == 'f')
             format = cli_choice("--format", optarg, formats);
+        else if (option == 'F')
+            force = true;
         else if (option == 'w')
             limits.warn = cli_percent("--warn", optarg);
         else
@@ -138,7 +142,7 @@ static int run(int argc, char **argv)
         format = has_limits ? NAGIOS : PROMETHEUS;
     if (has_limits && format != NAGIOS)
         cli_usage("--warn and --crit apply only to --format nagios");
-    return answer_for(cli_operand(argc, argv, "TRACE"), (stats_format)format, limits);
+    return answer_for(cli_operand(argc, argv, "TRACE"), force, (stats_format)format, limits);
 }
 
 const command stats_command = {
@@ -154,6 +158,7 @@ const command stats_command = {
             "  --format prometheus|nagios|json  the default is prometheus; with a limit, nagios\n"
             "  -w, --warn PCT                   WARNING when GC overhead is above PCT percent\n"
             "  -c, --crit PCT                   CRITICAL when it is above PCT percent\n"
+            "  --force                          take the journal of another host\n"
             "\n"
             "Example:\n"
             "  tracer stats --format nagios --warn 10 --crit 25 /var/lib/app/trace\n",

@@ -94,9 +94,11 @@ static int watch_journal(watch *w)
 
 static int run(int argc, char **argv)
 {
-    static const struct option no_options[] = {{0}};
-    cli_option(argc, argv, "", no_options);
-    char *journal = input_find_journal(cli_operand(argc, argv, "TRACE"), false);
+    static const struct option options[] = {{"force", no_argument, NULL, 'f'}, {0}};
+    bool force = false;
+    while (cli_option(argc, argv, "", options) != -1)
+        force = true;
+    char *journal = input_find_journal(cli_operand(argc, argv, "TRACE"), force);
     watch w = {.journal = journal, .now = journal ? tr_status_read(journal) : NULL};
     int status = w.now && watch_journal(&w) == 0 ? EXIT_SUCCESS : cli_failure();
     tr_status_free(w.now);
@@ -108,11 +110,14 @@ static int run(int argc, char **argv)
 const command top_command = {
     .name = "top",
     .summary = "Watch a running program's busiest phases and its threads",
-    .help = "Usage: tracer top TRACE\n"
+    .help = "Usage: tracer top [--force] TRACE\n"
             "\n"
             "Show, each second, the busiest phases of a running program, its calls a second, its\n"
             "GC overhead, and what each thread is inside and for how long. Press q to leave.\n"
             "Off a terminal it prints once, with the rates of the whole run.\n"
+            "\n"
+            "Options:\n"
+            "  --force  take the journal of another host\n"
             "\n"
             "Example:\n"
             "  tracer top /var/lib/app/trace\n",

@@ -252,3 +252,11 @@ def test_the_manuals_commands_work(server):
         assert run("sh", "-ec", listing).stdout
     Path("rules.yml").write_text(*listings("docs/monitoring.md", "yaml"))
     run(require("promtool"), "check", "rules", "rules.yml")
+
+
+@pytest.mark.parametrize("subcommand", ["top", "stats"])
+def test_force_takes_the_journal_of_another_host(subcommand):
+    far = ["unshare", "--map-root-user", "--uts", "sh", "-c", 'hostname far && "$@"', "sh"]
+    run(*far, compile_c("script"), "out", "", "remote(", ")remote", "_exit")
+    assert "--force" in tracer(subcommand, "out", status=1).stderr
+    assert "remote" in tracer(subcommand, "--force", "out").stdout
