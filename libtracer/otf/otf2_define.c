@@ -109,8 +109,9 @@ int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_
     define_regions(self);
     define_metrics(self);
     define_parameters(self);
-    WRITE(self, Attribute, TR_OTF2_RESUMED_ATTRIBUTE, string(self, TR_OTF2_RESUMED),
-          string(self, "A further slice of an earlier call"), OTF2_TYPE_UINT8);
+    if (contents->resumed) /* otherwise a reader need not look for it at every enter */
+        WRITE(self, Attribute, TR_OTF2_RESUMED_ATTRIBUTE, string(self, TR_OTF2_RESUMED),
+              string(self, "A further slice of an earlier call"), OTF2_TYPE_UINT8);
     return define_groups(self);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     const tr_trace *trace;
     uint64_t first_ns, last_ns;
     uint64_t *event_counts; /* by location */
+    bool resumed;           /* some enter has the attribute */
     tr_note_spool notes;
 } tr_otf2_contents;
 

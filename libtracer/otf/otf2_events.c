@@ -89,7 +89,8 @@ static OTF2_CallbackCode add_value(tr_otf2_player *self, uint64_t time, OTF2_Met
 static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef region)
 {
     tr_otf2_player *self = data;
-    bool resumed = OTF2_AttributeList_TestAttributeByID(attributes, self->catalog->resumed);
+    bool resumed = self->catalog->resumed != OTF2_UNDEFINED_ATTRIBUTE &&
+                   OTF2_AttributeList_TestAttributeByID(attributes, self->catalog->resumed);
     return add_edge(self, time, resumed ? TR_RESUME : TR_BEGIN, region);
 }
 

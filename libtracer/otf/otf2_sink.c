@@ -101,6 +101,7 @@ static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
 {
     OTF2_ErrorCode result;
     if (event->kind == TR_RESUME) {
+        self->contents.resumed = true;
         result = OTF2_AttributeList_AddUint8(self->attributes, TR_OTF2_RESUMED_ATTRIBUTE, 1);
         if (result == OTF2_SUCCESS)
             result = OTF2_EvtWriter_Enter(self->writer, self->attributes, event->ns, event->id);

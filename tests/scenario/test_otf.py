@@ -132,8 +132,10 @@ def cap_memory():
 
 
 def read_damaged():
+    # libotf2 leaks what it has read of a damaged file.
     result = tracer("report", "--format", "csv", "out.otf2", status=None, timeout=60,
-                    preexec_fn=cap_memory)
+                    preexec_fn=cap_memory,
+                    env={"ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1"})
     assert result.returncode in (0, 1), result.stderr
     assert result.returncode == 0 or "out." in result.stderr
     assert "[OTF2]" not in result.stderr

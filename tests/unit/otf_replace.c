@@ -26,6 +26,13 @@ static const format formats[] = {
 #endif
 };
 
+/* libotf2 never frees the handle of a writer whose last write fails. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:otf2_*_writer_new";
+}
+
 /* The library changes a folder through these three, so they can kill it at every step. */
 static int steps_to_live;
 
