@@ -1,21 +1,45 @@
 #include "otf/otf2_files.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "base/memory.h"
 #include "otf/otf.h"
 #include "otf/place.h"
 
+enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
+
 /* Every file starts with a chunk header: its tag, then a byte that tells the byte order. */
 static bool is_chunk(const char *head)
 {
-    return head[0] == 3 && (head[1] == 0x42 || head[1] == 0x23);
+    return head[0] == 3 && (head[1] == LITTLE_ENDIAN_MARK || head[1] == BIG_ENDIAN_MARK);
 }
 
 static bool is_anchor(const char *head)
 {
     return is_chunk(head) && strcmp(head + 2, "OTF2") == 0;
+}
+
+bool tr_otf2_anchor_is_plausible(const char *path, uint64_t size)
+{
+    enum { VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3, COUNT_SIZE = 4, HEAD = 4096 };
+    char head[HEAD + TEXTS + COUNT_SIZE] = {0}; /* what is past the head reads as no properties */
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true; /* libotf2 will tell why */
+    tr_read_at(fd, head, HEAD, 0);
+    close(fd);
+
+    const char *field = head + TEXTS_AT;
+    for (int i = 0; i < TEXTS; i++)
+        field += strlen(field) + 1;
+    uint64_t count = 0;
+    for (int i = 0; i < COUNT_SIZE; i++)
+        count =
+            count << 8 | (unsigned char)field[head[1] == BIG_ENDIAN_MARK ? i : COUNT_SIZE - 1 - i];
+    return (unsigned char)head[VERSION_AT] < 2 || count <= size;
 }
 
 static tr_finding judge_anchor(const char *path)

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "otf/otf.h"
 #include "otf/otf2_events.h"
+#include "otf/otf2_files.h"
 #include "otf/place.h"
 
 enum {
@@ -135,13 +136,19 @@ static void open_locations(otf2_source *self, tr_watch *watch)
     tr_watch_ok(watch, OTF2_Reader_OpenEvtFiles(self->reader));
 }
 
+static int fail_anchor(const otf2_source *self)
+{
+    return tr_fail(EINVAL, "%s is damaged, or is not an OTF2 anchor file", self->anchor);
+}
+
 static int open_archive(otf2_source *self)
 {
     struct stat status;
     if (stat(self->anchor, &status) < 0)
         return tr_fail_errno("cannot read %s", self->anchor);
-    if (!S_ISREG(status.st_mode) || status.st_size == 0)
-        return tr_fail(EINVAL, "%s is not the anchor file of an OTF2 archive", self->anchor);
+    if (!S_ISREG(status.st_mode) || status.st_size == 0 ||
+        !tr_otf2_anchor_is_plausible(self->anchor, (uint64_t)status.st_size))
+        return fail_anchor(self);
     uint64_t limit = record_limit(self, ".def");
     if (limit == 0)
         return tr_fail(ENOENT, "cannot read %s: %s.def is missing or empty", self->anchor,
@@ -161,7 +168,7 @@ static int open_archive(otf2_source *self)
     if (watch.code != 0)
         return -1;
     if (!opened)
-        return tr_fail(EINVAL, "%s is damaged, or is not an OTF2 anchor file", self->anchor);
+        return fail_anchor(self);
     return tr_fail(EINVAL, "cannot read %s: %s.def is damaged", self->anchor, self->base);
 }
 

@@ -176,6 +176,13 @@ def test_changed_bytes_cause_no_crash_or_hang(name):
         read_damaged()
 
 
+def test_an_anchor_that_claims_a_billion_properties_is_damaged():
+    record()
+    anchor = Path("out.otf2")
+    anchor.write_bytes(anchor.read_bytes().replace(b"\0TRACER::START_NS", b"\x40TRACER::START_NS"))
+    assert "out.otf2 is damaged" in read_damaged().stderr
+
+
 def test_an_archive_without_its_folder_is_reported():
     record()
     shutil.rmtree("out")
