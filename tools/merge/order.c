@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint32_t id, process, thread_id;
-    uint32_t beside; /* the lane that it follows; usually itself */
+    uint32_t beside; /* the lane that it follows: usually itself, and TR_NONE to come last */
     bool sampled;
 } lane_row;
 
@@ -142,8 +142,8 @@ static void place_samples(lane_row *rows, size_t count)
     for (lane_row *row = rows; row < rows + count; row++) {
         if (row->process != thread->process || row->thread_id != thread->thread_id)
             thread = row;
-        if (row->sampled && row->thread_id != 0)
-            row->beside = thread->id;
+        if (row->sampled)
+            row->beside = row->thread_id != 0 && !thread->sampled ? thread->id : TR_NONE;
     }
 }
 
