@@ -48,3 +48,4 @@ UNIT_TESTS += tests/unit/base
 UNIT_TESTS += tests/unit/journal
 UNIT_TESTS += tests/unit/stream
 SCENARIO_TESTS += tests/scenario/test_manual.py
+SCENARIO_TESTS += tests/scenario/test_formats.py
