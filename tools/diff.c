@@ -3,20 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/memory.h"
 #include "cli.h"
+#include "diff/side.h"
 #include "diff/verdict.h"
 #include "input.h"
 #include "profile/compensate.h"
 
 typedef enum { AS_TEXT, AS_JSON } format;
-
-typedef struct {
-    char **names;
-    size_t count;
-} side;
 
 typedef struct {
     format format;
@@ -69,42 +63,6 @@ static request parse(int argc, char **argv)
     if (wanted.before.count == 0 || wanted.after.count == 0)
         cli_usage("TRACE is missing %s --vs", wanted.before.count == 0 ? "before" : "after");
     return wanted;
-}
-
-static int identify(const char *name, struct stat *file)
-{
-    input_kind kind;
-    char *path = input_find(name, &kind);
-    if (!path)
-        return -1;
-    int result = stat(path, file) == 0 ? 0 : tr_fail_errno("cannot read %s", path);
-    free(path);
-    return result;
-}
-
-/* A shell pattern such as old-* names each trace three times: by its anchor, definitions and
- * folder. Copies of one run would pass for runs without noise, and make every difference look real.
- */
-static int drop_repeats(side *runs)
-{
-    struct stat *files = tr_alloc(runs->count, sizeof *files);
-    size_t kept = 0, next = 0;
-    for (; files && next < runs->count && identify(runs->names[next], &files[kept]) == 0; next++) {
-        size_t first = 0;
-        while (files[first].st_dev != files[kept].st_dev ||
-               files[first].st_ino != files[kept].st_ino)
-            first++;
-        if (first == kept)
-            runs->names[kept++] = runs->names[next];
-    }
-    free(files);
-    if (next < runs->count)
-        return -1;
-    if (kept < runs->count)
-        cli_say("%zu names mean %zu trace%s; each counts once", runs->count, kept,
-                kept == 1 ? "" : "s");
-    runs->count = kept;
-    return 0;
 }
 
 static int find_work(const char *name, const tr_summary *run, const char *counter, double *work)
@@ -169,6 +127,35 @@ static int enter_side(ledger *book, side runs, const diff_settings *settings)
     return 0;
 }
 
+/* Two builds of a program under different file names have no function in common. */
+static void warn_if_regrouped(const ledger *book)
+{
+    for (size_t i = 1; i < book->count; i++) {
+        const ledger_row *gone = &book->rows[i];
+        const ledger_row *came = gone->seen_after ? NULL : ledger_new_namesake(book, gone);
+        if (came) {
+            cli_say("'%s' is in the group '%s' before and '%s' after, so it is not compared; "
+                    "phases match by name and group, and a function's group is its object's name",
+                    gone->name, gone->group, came->group);
+            return;
+        }
+    }
+}
+
+static void warn_of_limits(const verdict *result)
+{
+    warn_if_regrouped(result->book);
+    if (result->probe_suspects > 0 && result->settings.compensate)
+        cli_say("the probes of other threads could explain the change in the whole run, and "
+                "--compensate cannot tell who waited for them; go by those threads' phases");
+    else if (result->probe_suspects > 0)
+        cli_say("the number of calls changed, and the cost of the probes could explain %zu of "
+                "these changes; try --compensate",
+                result->probe_suspects);
+    if (result->settings.gate && !result->can_judge_noise)
+        cli_say("--fail-above cannot fail with one run a side: record several of each");
+}
+
 static int judge(const ledger *book, const request *wanted)
 {
     verdict *result = verdict_reach(book, &wanted->settings);
@@ -176,12 +163,7 @@ static int judge(const ledger *book, const request *wanted)
         return cli_failure();
     (wanted->format == AS_JSON ? verdict_put_json : verdict_put_text)(stdout, result);
     fflush(stdout);
-    if (result->probe_suspects > 0)
-        cli_say("the number of calls changed, and the cost of the probes could explain %zu of "
-                "these changes; try --compensate",
-                result->probe_suspects);
-    if (wanted->settings.gate && !result->can_judge_noise)
-        cli_say("--fail-above cannot fail with one run a side: record several of each");
+    warn_of_limits(result);
     int status = result->regressions > 0 ? EXIT_REGRESSION : EXIT_SUCCESS;
     free(result);
     return status;
@@ -190,7 +172,7 @@ static int judge(const ledger *book, const request *wanted)
 static int run_diff(int argc, char **argv)
 {
     request wanted = parse(argc, argv);
-    if (drop_repeats(&wanted.before) < 0 || drop_repeats(&wanted.after) < 0)
+    if (side_drop_repeats(&wanted.before) < 0 || side_drop_repeats(&wanted.after) < 0)
         return cli_failure();
 
     ledger book = {.runs_before = wanted.before.count, .runs_after = wanted.after.count};

@@ -9,7 +9,7 @@ import _otf2
 import otf2
 import pytest
 
-from support import tracer
+from support import compile_c, run, tracer
 
 MS = 1_000_000
 WOBBLES = (1 / 1.02, 1 / 1.01, 1, 1.01, 1.02)  # their geometric mean is 1
@@ -25,8 +25,10 @@ class Phase:
     line: int = 1
 
 
-def write_run(folder, phases, scale=1, rows=None, pair_ms=0):
-    """Half of a probe's cost, `pair_ms`, falls inside its phase."""
+def write_run(folder, phases, scale=1, rows=None, pair_ms=0, waiting=False):
+    """Half of a probe's cost, `pair_ms`, falls inside its phase.
+
+    With `waiting`, a second thread spends the run in one phase."""
     with otf2.writer.open(str(folder), timer_resolution=10**9) as trace:
         define = trace.definitions
         process = define.location_group("process", system_tree_parent=define.system_tree_node("host"))
@@ -57,6 +59,10 @@ def write_run(folder, phases, scale=1, rows=None, pair_ms=0):
             end = play(phase, end)
         if rows is not None:
             writer.metric(end, counter, rows)
+        if waiting:
+            waiter, wait = trace.event_writer("waiter", group=process), define.region("wait")
+            waiter.enter(0, wait)
+            waiter.leave(end + 1, wait)
         for name in filter(None, groups):
             define.group(name, group_type=otf2.GroupType.REGIONS, members=list(groups[name]))
     return folder
@@ -143,6 +149,23 @@ def test_several_names_for_one_trace_are_one_run():
     assert result["runs_before"] == 1 and "counts once" in result["stderr"]
 
 
+def test_a_pattern_that_matches_every_file_of_a_run_counts_it_once():
+    for base in ("old/1", "old/2"):
+        run(compile_c("sites"), "nested",
+            env={"TRACER_BASE": base, "TRACER_OPTIONS": "output=otf2+profile"})
+    files = sorted(Path("old").iterdir())
+    assert len(files) == 8
+    result = diff(files, Path("old").glob("*.profile.json"))
+    assert (result["runs_before"], result["runs_after"]) == (2, 2)
+    assert "give old/*" in tracer("diff", "old", "--vs", "old/1", status=1).stderr
+
+
+def test_a_phase_that_changed_its_group_is_pointed_out():
+    before = runs("old", Phase("main", 1, group="slow"), wobbles=[1])
+    after = runs("new", Phase("main", 1, group="fast"), wobbles=[1])
+    assert "'main' is in the group 'slow' before and 'fast' after" in diff(before, after)["stderr"]
+
+
 def test_probes_that_inlining_removed_do_not_pass_for_a_win():
     # 10 ms of work either way. Before, 100 calls add 0.1 ms each.
     before = runs("old", Phase("loop", 10, (Phase("tiny", 10, calls=100),)), pair_ms=0.1)
@@ -156,6 +179,14 @@ def test_probes_that_inlining_removed_do_not_pass_for_a_win():
     for change in (net["run"]["duration_ns"], net["by_name"]["loop"]["total_ns"]):
         assert abs(change["percent"]) < 1 and not change["real"]
     assert net["stderr"] == ""
+
+
+def test_probes_that_compensation_leaves_in_the_run_do_not_pass_for_a_win_either():
+    before = runs("old", Phase("loop", 10, (Phase("tiny", 10, calls=100),)), pair_ms=0.1, waiting=True)
+    after = runs("new", Phase("loop", 10), pair_ms=0.1, waiting=True)
+    net = diff(before, after, "--compensate")
+    assert net["run"]["probes_could_explain"] and "other threads" in net["stderr"]
+    assert not net["by_name"]["loop"]["total_ns"]["real"]
 
 
 def test_a_win_far_beyond_the_probes_brings_no_warning():
@@ -174,6 +205,13 @@ def test_per_divides_by_the_work_done():
     diff(before, after, "--fail-above", 0, status=3)
     load = diff(before, after, "--fail-above", 0, "--per", "rows")["by_name"]["load"]["total_ns"]
     assert (load["before"], load["after"], load["percent"]) == pytest.approx((10_000, 7_500, -25))
+
+
+def test_per_finds_no_change_in_calls_that_are_only_spread_over_other_lines():
+    before = runs("old", Phase("load", 1, line=1), Phase("load", 2, calls=2, line=2), rows=10)
+    after = runs("new", Phase("load", 3, calls=3), rows=10)
+    calls = diff(before, after, "--per", "rows")["by_name"]["load"]["calls"]
+    assert (calls["percent"], calls["real"]) == (0, False)
 
 
 @pytest.mark.parametrize("rows, counter, complaint", [

@@ -37,9 +37,10 @@ static bool row_matches(const void *context, uint32_t index)
            strcmp(row->group, key->phase->group) == 0;
 }
 
+/* The hash leaves out the group, so that namesakes can be found too. */
 static ledger_row *row_of(ledger *book, const tr_row *phase)
 {
-    uint32_t hash = tr_hash(tr_hash(0, phase->name), phase->group);
+    uint32_t hash = tr_hash(0, phase->name);
     uint32_t index = tr_index_find(&book->index, hash, row_matches, &(row_key){book, phase});
     if (index != TR_NONE)
         return &book->rows[index];
@@ -49,19 +50,34 @@ static ledger_row *row_of(ledger *book, const tr_row *phase)
     return row;
 }
 
+static bool is_new_namesake(const void *context, uint32_t index)
+{
+    const row_key *key = context;
+    const ledger_row *row = &key->book->rows[index];
+    return !row->seen_before && row->kind == key->phase->kind &&
+           strcmp(row->name, key->phase->name) == 0;
+}
+
+const ledger_row *ledger_new_namesake(const ledger *book, const ledger_row *row)
+{
+    row_key key = {book, &(tr_row){.name = row->name, .kind = row->kind}};
+    uint32_t index = tr_index_find(&book->index, tr_hash(0, row->name), is_new_namesake, &key);
+    return index == TR_NONE ? NULL : &book->rows[index];
+}
+
 /* What one phase, or the whole, took in one run. */
 typedef struct {
     uint64_t total_ns, self_ns, calls, probes, probe_ns;
 } entry;
 
-static void add_entry(ledger *book, ledger_row *row, entry taken, double work)
+static void add_entry(ledger *book, ledger_row *row, entry taken)
 {
     size_t column = book->runs_entered;
-    row->values[FIGURE_TOTAL][column] += (double)taken.total_ns / work;
-    row->values[FIGURE_SELF][column] += (double)taken.self_ns / work;
-    row->values[FIGURE_CALLS][column] += (double)taken.calls / work;
-    row->probes[column] += (double)taken.probes / work;
-    row->probe_ns[column] += (double)taken.probe_ns / work;
+    row->values[FIGURE_TOTAL][column] += (double)taken.total_ns;
+    row->values[FIGURE_SELF][column] += (double)taken.self_ns;
+    row->values[FIGURE_CALLS][column] += (double)taken.calls;
+    row->probes[column] += (double)taken.probes;
+    row->probe_ns[column] += (double)taken.probe_ns;
     if (column < book->runs_before)
         row->seen_before = true;
     else
@@ -79,26 +95,44 @@ static entry phase_entry(const tr_summary *run, const tr_row *phase)
     };
 }
 
-/* Threads pay for their probes side by side, so the run is taken to wait for the busiest one's. */
+/* Threads pay for their probes side by side, so the run is taken to wait for those of the one that
+ * has most. Compensation subtracts those of the longest, which may have done nothing but wait. */
 static entry whole_entry(const tr_summary *run)
 {
     entry whole = {.total_ns = tr_summary_duration(run)};
+    tr_figures longest = {0};
     for (size_t i = 0; i < run->thread_count; i++) {
-        if (run->threads[i].kind == TR_LANE_THREAD) {
-            whole.calls += run->threads[i].figures.calls;
-            whole.probes = TR_MAX(whole.probes, run->threads[i].figures.slices);
-        }
+        const tr_row *thread = &run->threads[i];
+        if (thread->kind != TR_LANE_THREAD)
+            continue;
+        whole.calls += thread->figures.calls;
+        whole.probes = TR_MAX(whole.probes, thread->figures.slices);
+        if (thread->figures.total_ns >= longest.total_ns)
+            longest = thread->figures;
     }
-    if (!run->compensated)
-        whole.probe_ns = (uint64_t)((double)whole.probes * run->run.pair_ps / 1000);
+    if (run->compensated)
+        whole.probes -= longest.slices;
+    whole.probe_ns = (uint64_t)((double)whole.probes * run->run.pair_ps / 1000);
     return whole;
+}
+
+/* This comes after adding up. Calls have no noise, so a rounding error would be a real change. */
+static void divide_column(ledger *book, double work)
+{
+    size_t column = book->runs_entered;
+    for (ledger_row *row = book->rows; row < book->rows + book->count; row++) {
+        for (size_t i = 0; i < FIGURES; i++)
+            row->values[i][column] /= work;
+        row->probes[column] /= work;
+        row->probe_ns[column] /= work;
+    }
 }
 
 int ledger_enter(ledger *book, const tr_summary *run, double work)
 {
     if (book->count == 0 && !add_row(book, &(tr_row){.name = "the whole run"}))
         return -1;
-    add_entry(book, &book->rows[0], whole_entry(run), work);
+    add_entry(book, &book->rows[0], whole_entry(run));
     for (size_t i = 0; i < run->phase_count; i++) {
         const tr_row *phase = &run->phases[i];
         if (phase->figures.calls == 0 && phase->figures.total_ns == 0)
@@ -106,8 +140,9 @@ int ledger_enter(ledger *book, const tr_summary *run, double work)
         ledger_row *row = row_of(book, phase);
         if (!row)
             return -1;
-        add_entry(book, row, phase_entry(run, phase), work);
+        add_entry(book, row, phase_entry(run, phase));
     }
+    divide_column(book, work);
     book->runs_entered++;
     return 0;
 }

@@ -29,4 +29,7 @@ typedef struct {
 int ledger_enter(ledger *book, const tr_summary *run, double work);
 void ledger_free(ledger *book);
 
+/* A phase of the same name that ran only on the second side, or NULL. */
+const ledger_row *ledger_new_namesake(const ledger *book, const ledger_row *row);
+
 #endif

@@ -19,7 +19,7 @@ typedef struct {
     estimate changes[FIGURES];
     bool real[FIGURES];
     bool regression;
-    bool probes_could_explain; /* never set when compensating */
+    bool probes_could_explain; /* when compensating, only ever for the whole run */
 } finding;
 
 typedef struct {

@@ -1,0 +1,79 @@
+#include "diff/side.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli.h"
+#include "input.h"
+
+#define DEFINITIONS ".def"
+#define PROFILE ".profile.json"
+
+/* BASE.def is only part of a trace, and stands for BASE. */
+static void cut_to_base(char *name)
+{
+    struct stat file;
+    if (tr_ends_with(name, DEFINITIONS) && stat(name, &file) == 0 && S_ISREG(file.st_mode))
+        name[strlen(name) - strlen(DEFINITIONS)] = '\0';
+}
+
+/* A run that wrote both a profile and a timeline is known by the timeline. */
+static int stat_run(const char *path, struct stat *file)
+{
+    if (tr_ends_with(path, PROFILE)) {
+        char *anchor = tr_format("%.*s.otf2", (int)(strlen(path) - strlen(PROFILE)), path);
+        if (!anchor)
+            return -1;
+        int result = stat(anchor, file);
+        free(anchor);
+        if (result == 0)
+            return 0;
+    }
+    return stat(path, file) == 0 ? 0 : tr_fail_errno("cannot read %s", path);
+}
+
+/* For a folder of several traces, input_find suggests merging them. Here that would hide the noise.
+ */
+static int explain_folder(const char *name)
+{
+    return tr_fail(EINVAL, "%s holds more than one trace; to compare them all as runs, give %s%s*",
+                   name, name, tr_ends_with(name, "/") ? "" : "/");
+}
+
+static int identify(char *name, struct stat *file)
+{
+    input_kind kind;
+    cut_to_base(name);
+    char *path = input_find(name, &kind);
+    if (!path)
+        return errno == EINVAL ? explain_folder(name) : -1;
+    int result = stat_run(path, file);
+    free(path);
+    return result;
+}
+
+int side_drop_repeats(side *runs)
+{
+    struct stat *files = tr_alloc(runs->count, sizeof *files);
+    size_t kept = 0, next = 0;
+    for (; files && next < runs->count && identify(runs->names[next], &files[kept]) == 0; next++) {
+        size_t first = 0;
+        while (files[first].st_dev != files[kept].st_dev ||
+               files[first].st_ino != files[kept].st_ino)
+            first++;
+        if (first == kept)
+            runs->names[kept++] = runs->names[next];
+    }
+    free(files);
+    if (next < runs->count)
+        return -1;
+    if (kept < runs->count)
+        cli_say("%zu names mean %zu trace%s; each counts once", runs->count, kept,
+                kept == 1 ? "" : "s");
+    runs->count = kept;
+    return 0;
+}
