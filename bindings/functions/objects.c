@@ -6,13 +6,12 @@
 #include <link.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <tracer.h>
 #include <unistd.h>
 
 #include "guard.h"
 #include "pool.h"
-
-#define EXECUTABLE "/proc/self/exe"
 
 /* An object as the loader describes it. */
 typedef struct {
@@ -58,10 +57,16 @@ static const object *find_known(const object *list, const mapping *loaded)
     return NULL;
 }
 
+/* Run as `ld.so PROGRAM`, a process has no interpreter, and its /proc/self/exe is the loader. */
+static const char *executable_file(void)
+{
+    return getauxval(AT_BASE) != 0 ? "/proc/self/exe" : program_invocation_name;
+}
+
 /* Gives -1 if the file is gone or was replaced since it was loaded: no name beats a wrong one. */
 static int open_file(const mapping *loaded)
 {
-    int fd = open(is_executable(loaded) ? EXECUTABLE : loaded->path, O_RDONLY | O_CLOEXEC);
+    int fd = open(is_executable(loaded) ? executable_file() : loaded->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || is_executable(loaded))
         return fd;
     char head[OBJECT_HEAD_SIZE];
@@ -74,7 +79,8 @@ static int open_file(const mapping *loaded)
 static const char *executable_path(void)
 {
     char *path = pool_take(PATH_MAX);
-    return path && readlink(EXECUTABLE, path, PATH_MAX - 1) > 0 ? path : program_invocation_name;
+    bool resolved = path && readlink(executable_file(), path, PATH_MAX - 1) > 0;
+    return resolved ? path : program_invocation_name;
 }
 
 /* Of threads that read the same object at once, the first to finish wins. */

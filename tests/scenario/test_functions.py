@@ -69,6 +69,15 @@ def test_static_functions_have_their_name_object_file_and_line(compiler, flags):
         assert re.match(rf"(static void|int) {name}\(", source_line(row))
 
 
+@unsanitized
+def test_a_program_that_is_run_through_the_loader_keeps_its_names():
+    program = shutil.copy(instrumented(), "./program")
+    loader = re.search(r"interpreter: (.*)\]", run("readelf", "-l", program).stdout)[1]
+    run(loader, program, "plain", env=TRACED)
+    assert calls() == PLAIN
+    assert report("trace")["by_name"]["leaf"]["group"] == "program"
+
+
 def test_without_the_variable_nothing_is_written():
     assert run(instrumented(), "keeps_errno").stderr == ""
     assert os.listdir() == []
