@@ -1,5 +1,6 @@
 /* tracer sample: the stacks of a process that is already running. */
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -67,9 +68,14 @@ static int write_trace(tr_source *source, const char *base)
     tr_sink *sink = tr_otf2_sink(base);
     int result = sink ? tr_connect(source, sink) : -1;
     tr_sink_free(sink);
-    if (result == 0 && source->trace.run.samples == 0)
-        cli_say("no samples: the process used no CPU time meanwhile");
-    return result;
+    if (result < 0)
+        return -1;
+    uint64_t samples = source->trace.run.samples;
+    if (samples == 0)
+        cli_say("wrote %s, with no samples: only CPU time is sampled, not waiting", base);
+    else
+        cli_say("wrote %s, with %" PRIu64 " sample%s", base, samples, samples == 1 ? "" : "s");
+    return 0;
 }
 
 static int sample(pid_t pid, const sampler_settings *settings, uint64_t duration_ns)

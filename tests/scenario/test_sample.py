@@ -4,6 +4,7 @@ import http.server
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 import threading
 from pathlib import Path
@@ -66,6 +67,23 @@ def test_a_refusal_names_the_setting_and_the_way_out_and_runs_nothing():
                  "--sample", "--", "touch", "ran", status=1)
     assert "kernel.perf_event_paranoid" in result.stderr and "--ptrace" in result.stderr
     assert not Path("ran").exists() and not Path("trace.otf2").exists()
+
+
+def test_forbidden_ptrace_is_a_refusal_and_not_an_empty_trace():
+    confined = compile_c("sample_no_perf", "-DFORBIDDEN=SYS_ptrace", packages=())
+    result = run(confined, "tracer", "run", "-o", "trace", "--sample", "--ptrace", "--", "touch",
+                 "ran", status=1)
+    assert "refuses ptrace" in result.stderr and "kernel.yama.ptrace_scope" in result.stderr
+    assert not Path("ran").exists()
+
+
+@pytest.mark.skipif(not NOBODY, reason="only root can start processes as two users")
+@each_backend
+def test_another_user_s_process_is_refused_as_such(backend, as_nobody):
+    with subprocess.Popen("cat", stdin=subprocess.PIPE) as roots:
+        result = as_nobody("./tracer", "sample", "-o", "trace", "--for", "1s", *flags_for(backend),
+                           roots.pid, status=1)
+    assert "belongs to user 0" in result.stderr and "--ptrace" not in result.stderr
 
 
 @each_backend
@@ -152,7 +170,11 @@ def test_the_functions_of_a_stripped_program_go_by_their_addresses():
     run(require("strip"), "-o", "bare", work_program())
     symbols = [line.split() for line in run(require("nm"), work_program()).stdout.splitlines()]
     name = {each[2]: f"bare+{int(each[0], 16):#x}" for each in symbols if len(each) == 3}
-    assert share(sample("ptrace", "./bare", "split", 200), name["seventy"], name["work"]) > 50
+    result = sample("ptrace", "./bare", "split", 200)
+    assert share(result, name["seventy"], name["work"]) > 50
+    hottest, _ = paths(result).most_common(1)[0]
+    # Without its debug files, one frame of the C library has no name to be known by.
+    assert name["main"] in hottest[:2]
 
 
 def test_cplusplus_is_demangled():

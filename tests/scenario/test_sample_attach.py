@@ -120,7 +120,9 @@ def test_ctrl_c_ends_the_sampling_and_writes_the_trace(backend, busy):
         let_run(busy, 0.2)
         sampler.send_signal(signal.SIGINT)
         assert sampler.wait() == 0
+        farewell = sampler.stderr.read()
     result = report("trace")
+    assert f"trace, with {result['samples']} samples" in farewell
     assert result["complete"] and share(result, "main", "split") > 95
     let_run(busy, 0.02)
 

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "sampler/ocaml.h"
+#include "sampler/perf_records.h"
 #include "sampler/space.h"
 #include "sampler/spool.h"
 
@@ -90,6 +91,28 @@ static void a_mapping_replaces_the_middle_of_another(void **state)
     code_free(&code);
 }
 
+static void a_child_that_was_found_before_the_news_of_its_birth_gets_its_mappings(void **state)
+{
+    (void)state;
+    enum { PARENT = INT32_MAX, CHILD = INT32_MAX - 1 };
+    family members = {.recording = recording_new("./sampler-test", 1)};
+    thread *parent = family_add(&members, PARENT, PARENT, NULL, 0);
+    thread *child = family_add(&members, CHILD, CHILD, NULL, 0);
+    const mapped_file program = {0x1000, 0x2000, 0, 1, "/gone/program"};
+    assert_int_equal(space_map(&parent->process->space, &program), 0);
+
+    const struct {
+        struct perf_event_header header;
+        pid_t pid, parent_pid, tid, parent_tid;
+    } birth = {{.type = PERF_RECORD_FORK}, CHILD, PARENT, CHILD, PARENT};
+    assert_int_equal(perf_record_apply(&members, &birth.header, 0, NULL), 0);
+    assert_true(space_has_code(&child->process->space, program.start));
+
+    while (members.threads)
+        assert_int_equal(family_remove(&members, members.threads, 0), 0);
+    tr_source_free(&members.recording->source);
+}
+
 enum { RUNS = 20000, LANES = 3 };
 
 /* The nth run is n % 7 frames deep, and its innermost frame is n. */
@@ -143,6 +166,7 @@ int main(void)
         cmocka_unit_test(other_symbols_are_not_ocaml),
         cmocka_unit_test(a_perf_map_gives_the_latest_name_and_skips_what_is_malformed),
         cmocka_unit_test(a_mapping_replaces_the_middle_of_another),
+        cmocka_unit_test(a_child_that_was_found_before_the_news_of_its_birth_gets_its_mappings),
         cmocka_unit_test(the_spool_gives_back_each_lane_of_interleaved_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

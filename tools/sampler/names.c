@@ -10,6 +10,12 @@
 /* The C++ ABI fixes this name, and declares it only in a C++ header. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
+/* An ELF symbol may end in a version, such as "@@GLIBC_2.34". */
+static size_t unversioned_length(const char *symbol)
+{
+    return strcspn(symbol, "@");
+}
+
 /* Beyond these lies only start-up code, where frame pointers do not lead and which OCaml 5 keeps on
  * another stack. So a stack that has one is whole. */
 static frame_role role_of(const char *name)
@@ -22,11 +28,14 @@ static frame_role role_of(const char *name)
         {"caml_program", FRAME_FIRST},
         {"domain_thread_func", FRAME_FIRST},
         {"caml_thread_start", FRAME_FIRST},
+        {"__libc_start_main", FRAME_LAUNCH},
+        {"__libc_start_call_main", FRAME_LAUNCH},
         {"start_thread", FRAME_LAUNCH},
         {"runtime.goexit.abi0", FRAME_LAUNCH},
     };
+    size_t length = name ? unversioned_length(name) : 0;
     for (size_t i = 0; name && i < TR_COUNT(known); i++)
-        if (strcmp(name, known[i].name) == 0)
+        if (length == strlen(known[i].name) && memcmp(name, known[i].name, length) == 0)
             return known[i].role;
     return FRAME_INNER;
 }
@@ -52,12 +61,12 @@ static uint32_t define_native(tr_trace *trace, tr_phase_def *phase, const char *
     return id;
 }
 
-/* Without the version that an ELF symbol may end in; a stripped function goes by its address. */
+/* A stripped function goes by its address. */
 static char *plain_name(const object *owner, const symbol *function, const char *group)
 {
     if (!function->name)
         return tr_format("%s+0x%" PRIx64, group, function->start);
-    size_t length = owner->module ? strcspn(function->name, "@") : strlen(function->name);
+    size_t length = owner->module ? unversioned_length(function->name) : strlen(function->name);
     return tr_format("%.*s", (int)length, function->name);
 }
 

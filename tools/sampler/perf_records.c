@@ -152,6 +152,7 @@ static int on_comm(family *members, const comm_record *record, uint64_t ns)
     return record->header.misc & PERF_RECORD_MISC_COMM_EXEC ? family_exec(renamed) : 0;
 }
 
+/* A search of /proc may have found the child first, and left its mappings for later. */
 static int on_fork(family *members, const task_record *record, uint64_t ns)
 {
     const thread *parent = thread_of(members, record->parent_pid, record->parent_tid, ns);
@@ -161,7 +162,8 @@ static int on_fork(family *members, const task_record *record, uint64_t ns)
     if (!born && !(born = family_add(members, record->pid, record->tid, parent, ns)))
         return -1;
     born->followed = true;
-    return 0;
+    address_space *space = &born->process->space;
+    return space->count == 0 ? space_inherit(space, &parent->process->space) : 0;
 }
 
 static int on_exit_of(family *members, const task_record *record, uint64_t ns)

@@ -43,6 +43,19 @@ static pid_t living_thread(pid_t pid)
     return found;
 }
 
+/* No setting and no other back end would help with another user's process, so none is suggested. */
+static int explain_refusal(pid_t pid)
+{
+    int code = errno;
+    long owner = proc_status(pid, "Uid");
+    if ((code == EACCES || code == EPERM) && geteuid() != 0 && owner != geteuid() &&
+        proc_alive(pid))
+        return tr_fail(code, "process %d belongs to user %ld; sample it as that user, or as root",
+                       pid, owner);
+    errno = code;
+    return -1;
+}
+
 static int start(sampler *self, pid_t pid, const sampler_settings *settings)
 {
     self->root = (pid_t)proc_status(pid, "Tgid");
@@ -66,7 +79,7 @@ static int start(sampler *self, pid_t pid, const sampler_settings *settings)
     allow_many_files();
     self->backend =
         (settings->ptrace ? ptrace_backend : perf_backend)(&self->members, settings->held);
-    return self->backend ? 0 : -1;
+    return self->backend ? 0 : explain_refusal(self->root);
 }
 
 sampler *sampler_attach(pid_t pid, const sampler_settings *settings)

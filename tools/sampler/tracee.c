@@ -15,7 +15,33 @@ static void *as_pointer(uint64_t number)
     return (void *)(uintptr_t)number;
 }
 
-/* Reading memory takes the same right as tracing, and that is checked before the address. */
+/* Reading memory takes the same right as tracing, and that is checked before the address. A seccomp
+ * profile may forbid either call alone. Where ptrace is allowed, it says that this is no tracee. */
+static bool may_trace(pid_t tid)
+{
+    char byte;
+    return (proc_read_memory(tid, 0, &byte, 1) >= 0 || errno == EFAULT) &&
+           ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) < 0 && errno == ESRCH;
+}
+
+static int refuse(pid_t tid)
+{
+    int code = errno;
+    long scope = proc_kernel_setting("yama/ptrace_scope", 0);
+    if (scope == 0)
+        return tr_fail(code,
+                       "the kernel refuses ptrace for process %d (%s), though "
+                       "kernel.yama.ptrace_scope does not restrict it. A container's seccomp "
+                       "profile may forbid it, and only root may trace a process that has changed "
+                       "its user or made itself undumpable",
+                       tid, strerror(code));
+    return tr_fail(code,
+                   "the kernel refuses ptrace for process %d (%s). The setting "
+                   "kernel.yama.ptrace_scope decides: it is %ld; 0 allows all your processes, and "
+                   "1 those that `tracer run --sample --ptrace` starts",
+                   tid, strerror(code), scope);
+}
+
 int tracee_check(pid_t tid)
 {
     long debugger = proc_status(tid, "TracerPid");
@@ -24,15 +50,7 @@ int tracee_check(pid_t tid)
                        "process %d is being traced by process %ld, and can have only one "
                        "tracer; stop that one, or leave out --ptrace",
                        tid, debugger);
-    char byte;
-    if (proc_read_memory(tid, 0, &byte, 1) >= 0 || errno == EFAULT)
-        return 0;
-    int code = errno;
-    return tr_fail(code,
-                   "the kernel refuses ptrace for process %d (%s). It must be your own, and the "
-                   "setting kernel.yama.ptrace_scope decides: it is %ld; 0 allows all your "
-                   "processes, and 1 those that `tracer run --sample --ptrace` starts",
-                   tid, strerror(code), proc_kernel_setting("yama/ptrace_scope", 0));
+    return may_trace(tid) ? 0 : refuse(tid);
 }
 
 /* Unlike PTRACE_ATTACH this sends no SIGSTOP, which would outlast us. */

@@ -20,8 +20,7 @@ typedef struct {
 /* Whether the kernel would let us trace the thread, which is not disturbed. */
 int tracee_check(pid_t tid);
 
-/* Tells a thread to stop, which it does once it has a processor. False if it is not ours to stop.
- */
+/* Tells a thread to stop, which it does once it has a processor. False if we may not. */
 bool tracee_seize(pid_t tid);
 
 /* Fills in a thread that has stopped or ended, if there is one. It must be released. The end of
