@@ -96,6 +96,19 @@ def test_samples_measure_cpu_time_in_whole_periods(backend):
     assert naps[-1].end - naps[0].begin > 700e6
 
 
+def test_ptrace_does_not_charge_work_to_the_call_at_which_a_thread_waits_for_a_processor():
+    # As a batch job, on the one processor that the sampler uses too, it often waits on waking.
+    processor = min(os.sched_getaffinity(0))
+    result = sample("ptrace", require("chrt"), "--batch", 0, work_program(), "bursts", 1000,
+                    preexec_fn=lambda: os.sched_setaffinity(0, {processor}))
+    asleep = result["samples"] * share(result, "bursts", "usleep") / 100
+    assert asleep < 0.3 * (result["samples"] + result["lost_events"])
+
+
+def test_ptrace_charges_the_kernel_s_work_to_the_call_that_asked_for_it():
+    assert share(sample("ptrace", work_program(), "zeros", 400), "zeros", "read") > 60
+
+
 @each_backend
 def test_threads_and_children_are_sampled(backend):
     shutil.copy(work_program("-no-pie"), "other")

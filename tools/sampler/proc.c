@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/units.h"
 
 enum { PATH_SIZE = 96 };
 
@@ -35,7 +36,8 @@ TR_PRINTF(3, 4) static size_t read_text(char *text, size_t size, const char *for
 
 bool proc_read_stat(pid_t tid, proc_stat *stat)
 {
-    enum { FIRST_NUMBER = 4, PARENT = 4, THREADS = 20, CODE = 26, CODE_END = 27, STACK = 28 };
+    enum { FIRST_NUMBER = 4, PARENT = 4, SYSTEM_TICKS = 15, THREADS = 20 };
+    enum { CODE = 26, CODE_END = 27, STACK = 28 };
     char text[1024];
     read_text(text, sizeof text, "/proc/%d/task/%d/stat", tid, tid);
 
@@ -53,6 +55,7 @@ bool proc_read_stat(pid_t tid, proc_stat *stat)
         fields[i] = strtoull(next, &next, 10);
     stat->parent = (pid_t)fields[PARENT];
     stat->threads = (unsigned)fields[THREADS];
+    stat->system_ns = fields[SYSTEM_TICKS] * (TR_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
     stat->image = fields[CODE] + fields[CODE_END] + fields[STACK];
     return true;
 }
@@ -82,6 +85,14 @@ bool proc_cpu_ns(pid_t tid, uint64_t *ns)
     read_text(text, sizeof text, "/proc/%d/schedstat", tid);
     *ns = strtoull(text, NULL, 10);
     return *ns != 0;
+}
+
+/* The text starts with the call's number, or else with -1. */
+bool proc_in_system_call(pid_t tid)
+{
+    char text[2];
+    read_text(text, sizeof text, "/proc/%d/syscall", tid);
+    return text[0] >= '0' && text[0] <= '9';
 }
 
 bool proc_command(pid_t pid, char *command, size_t size)

@@ -13,8 +13,9 @@ typedef struct {
     char name[PROC_NAME_SIZE];
     char state; /* 'R' is running, 'Z' and 'X' have ended */
     pid_t parent;
-    unsigned threads; /* of its process */
-    uint64_t image;   /* changes when the process calls exec; 0 while a thread is ending */
+    unsigned threads;   /* of its process */
+    uint64_t system_ns; /* its CPU time in the kernel, which grows in steps of about 10 ms */
+    uint64_t image;     /* changes when the process calls exec; 0 while a thread is ending */
 } proc_stat;
 
 bool proc_read_stat(pid_t tid, proc_stat *stat);
@@ -27,6 +28,9 @@ long proc_status(pid_t tid, const char *key);
 
 /* The thread's CPU time when it last left the processor. Not every kernel keeps it. */
 bool proc_cpu_ns(pid_t tid, uint64_t *ns);
+
+/* Whether a stopped thread is on its way out of a system call. */
+bool proc_in_system_call(pid_t tid);
 
 /* The arguments, with spaces between. */
 bool proc_command(pid_t pid, char *command, size_t size);

@@ -77,6 +77,20 @@ static int tick(stopper *self, uint64_t now_ns)
     return 0;
 }
 
+/* A thread that waits for a processor is mostly found in the call that it has woken from. So calls
+ * get no more than the kernel's own time, and the rest of `count` waits for another stack. */
+static uint64_t limit_system_call(thread *member, uint64_t count, uint64_t period_ns)
+{
+    proc_stat stat;
+    if (count == 0 || !proc_in_system_call(member->tid) || !proc_read_stat(member->tid, &stat))
+        return count;
+    uint64_t most_ns = stat.system_ns + 10 * MILLISECOND; /* it may be a step behind */
+    uint64_t unspent_ns = most_ns - TR_MIN(member->system_ns, most_ns);
+    count = TR_MIN(count, unspent_ns / period_ns);
+    member->system_ns += count * period_ns;
+    return count;
+}
+
 /* "Running" includes waiting for a processor, and ticks can be late. So a stack counts for the
  * periods of CPU time that the thread has had since its last, which makes samples mean what they
  * do with perf events. Too many for one stack to stand for are lost. */
@@ -87,10 +101,11 @@ static uint64_t samples_due(stopper *self, thread *member)
     if (!proc_cpu_ns(member->tid, &cpu_ns))
         return 1;
     member->cpu_ns = TR_MIN(member->cpu_ns, cpu_ns); /* exec may hand the id to another thread */
-    uint64_t count = (cpu_ns - member->cpu_ns) / period_ns;
-    member->cpu_ns += count * period_ns;
-    self->run->lost_events += count - TR_MIN(count, MOST);
-    return TR_MIN(count, MOST);
+    uint64_t due = (cpu_ns - member->cpu_ns) / period_ns, lost = due - TR_MIN(due, MOST);
+    uint64_t count = limit_system_call(member, due - lost, period_ns);
+    member->cpu_ns += (lost + count) * period_ns;
+    self->run->lost_events += lost;
+    return count;
 }
 
 /* Nobody tells of new mappings. They are read again now and then, and sooner if they seem wrong. */
@@ -199,6 +214,14 @@ static void leave(backend *base)
     free(self);
 }
 
+static void skip_past_time(thread *member)
+{
+    proc_stat stat;
+    proc_cpu_ns(member->tid, &member->cpu_ns);
+    if (proc_read_stat(member->tid, &stat))
+        member->system_ns = stat.system_ns;
+}
+
 backend *ptrace_backend(family *members, bool held)
 {
     pid_t first = members->threads->tid, newest = proc_newest_id();
@@ -215,6 +238,6 @@ backend *ptrace_backend(family *members, bool held)
     for (size_t i = 0; i < BIRTH_TICKS; i++)
         self->newest_ids[i] = newest;
     for (thread *member = members->threads; member; member = member->next)
-        proc_cpu_ns(member->tid, &member->cpu_ns);
+        skip_past_time(member);
     return &self->backend;
 }

@@ -1,6 +1,7 @@
 /* sample_work SHAPE MILLISECONDS: burns that much CPU time in a known shape, with no phases.
  * No call is in tail position, so that every caller stays on the stack. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -157,14 +158,32 @@ KEEP void nap(void)
     result++;
 }
 
+/* Like a server, it sleeps between pieces of work that are shorter than a period. */
+KEEP void bursts(void)
+{
+    for (long ms = 0; ms < budget_ms; ms++) {
+        result += work(300000 + result % 2);
+        usleep(700);
+    }
+}
+
+/* Spends nearly all the time in the kernel. */
+KEEP void zeros(void)
+{
+    static char bytes[1 << 24];
+    for (int fd = open("/dev/zero", O_RDONLY); used_ms() < budget_ms;)
+        result += (unsigned long)read(fd, bytes, sizeof bytes);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } shapes[] = {{"split", split}, {"deep", deep},       {"family", family},
-                  {"churn", churn}, {"orphan", orphan},   {"handler", handler},
-                  {"nap", nap},     {"library", library}, {"clock", clock_reads}};
+    } shapes[] = {{"split", split},   {"deep", deep},       {"family", family},
+                  {"churn", churn},   {"orphan", orphan},   {"handler", handler},
+                  {"nap", nap},       {"library", library}, {"clock", clock_reads},
+                  {"bursts", bursts}, {"zeros", zeros}};
     if (argc < 3)
         return 2;
     arguments = argv;
