@@ -109,6 +109,14 @@ def test_ptrace_charges_the_kernel_s_work_to_the_call_that_asked_for_it():
     assert share(sample("ptrace", work_program(), "zeros", 400), "zeros", "read") > 60
 
 
+def test_a_process_that_ptrace_seizes_as_it_ends_lasts_no_longer_for_it():
+    for _ in range(6):
+        duration_ns = sample("ptrace", work_program(), "hoard", 10)["duration_ns"]
+        frames = read_trace("trace").named("hoard")
+        # A second is how long the sampler waits for a seized thread to stop.
+        assert duration_ns - (frames[-1].end - frames[0].begin) < 1e9
+
+
 @each_backend
 def test_threads_and_children_are_sampled(backend):
     shutil.copy(work_program("-no-pie"), "other")

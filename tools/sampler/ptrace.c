@@ -147,10 +147,12 @@ static int sample_stopped(stopper *self)
     return lanes_add(self->members->recording, member, &self->stack, count, now_ns);
 }
 
-static bool any_seized(const family *members)
+/* A held process that was seized as it ended will never stop, and is its parent's to reap. */
+static bool any_seized(const stopper *self)
 {
-    for (const thread *member = members->threads; member; member = member->next)
-        if (member->seized && proc_status(member->tid, "TracerPid") != 0)
+    for (const thread *member = self->members->threads; member; member = member->next)
+        if (member->seized && proc_status(member->tid, "TracerPid") != 0 &&
+            (member->tid != self->spared || proc_alive(self->spared)))
             return true;
     return false;
 }
@@ -171,7 +173,7 @@ static bool suspension_waits(const stopper *self)
     sigpending(&pending);
     if (!sigismember(&pending, SIGTSTP))
         return false;
-    if (any_seized(self->members))
+    if (any_seized(self))
         return true;
     mask_suspension(SIG_UNBLOCK);
     mask_suspension(SIG_BLOCK);
@@ -205,7 +207,7 @@ static void leave(backend *base)
             claim_stopped(self);
             tracee_release(&self->stopped);
         }
-        if (!any_seized(self->members))
+        if (!any_seized(self))
             break;
         nanosleep(&(struct timespec){.tv_nsec = MILLISECOND / 10}, NULL);
     }

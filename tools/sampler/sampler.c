@@ -117,12 +117,12 @@ static int collect_until(sampler *self, uint64_t until_ns, const volatile sig_at
 
 static int leave(sampler *self)
 {
+    uint64_t now_ns = tr_clock_ns();
     if (self->backend)
         self->backend->leave(self->backend);
     self->backend = NULL;
 
     int result = 0;
-    uint64_t now_ns = tr_clock_ns();
     while (self->members.threads)
         if (family_remove(&self->members, self->members.threads, now_ns) < 0)
             result = -1;

@@ -175,6 +175,16 @@ KEEP void zeros(void)
         result += (unsigned long)read(fd, bytes, sizeof bytes);
 }
 
+/* Leaves the kernel so much memory to free that the process takes several periods to end. */
+KEEP void hoard(void)
+{
+    static volatile char bytes[1 << 26];
+    for (size_t i = 0; i < sizeof bytes; i += 4096)
+        bytes[i]++;
+    burn(budget_ms);
+    result++;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -183,7 +193,7 @@ int main(int argc, char **argv)
     } shapes[] = {{"split", split},   {"deep", deep},       {"family", family},
                   {"churn", churn},   {"orphan", orphan},   {"handler", handler},
                   {"nap", nap},       {"library", library}, {"clock", clock_reads},
-                  {"bursts", bursts}, {"zeros", zeros}};
+                  {"bursts", bursts}, {"zeros", zeros},     {"hoard", hoard}};
     if (argc < 3)
         return 2;
     arguments = argv;
