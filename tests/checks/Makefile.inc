@@ -24,7 +24,7 @@ variants/%/Makefile:
 	    CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$*)'
 
 # These have nothing to gain from a sanitizer: they build their own copy, or test another language.
-NOT_C_TESTS = install racket ocaml view sample
+NOT_C_TESTS = install racket library_example ocaml view sample
 C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
 THREADED_TESTS = $(filter tests/scenario/test_threads%,$(TESTS))
 

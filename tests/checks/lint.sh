@@ -39,7 +39,7 @@ done
 
 # A test that no Makefile.inc lists would never run.
 for test in $(git ls-files 'tests/scenario/test_*.py' 'tests/unit/*.c'); do
-    if ! git grep -qw "${test%.c}" -- '*Makefile.inc'; then
+    if ! git grep -qw "${test%.c}" -- Makefile.am '*Makefile.inc'; then
         echo "$test is in no Makefile.inc"
         status=1
     fi

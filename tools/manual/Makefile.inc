@@ -29,4 +29,4 @@ uninstall-manual:
 	rm -f "$(DESTDIR)$(completiondir)/tracer"
 	for page in $(notdir $(MANUAL_PAGES)) LICENSE; do rm -f "$(DESTDIR)$(docdir)/$$page"; done
 
-SCENARIO_TESTS += tests/scenario/test_manual.py
+SCENARIO_TESTS += tests/scenario/test_help.py

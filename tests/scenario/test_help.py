@@ -1,0 +1,54 @@
+"""The man page and the bash completion, which both follow --help."""
+
+import re
+
+import pytest
+
+from support import BUILD, SOURCE, require, run, tracer
+
+COMMANDS = ["report", "recover", "convert", "view", "merge", "diff", "run", "sample", "top",
+            "stats", "pause", "resume"]
+
+
+def words(text):
+    return re.findall(r"[\w-]+", text)
+
+
+@pytest.fixture(scope="module")
+def man_page():
+    shown = run(require("man"), "--warnings", "--no-hyphenation", "--local-file",
+                BUILD / "tools/tracer.1", env={"MANWIDTH": 2000, "LC_ALL": "C.UTF-8"})
+    assert shown.stderr == ""
+    return shown.stdout
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_man_page_has_every_word_of_the_help_and_its_example(man_page, command):
+    text = tracer(command, "--help").stdout
+    assert re.search(r"^Examples?:\n.*tracer ", text, re.MULTILINE | re.DOTALL)
+    body = re.sub(r"^(Usage|Options):", "", text, flags=re.MULTILINE)
+    assert " ".join([command, *words(body)]) in " ".join(words(man_page))
+
+
+def completions(*line):
+    script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tracer "$1"; '
+              'printf "%s\\n" "${COMPREPLY[@]}"')
+    return set(run("bash", "-c", script, SOURCE / "tools/manual/tracer.bash", "tracer",
+                   *line).stdout.split())
+
+
+@pytest.mark.parametrize("line, expected", [
+    ([""], {*COMMANDS, "--help", "--version"}),
+    (["re"], {"report", "recover", "resume"}),
+    (["recover", "--f"], {"--force"}),
+    (["diff", "a", "--v"], {"--vs"}),
+    (["report", "--by", ""], {"phase", "group", "thread"}),
+    (["report", "--format", "=", "j"], {"json"}),
+    (["stats", "--format", "="], {"prometheus", "nagios", "json"}),
+    (["convert", "--to", "ot"], {"otf2", "otf"}),
+    (["report", "my-trace"], set()),
+    (["run", "--", "make", "--"], set()),
+    (["no-such-command", "--x"], set()),
+])
+def test_completion(line, expected):
+    assert completions(*line) == expected
