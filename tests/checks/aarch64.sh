@@ -45,6 +45,8 @@ make_root() (
 
 [ -e "$root/lib/libz.so" ] || make_root
 export QEMU_LD_PREFIX="$root" LD_LIBRARY_PATH="$root/lib"
+# pkg-config leaves out a folder that is in LIBRARY_PATH, which a cross compiler does not read.
+export PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
 
 [ -f Makefile ] || "$source_dir/configure" --quiet --host=aarch64-linux-gnu --enable-werror \
     --disable-static --disable-racket --disable-ocaml --without-libdw \
