@@ -47,6 +47,9 @@ make_root() (
 export QEMU_LD_PREFIX="$root" LD_LIBRARY_PATH="$root/lib"
 # pkg-config leaves out a folder that is in LIBRARY_PATH, which a cross compiler does not read.
 export PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
+# Left out: under qemu-user the peak memory is the emulator's, and version 7.2 aborts when the
+# child of a threaded process starts a thread.
+export PYTEST_ADDOPTS="-k 'not flat_memory and not forked_child'"
 
 [ -f Makefile ] || "$source_dir/configure" --quiet --host=aarch64-linux-gnu --enable-werror \
     --disable-static --disable-racket --disable-ocaml --without-libdw \
