@@ -155,7 +155,7 @@ static int run(int argc, char **argv)
 
 const command convert_command = {
     .name = "convert",
-    .summary = "Write a trace in another format, or cut it down",
+    .summary = "write a trace in another format, or cut it down",
     .help = "Usage: tracer convert --to otf2|otf|chrome|speedscope|folded -o OUT\n"
             "                      [--from T] [--until T] [--min-duration T] TRACE\n"
             "\n"

@@ -89,7 +89,7 @@ static int find_in_folder(const char *folder, char **path, input_kind *kind)
 {
     char *base = NULL;
     int found = find_only_base(folder, &base);
-    if (found > 0)
+    if (base)
         found = find_at_base(base, strlen(base), path, kind);
     free(base);
     return found;

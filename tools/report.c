@@ -70,7 +70,7 @@ static int run(int argc, char **argv)
 
 const command report_command = {
     .name = "report",
-    .summary = "Print the call tree and each phase's times",
+    .summary = "print the call tree and each phase's times",
     .help = "Usage: tracer report [OPTION]... TRACE\n"
             "\n"
             "Print the call tree of a run, and a table of its phases. TRACE is a base, an anchor\n"

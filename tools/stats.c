@@ -147,7 +147,7 @@ static int run(int argc, char **argv)
 
 const command stats_command = {
     .name = "stats",
-    .summary = "Print a running program's figures for a monitor",
+    .summary = "print a running program's figures for a monitor",
     .help = "Usage: tracer stats [OPTION]... TRACE\n"
             "\n"
             "Print whether the process is up, its GC overhead in the last minute, each phase's\n"

@@ -109,7 +109,7 @@ static int run(int argc, char **argv)
 
 const command top_command = {
     .name = "top",
-    .summary = "Watch a running program's busiest phases and its threads",
+    .summary = "watch a running program's busiest phases and its threads",
     .help = "Usage: tracer top [--force] TRACE\n"
             "\n"
             "Show, each second, the busiest phases of a running program, its calls a second, its\n"

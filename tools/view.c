@@ -146,7 +146,7 @@ static int run(int argc, char **argv)
 
 const command view_command = {
     .name = "view",
-    .summary = "Write a trace as one HTML page: timeline, flame graph and table",
+    .summary = "write a trace as one HTML page: timeline, flame graph and table",
     .help = "Usage: tracer view [-o FILE.html] [--from T] [--until T] TRACE\n"
             "\n"
             "Writes one HTML file that needs no server and no network. Open it in a browser.\n"

@@ -131,7 +131,7 @@ int tr_journal_create(tr_journal *journal, const char *path, tr_identity *identi
         return 0;
 
     int code = errno;
-    if (journal->fd >= 0)
+    if (path && journal->fd >= 0)
         unlink(path);
     tr_journal_free(journal);
     errno = code;
@@ -202,6 +202,12 @@ void tr_journal_detach(tr_journal *journal)
         tr_os_detach(mapping->start, mapping->size);
     close_file(journal);
     pthread_mutex_unlock(&journal->lock);
+}
+
+void tr_journal_abandon(tr_journal *journal)
+{
+    tr_journal_detach(journal);
+    journal->mappings = NULL;
 }
 
 void tr_journal_free(tr_journal *journal)

@@ -46,6 +46,9 @@ int tr_journal_remove(tr_journal *journal);
 /* Lets go of the file and its lock. The mappings become private zeros. */
 void tr_journal_detach(tr_journal *journal);
 
+/* The same, and the zeros are never unmapped. */
+void tr_journal_abandon(tr_journal *journal);
+
 /* Takes a journal that is all zeros too, and leaves it so. */
 void tr_journal_free(tr_journal *journal);
 

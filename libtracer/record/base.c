@@ -15,8 +15,10 @@ static int set_base(tracer_t *tracer, char *name)
     const char *kept;
     char *base = name ? tr_path_base(name) : NULL;
     int result = tr_options_keep(&tracer->options, &kept, base);
-    if (result == 0)
+    if (result == 0) {
         tracer->base = kept;
+        tracer->first_base = tracer->first_base ? tracer->first_base : kept;
+    }
     free(name);
     free(base);
     return result;
@@ -64,5 +66,5 @@ int tr_take_own_base(tracer_t *tracer)
         return 0;
     if (tracer->unique_pattern)
         return set_base(tracer, tr_expand_base(tracer->unique_pattern, &unique));
-    return set_base(tracer, tr_format("%s.%ld", tracer->base, (long)getpid()));
+    return set_base(tracer, tr_format("%s.%ld", tracer->first_base, (long)getpid()));
 }

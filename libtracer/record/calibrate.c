@@ -65,17 +65,16 @@ static uint32_t picoseconds_each(uint64_t ticks, uint64_t rate)
 int tr_calibrate(tracer_t *tracer)
 {
     size_t size = sizeof(tr_chunk) + WORDS * sizeof(uint64_t);
-    tr_slot slot = {.chunk = tr_arena_alloc(&tracer->trace.arena, size), .capacity = WORDS};
-    if (!slot.chunk)
+    tr_chunk *chunk = tr_arena_alloc(&tracer->trace.arena, size);
+    if (!chunk)
         return -1;
-    tr_lane_state lane = {.slot = &slot};
     tracer_track_t track = {
         .tracer = tracer,
-        .chunk = slot.chunk,
-        .fast_room = tracer->cycles && !tracer->options.cpu_time ? slot.capacity : 0,
+        .chunk = chunk,
+        .fast_room = tracer->cycles && !tracer->options.cpu_time ? WORDS : 0,
         .frame_room = TR_FIRST_FRAMES,
         .timed = tracer->options.cpu_time,
-        .lane = &lane,
+        .room = WORDS,
         .open = true,
         .owner = UINT64_MAX,
     };

@@ -85,7 +85,7 @@ enum { PHASE, HAS_MOVED };
 
 static inline const tr_handle *phase_of(tracer_site_t *site)
 {
-    /* Acquire: pairs with the store in bind, and orders the handle's fields. */
+    /* Acquire: pairs with the store in bind_and_record, and orders the handle's fields. */
     uint64_t phase = __atomic_load_n(&site->state[PHASE], __ATOMIC_ACQUIRE);
     return (const tr_handle *)(uintptr_t)phase; /* NOLINT(performance-no-int-to-ptr) */
 }
@@ -101,7 +101,8 @@ static inline void mark_moved(tracer_site_t *site)
         __atomic_store_n(&site->state[HAS_MOVED], 1, __ATOMIC_RELAXED);
 }
 
-TR_RARE static void bind_and_begin(tracer_site_t *site)
+/* Ties the site to the default tracer, if there is one, and then records. */
+TR_RARE static void bind_and_record(tracer_site_t *site, tr_action action)
 {
     tracer_t *tracer = default_tracer();
     if (!tracer || phase_of(site))
@@ -118,7 +119,7 @@ TR_RARE static void bind_and_begin(tracer_site_t *site)
         return;
     }
     __atomic_store_n(&site->state[PHASE], (uintptr_t)phase, __ATOMIC_RELEASE);
-    tracer_phase_begin(phase);
+    tr_record_slowly(&phase->handle, action, NULL);
 }
 
 TR_HOT void(tracer_site_begin)(tracer_site_t *site)
@@ -132,14 +133,19 @@ TR_HOT void(tracer_site_begin)(tracer_site_t *site)
     }
     const tr_handle *phase = phase_of(site);
     if (TR_UNLIKELY(!phase || phase->tracer != tracer))
-        bind_and_begin(site);
+        bind_and_record(site, TR_DO_BEGIN);
     else
         tr_record_here(phase, TR_DO_BEGIN);
 }
 
 TR_HOT void(tracer_site_end)(tracer_site_t *site)
 {
-    const tr_handle *phase = site ? phase_of(site) : NULL;
-    if (phase && phase->tracer == TR_LOAD(chosen))
+    const tracer_t *tracer = TR_LOAD(chosen);
+    const tr_handle *phase = site && tracer ? phase_of(site) : NULL;
+    if (TR_UNLIKELY(!phase))
+        return;
+    if (TR_LIKELY(phase->tracer == tracer))
         tr_record_here(phase, has_moved(site) ? TR_DO_END_IF_OPEN : TR_DO_END);
+    else if (has_moved(site)) /* it may have begun here before it ran under another */
+        bind_and_record(site, TR_DO_END_IF_OPEN);
 }

@@ -10,8 +10,7 @@
 
 void tr_drop_chunk(tracer_track_t *track)
 {
-    track->chunk = NULL;
-    track->used = track->fast_room = track->horizon = 0;
+    track->used = track->room = track->fast_room = track->horizon = 0;
 }
 
 static void adopt_chunk(tracer_track_t *track)
@@ -22,12 +21,13 @@ static void adopt_chunk(tracer_track_t *track)
         return;
     track->chunk = slot->chunk;
     track->used = tr_slot_events(slot).count;
+    track->room = slot->capacity;
     track->fast_room = track->tracer->cycles && !track->timed ? slot->capacity : 0;
 }
 
 static bool has_room(const tracer_track_t *track, uint32_t words)
 {
-    return track->chunk && track->used + TR_ANCHOR_WORDS + words <= track->lane->slot->capacity;
+    return track->used + TR_ANCHOR_WORDS + words <= track->room;
 }
 
 /* On a new lane, the open phases begin again: as calls after a fork, and else as slices. */

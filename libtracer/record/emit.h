@@ -12,6 +12,16 @@ TR_INLINE void tr_commit(tracer_track_t *track, uint32_t words)
     atomic_store_explicit(&track->chunk->used, track->used, memory_order_release);
 }
 
+/* The same for a begin or an end, which leaves the stack at `depth`. */
+TR_INLINE void tr_commit_at_depth(tracer_track_t *track, uint32_t depth)
+{
+    uint32_t used = track->used + 1;
+    tr_chunk *chunk = track->chunk;
+    atomic_store_explicit(&track->used_and_depth, (uint64_t)depth << 32 | used,
+                          memory_order_release);
+    atomic_store_explicit(&chunk->used, used, memory_order_release);
+}
+
 /* Whether the event can go after the last with no more ado. */
 TR_INLINE bool tr_has_fast_room(const tracer_track_t *track, uint32_t words)
 {
@@ -40,7 +50,7 @@ TR_RARE uint64_t *tr_start_event(tracer_track_t *track, uint32_t tag, uint32_t w
 void tr_emit(tracer_track_t *track, uint32_t tag, uint64_t ns);
 void tr_emit_value(tracer_track_t *track, uint32_t tag, uint64_t value);
 
-/* Leaves the track without a chunk, which stays with its lane. */
+/* Leaves the track without room. Its chunk stays with its lane. */
 void tr_drop_chunk(tracer_track_t *track);
 
 #endif

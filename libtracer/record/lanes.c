@@ -5,7 +5,7 @@
 #include "record/emit.h"
 
 /* Viewers fail at about a thousand lanes. One of the 256 is left for the collector. */
-enum { MOST_THREAD_LANES = 255 };
+enum { MOST_THREAD_LANES = 255, MOST_RENAMES = 4 };
 
 static const char shared_name[] = "(various)";
 
@@ -82,8 +82,14 @@ void tr_lane_give_back(tracer_track_t *track)
     pthread_mutex_unlock(&tracer->lock);
 }
 
+bool tr_lane_may_rename(const tr_lane_state *lane)
+{
+    return lane->tenants == 1 && lane->renames < MOST_RENAMES;
+}
+
 int tr_lane_rename(tracer_track_t *track)
 {
+    track->lane->renames++;
     pthread_mutex_lock(&track->tracer->lock);
     int result = rename_lane(track->tracer, track->lane, track->name);
     pthread_mutex_unlock(&track->tracer->lock);

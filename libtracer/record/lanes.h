@@ -9,6 +9,9 @@ int tr_lane_take(tracer_track_t *track);
 
 void tr_lane_give_back(tracer_track_t *track);
 
+/* Not if others had it before; nor for ever, since each name takes room in the journal. */
+bool tr_lane_may_rename(const tr_lane_state *lane);
+
 /* Names the track's lane as the track now is. */
 int tr_lane_rename(tracer_track_t *track);
 

@@ -38,13 +38,13 @@ TR_INLINE bool tr_try_begin(tracer_track_t *track, const tr_handle *phase, tr_ac
     uint32_t depth = TR_LOAD(track->depth) + 1;
     if (TR_UNLIKELY(depth == track->frame_room))
         return false;
-    if (!(frame & TR_UNRECORDED)) {
-        if (TR_UNLIKELY(!tr_try_event(track, frame | action, 1)))
-            return false;
-        tr_commit(track, 1);
-    }
     TR_STORE(track->frames[depth], frame);
-    TR_STORE(track->depth, depth);
+    if (frame & TR_UNRECORDED)
+        TR_STORE(track->depth, depth);
+    else if (TR_LIKELY(tr_try_event(track, frame | action, 1)))
+        tr_commit_at_depth(track, depth);
+    else
+        return false;
     return true;
 }
 
@@ -52,12 +52,12 @@ TR_INLINE bool tr_try_end(tracer_track_t *track, const tr_handle *phase)
 {
     uint32_t depth = TR_LOAD(track->depth);
     uint32_t difference = TR_LOAD(track->frames[depth]) ^ phase->tag;
-    if (difference != TR_UNRECORDED) {
-        if (TR_UNLIKELY(difference != 0 || !tr_try_event(track, phase->tag | TR_WORD_END, 1)))
-            return false;
-        tr_commit(track, 1);
-    }
-    TR_STORE(track->depth, depth - 1);
+    if (difference == TR_UNRECORDED)
+        TR_STORE(track->depth, depth - 1);
+    else if (TR_LIKELY(difference == 0 && tr_try_event(track, phase->tag | TR_WORD_END, 1)))
+        tr_commit_at_depth(track, depth - 1);
+    else
+        return false;
     return true;
 }
 

@@ -67,7 +67,7 @@ static int prepare(tracer_t *tracer)
 
     /* Writing the file now makes a wrong path a failure of the open. A child has no such file. */
     tracer->header = header;
-    return *tracer->options.metrics ? tr_write_metrics(tracer, tr_summarize_now(tracer)) : 0;
+    return *tracer->options.metrics ? tr_write_metrics(tracer) : 0;
 }
 
 int tr_start(tracer_t *tracer)

@@ -1,5 +1,6 @@
 #include "record/registry.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "record/thread.h"
@@ -107,6 +108,8 @@ static void inherit(tracer_t *tracer)
     tracer->joinable = false;
     tracer->done = true;
     tr_tracks_inherit(tracer);
+    if (fork_guard.busy > TR_IN_LIBRARY) /* a handler forked, and a recording call will go on */
+        tr_journal_abandon(&tracer->journal);
     tr_release(tracer);
 }
 
@@ -129,6 +132,15 @@ int tr_registry_prepare(void)
         return tr_fail_memory();
     pid = getpid();
     return 0;
+}
+
+/* Handlers that are registered first run innermost, so the host's own may use the library. Those of
+ * a replaced malloc must be further in still, and its first use registers them. */
+__attribute__((constructor(101))) static void prepare_early(void)
+{
+    void *volatile first_use = malloc(1);
+    free(first_use);
+    tr_registry_prepare();
 }
 
 /* ---- exit ---- */

@@ -43,8 +43,9 @@ tr_summary *tr_summarize_now(tracer_t *tracer)
     return summary;
 }
 
-int tr_write_metrics(tracer_t *tracer, tr_summary *summary)
+int tr_write_metrics(tracer_t *tracer)
 {
+    tr_summary *summary = tr_summarize_now(tracer);
     const tr_header *header = tracer->header;
     bool up = !header->finished_ns;
     tr_health health = {up, up && header->paused, tr_meter_overhead(header, end_of(header), 60)};

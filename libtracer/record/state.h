@@ -46,6 +46,7 @@ struct tracer_gauge {
 typedef struct tr_lane_state {
     uint32_t id;
     uint32_t tenants; /* how many tracks have had it */
+    uint32_t renames;
     tr_slot *slot;
     struct tr_lane_state *next_free;
 } tr_lane_state;
@@ -59,15 +60,23 @@ enum { TR_UNRECORDED = 1, TR_FIRST_FRAMES = 64, TR_SHORT_NAME = 64, TR_KEYS_KNOW
 struct tracer_track {
     alignas(64) tracer_t *tracer;
     tr_chunk *chunk;
-    uint32_t used, fast_room; /* words of the chunk; with no fast room, every event goes slowly */
+    union {
+        struct {
+            uint32_t used; /* words of the chunk */
+            _Atomic uint32_t depth;
+        };
+        _Atomic uint64_t
+            used_and_depth; /* one store, so that a handler's longjmp cannot part them */
+    };
     uint64_t anchor_ticks;
     uint32_t horizon;         /* the ticks for which the anchor serves; 0 if there is none */
     uint32_t epoch;           /* the tracer's, when the anchor was written */
     _Atomic uint32_t *frames; /* frames[0] is TR_BOTTOM_FRAME, and frames[depth] the innermost */
-    _Atomic uint32_t depth;
     uint32_t frame_room;
+    uint32_t fast_room; /* as `room`, or 0 if every event must go slowly */
 
     tr_lane_state *lane; /* taken at the first event */
+    uint32_t room;       /* of the chunk, in words */
     tr_lane_kind kind;
     bool open, named;
     bool timed;     /* each begin and end also reads the CPU time */
@@ -105,6 +114,7 @@ struct tracer {
     alignas(64) tr_options options;
     const char *_Atomic base;   /* in the options' arena, as is the next */
     const char *unique_pattern; /* TRACER_BASE made absolute, if it has %u */
+    const char *first_base;     /* that of the process which opened the tracer */
     tr_header *spare_header;
     tr_instant started;
     uint32_t pair_ps, inner_ps;
@@ -190,8 +200,8 @@ void tr_writers_forget(void); /* in a forked child */
 int tr_catch_up(tracer_t *tracer);
 tr_summary *tr_summarize_now(tracer_t *tracer);
 
-/* Replaces the file of the option `metrics` with a summary, which this frees. */
-int tr_write_metrics(tracer_t *tracer, tr_summary *summary);
+/* Replaces the file of the option `metrics`. */
+int tr_write_metrics(tracer_t *tracer);
 
 /* ---- calibrate.c ---- */
 

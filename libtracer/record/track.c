@@ -98,7 +98,7 @@ static void close_phases(tracer_track_t *track)
 
 void tr_track_follow_name(tracer_track_t *track)
 {
-    if (track->owner && !track->named && track->lane && track->lane->tenants == 1 &&
+    if (track->owner && !track->named && track->lane && tr_lane_may_rename(track->lane) &&
         change_name(track, tr_os_thread_name().text) == 0)
         tr_lane_rename(track);
 }
@@ -169,7 +169,7 @@ void tracer_track_switch(tracer_t *tracer, tracer_track_t *track)
         switch_to(own, track && track->tracer == tracer ? track : own);
 }
 
-/* A lane that others had before keeps its name, so the track's open phases move to another. */
+/* When a lane must keep its name, the track's open phases move to another. */
 static void leave_lane(tracer_track_t *track)
 {
     bool inside = false;
@@ -192,7 +192,7 @@ void tracer_track_name(tracer_track_t *track, const char *name)
     bool changed = strcmp(track->name, name) != 0;
     int result = change_name(track, name);
     track->named = true;
-    if (result == 0 && changed && track->lane && track->lane->tenants > 1)
+    if (result == 0 && changed && track->lane && !tr_lane_may_rename(track->lane))
         leave_lane(track);
     else if (result == 0 && changed && track->lane)
         result = tr_lane_rename(track);

@@ -114,15 +114,13 @@ static int take_chunk(writer *w, tr_slot *slot)
 static int refresh(writer *w)
 {
     tracer_t *tracer = w->tracer;
-    bool wanted = *tracer->options.metrics;
     pthread_mutex_lock(&tracer->ledger_lock);
     int result = tr_catch_up(tracer);
-    tr_summary *summary = result == 0 && wanted ? tr_summarize_now(tracer) : NULL;
-    pthread_mutex_unlock(&tracer->ledger_lock);
-
+    /* The lock also holds off a fork, whose child would flush the file's buffer a second time. */
     w->metrics_failure.code = 0;
-    if (wanted && tr_write_metrics(tracer, summary) < 0)
+    if (result == 0 && *tracer->options.metrics && tr_write_metrics(tracer) < 0)
         tr_failure_keep(&w->metrics_failure);
+    pthread_mutex_unlock(&tracer->ledger_lock);
     return result;
 }
 
@@ -170,7 +168,7 @@ static void conclude(writer *w)
     if (refresh(w) < 0)
         tr_failure_keep(&tracer->failure);
 
-    /* This lock also holds off a fork, whose child would flush libotf2's buffers a second time. */
+    /* As above, the lock keeps a forked child away from libotf2's buffers. */
     pthread_mutex_lock(&tracer->ledger_lock);
     tracer->ledger.settled = true;
     if (tracer->journal.path && (tr_failure_raise(&tracer->failure) < 0 || publish(tracer) < 0)) {

@@ -46,6 +46,7 @@ def test_a_handler_may_exit_from_inside_any_call():
     ("closes_every_descriptor", 300_000),
     ("closes_standard_descriptors", 1000),
     ("records_in_destructors", 3),
+    ("has_fork_handlers", 1),
     ("has_a_small_stack", 100_000),
 ])
 def test_the_trace_is_whole_when_the_host(case, count):
@@ -106,3 +107,13 @@ def test_forking_while_other_threads_record():
     guest("forks_while_others_record")
     children = [anchor for anchor in anchors() if anchor != "out.otf2"]
     assert [calls(child) for child in children] == [{"A": 7}] * 20
+
+
+@pytest.mark.skipif(SANITIZER, reason="the sanitizer's malloc may be locked at the fork")
+def test_a_handler_may_fork_from_inside_a_recording_call():
+    guest("handlers_fork")
+
+
+def test_a_grandchild_is_named_after_the_first_base():
+    pids = printed(script("fork { pid A( )A fork { pid B( )B } }"), "pid")
+    assert anchors() == sorted(["out.otf2", *(f"out.{pid}.otf2" for pid in pids)])

@@ -149,3 +149,9 @@ def test_a_metrics_file_that_cannot_be_written_fails_the_open():
     Path("file").touch()
     assert "file is not a folder" in script("", options="metrics=file/x.prom", status=1).stderr
     assert os.listdir() == ["file"]
+
+
+def test_renaming_a_track_for_ever_takes_no_more_room():
+    script("repeat=50000 { name=idle A( )A name=busy B( )B } _exit", options="output=profile")
+    assert Path("out.journal").read_bytes().count(b"busy\0") < 10
+    assert report("out")["by_name"]["B"]["calls"] == 50_000

@@ -13,7 +13,10 @@
                  : (fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, tracer_error()),   \
                     _exit(1)))
 
-#define CASE(name) {#name, name}
+#define CASE(name)                                                                                 \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 
 typedef struct {
     const char *name;

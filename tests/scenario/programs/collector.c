@@ -47,13 +47,15 @@ static double collect(tracer_phase_t *minor)
 int main(void)
 {
     pthread_t thread;
-    CHECK(!(sem_init(&begin, 0, 0) | sem_init(&begun, 0, 0) | sem_init(&end, 0, 0) | sem_init(&ended, 0, 0)));
+    CHECK(!(sem_init(&begin, 0, 0) | sem_init(&begun, 0, 0) | sem_init(&end, 0, 0) |
+            sem_init(&ended, 0, 0)));
     open_out(NULL);
     double start = now();
     double paused = 0;
     tracer_phase_t *minor = tracer_phase_define(tracer, "minor");
     tracer_phase_begin(tracer_phase_define(tracer, "main"));
-    CHECK(pthread_create(&thread, NULL, outlast_each_pause, tracer_phase_define(tracer, "major")) == 0);
+    CHECK(pthread_create(&thread, NULL, outlast_each_pause, tracer_phase_define(tracer, "major")) ==
+          0);
 
     for (int told = 0; poll(&(struct pollfd){.events = POLLIN}, 1, 0) == 0;) {
         paused += collect(minor);

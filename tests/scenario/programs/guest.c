@@ -238,6 +238,49 @@ static void forks_while_others_record(void)
     CHECK(tracer_close(tracer) == 0);
 }
 
+static void pause_in_child(void)
+{
+    tracer_pause(tracer);
+}
+
+static void has_fork_handlers(void)
+{
+    int status = 1;
+    pthread_atfork(NULL, NULL, pause_in_child);
+    open_out(NULL);
+    pairs(a, 1);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(strcmp(tracer_option(tracer, "paused"), "on") != 0);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static volatile sig_atomic_t is_child;
+
+static void fork_in_handler(int unused)
+{
+    (void)unused;
+    int status = 1;
+    pid_t child = signals < 20 ? fork() : -1;
+    is_child = child == 0;
+    if (child > 0 && (waitpid(child, &status, 0) != child || status != 0))
+        _exit(1);
+    signals++;
+    if (child > 0)
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 300}}, NULL);
+}
+
+static void handlers_fork(void)
+{
+    open_out("output=none");
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = fork_in_handler}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 300}}, NULL);
+    while (signals < 20 && !is_child)
+        pairs(a, 1);
+    pairs(a, 1000);
+    _exit(tracer_close(tracer) != 0);
+}
+
 static void spawns(void)
 {
     char *arguments[] = {"ls", "-l", "/proc/self/fd/", NULL};
@@ -279,10 +322,22 @@ static void overflows_its_stack(void)
 int main(int argc, char **argv)
 {
     const test_case cases[] = {
-        CASE(handlers_record), CASE(handlers_jump), CASE(handler_exits), CASE(takes_no_signal),
-        CASE(keeps_errno), CASE(closes_every_descriptor), CASE(closes_standard_descriptors),
-        CASE(cancels_threads), CASE(records_in_destructors), CASE(has_a_small_stack),
-        CASE(forks_while_others_record), CASE(spawns), CASE(overflows_its_stack), {0},
+        CASE(handlers_record),
+        CASE(handlers_jump),
+        CASE(handler_exits),
+        CASE(takes_no_signal),
+        CASE(keeps_errno),
+        CASE(closes_every_descriptor),
+        CASE(closes_standard_descriptors),
+        CASE(cancels_threads),
+        CASE(records_in_destructors),
+        CASE(has_a_small_stack),
+        CASE(forks_while_others_record),
+        CASE(has_fork_handlers),
+        CASE(handlers_fork),
+        CASE(spawns),
+        CASE(overflows_its_stack),
+        {0},
     };
     return run_case(argc, argv, cases);
 }

@@ -31,7 +31,8 @@ static void null_handles(void)
     tracer_snapshot_free(NULL);
     CHECK(!tracer_phase_define(NULL, "A") && !tracer_counter_define(NULL, "c", NULL));
     CHECK(!tracer_gauge_define(NULL, "g", NULL) && !tracer_track_open(NULL, "t"));
-    CHECK(!tracer_track_current(NULL) && !tracer_option(NULL, "keep") && !tracer_snapshot_take(NULL));
+    CHECK(!tracer_track_current(NULL) && !tracer_option(NULL, "keep") &&
+          !tracer_snapshot_take(NULL));
     CHECK(tracer_depth(NULL) == 0 && tracer_gc_overhead(NULL, 0) == 0);
     CHECK(tracer_finish(NULL) == 0 && tracer_close(NULL) == 0 && *tracer_error() == '\0');
 }
@@ -112,8 +113,13 @@ static void many_phases(void)
 int main(int argc, char **argv)
 {
     const test_case cases[] = {
-        CASE(null_handles), CASE(definitions), CASE(scopes_and_jumps), CASE(another_tracers_handle),
-        CASE(long_texts), CASE(many_phases), {0},
+        CASE(null_handles),
+        CASE(definitions),
+        CASE(scopes_and_jumps),
+        CASE(another_tracers_handle),
+        CASE(long_texts),
+        CASE(many_phases),
+        {0},
     };
     return run_case(argc, argv, cases);
 }

@@ -40,8 +40,9 @@ static void print_snapshot(void)
     tracer_snapshot_t *snapshot = tracer_snapshot_take(tracer);
     for (size_t i = 1; i < tracer_snapshot_size(snapshot); i++) {
         const tracer_node_t *node = tracer_snapshot_node(snapshot, i);
-        printf("node %s/%s %llu %llu %llu %lld\n", tracer_snapshot_node(snapshot, node->parent)->name,
-               node->name, (unsigned long long)node->calls, (unsigned long long)node->total_ns,
+        printf("node %s/%s %llu %llu %llu %lld\n",
+               tracer_snapshot_node(snapshot, node->parent)->name, node->name,
+               (unsigned long long)node->calls, (unsigned long long)node->total_ns,
                (unsigned long long)node->gc_ns,
                node->counter_count ? (long long)node->counters[0].amount : 0);
     }

@@ -170,9 +170,15 @@ static void many_tracers(void)
 int main(int argc, char **argv)
 {
     const test_case cases[] = {
-        CASE(return_while_recording), CASE(finish_while_recording), CASE(pause_while_recording),
-        CASE(snapshots_while_recording), CASE(threads_in_turn), CASE(tracks_at_once),
-        CASE(tracks_with_their_own_names), CASE(many_tracers), {0},
+        CASE(return_while_recording),
+        CASE(finish_while_recording),
+        CASE(pause_while_recording),
+        CASE(snapshots_while_recording),
+        CASE(threads_in_turn),
+        CASE(tracks_at_once),
+        CASE(tracks_with_their_own_names),
+        CASE(many_tracers),
+        {0},
     };
     return run_case(argc, argv, cases);
 }
