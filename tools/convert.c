@@ -61,7 +61,8 @@ static request parse(int argc, char **argv)
 static tr_sink *otf2_sink(const char *base, const char *input)
 {
     char *anchor = tr_format("%s.otf2", base);
-    bool usable = anchor && refuse_same_file(anchor, input) == 0 && tr_otf2_check(base) == 0 &&
+    bool usable = anchor && refuse_same_file(anchor, input) == 0 &&
+                  refuse_base_of_journal(base) == 0 && tr_otf2_check(base) == 0 &&
                   tr_make_parents(base) == 0;
     free(anchor);
     return usable ? tr_otf2_sink(base) : NULL;
@@ -103,16 +104,39 @@ static int to_folded(const request *asked, tr_summary *summary)
     return result;
 }
 
-static int to_format(const request *asked, tr_source *source, const char *input)
+typedef struct {
+    tr_sink sink;
+    uint64_t count;
+} note_counter;
+
+static int count_notes(tr_sink *sink, const tr_event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ((note_counter *)sink)->count += events[i].kind == TR_NOTE;
+    return 0;
+}
+
+static int fold_timeline(const request *asked, tr_source *source)
 {
     tr_summary *summary = NULL;
+    note_counter notes = {.sink.events = count_notes};
+    if (play(asked, source, tr_tee(tr_profile_sink(&summary), &notes.sink)) < 0 ||
+        to_folded(asked, summary) < 0)
+        return -1;
+    if (notes.count > 0)
+        cli_say("annotations left out, since folded stacks have none: %" PRIu64, notes.count);
+    return 0;
+}
+
+static int to_format(const request *asked, tr_source *source, const char *input)
+{
     switch (asked->to) {
     case TO_CHROME:
         return play(asked, source, chrome_sink(asked->out));
     case TO_SPEEDSCOPE:
         return play(asked, source, speedscope_sink(asked->out));
     case TO_FOLDED:
-        return play(asked, source, tr_profile_sink(&summary)) < 0 ? -1 : to_folded(asked, summary);
+        return fold_timeline(asked, source);
     default:
         return to_archive(asked, source, input);
     }

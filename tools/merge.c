@@ -1,14 +1,16 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "cli.h"
+#include "export/overwrite.h"
 #include "merge/merge.h"
 #include "otf/otf.h"
 
 static int merge(char **names, const char *output, const char *align)
 {
     char *base = tr_path_base(output);
-    tr_sink *sink = base ? tr_otf2_sink(base) : NULL;
+    tr_sink *sink = base && refuse_base_of_journal(base) == 0 ? tr_otf2_sink(base) : NULL;
     part_list parts = {0};
     int result = sink ? 0 : -1;
     for (; *names && result == 0; names++)
@@ -38,6 +40,8 @@ static int run(int argc, char **argv)
     }
     if (!output || !*output)
         cli_usage("-o BASE is missing: it says where the merged trace goes");
+    if (strcmp(output, "-") == 0)
+        cli_usage("a trace is several files, so -o must be a base name, not '-'");
     if (optind == argc)
         cli_usage("TRACE or FOLDER is missing");
     return merge(argv + optind, output, align);

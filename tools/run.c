@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "base/memory.h"
@@ -34,6 +35,8 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
     }
     if (!*settings->name)
         cli_usage("-o needs a base, and was given an empty one");
+    if (strcmp(settings->name, "-") == 0)
+        cli_usage("a trace is several files, so -o must be a base name, not '-'");
     if (!settings->sample && (settings->sampling.rate || settings->sampling.ptrace))
         cli_usage("--rate and --ptrace go with --sample");
     if (optind == argc)

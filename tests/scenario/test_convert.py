@@ -145,6 +145,12 @@ def test_folded_has_the_self_time_of_each_path():
         "main;check;solve": 200 * MS, "main;check;solve;solve": 100 * MS, "emit": 204 * MS}
 
 
+def test_folded_counts_aloud_what_it_cannot_hold():
+    said = tracer("convert", "--to", "folded", "-o", "out", record("everything")).stderr
+    assert "annotations left out, since folded stacks have none: 3\n" in said
+    assert "counters and gauges left out, since folded stacks have none: 2\n" in said
+
+
 def test_folded_cuts_runaway_recursion_and_keeps_its_time():
     lines = folded(record("deep"))
     assert max(len(path.split(";")) for path in lines) == 1024
@@ -293,6 +299,20 @@ def test_a_failure_names_its_cause_and_changes_nothing(words, status, message):
     before = files()
     assert message in tracer("convert", *words.split(), status=status).stderr
     assert files() == before
+
+
+@needs_libotf
+def test_a_classic_trace_is_not_overwritten_with_text():
+    tracer("convert", "--to", "otf", "-o", "classic", record("everything"))
+    before = Path("classic.otf").read_bytes()
+    tracer("convert", "--to", "chrome", "-o", "classic.otf", "trace", status=1)
+    assert Path("classic.otf").read_bytes() == before
+
+
+def test_an_archive_is_not_written_where_a_journal_would_hide_it():
+    record("crash", "server", status=-signal.SIGKILL)
+    said = tracer("convert", "--to", "otf2", "-o", "server", "server", status=1).stderr
+    assert "would hide" in said and not Path("server.otf2").exists()
 
 
 def test_an_output_that_cannot_be_finished_leaves_the_earlier_one():

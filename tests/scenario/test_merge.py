@@ -169,6 +169,8 @@ def test_an_unreadable_part_is_an_error_if_named_and_a_warning_if_found():
 @pytest.mark.parametrize("arguments, status, words", [
     (["a"], 2, "-o BASE"),
     (["-o", "all"], 2, "TRACE or FOLDER"),
+    (["-o", "-", "a"], 2, "several files"),
+    (["-o", "crashed", "a"], 1, "would hide"),
     (["-o", "all", "absent"], 1, "absent"),
     (["-o", "all", "empty"], 1, "holds no trace"),
     (["-o", "all", "p.profile.json"], 1, "no timeline"),
@@ -177,5 +179,6 @@ def test_an_unreadable_part_is_an_error_if_named_and_a_warning_if_found():
 def test_bad_input_is_explained(arguments, status, words):
     record("a")
     record("p", TRACER_OPTIONS="output=profile")
+    record("crashed", "killed")
     Path("empty").mkdir()
     assert words in tracer("merge", *arguments, status=status).stderr

@@ -195,3 +195,20 @@ def test_parts_outlast_a_failed_merge_and_stay_out_of_the_next_run(program):
     assert "trace.parts.1" in tracer("run", program, "second").stderr
     tracer("merge", "-o", "earlier", "trace.parts.1")
     assert read_trace("trace").calls["compile"] == read_trace("earlier").calls["compile"] == 1
+
+
+def test_a_base_that_cannot_hold_the_trace_is_refused_before_the_command_runs(program):
+    run(program, "killed", env={"TRACER_BASE": "trace"}, status=-signal.SIGKILL)
+    assert "would hide" in tracer("run", "--", "touch", "ran", status=1).stderr
+    assert "several files" in tracer("run", "-o", "-", "--", "touch", "ran", status=2).stderr
+    assert files() == ["trace.journal"]
+
+
+def test_the_trace_is_made_when_nobody_reads_the_messages(program):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as unread:
+        ended = subprocess.run(["tracer", "run", "--", "sh", "-c", '"$0"; exit 3', program],
+                               stderr=unread, timeout=60)
+    assert (ended.returncode, files()) == (3, ARCHIVE)
+    assert read_trace("trace").calls == {"compile": 1, "parse": 1}

@@ -1,11 +1,14 @@
-/* Guards against an -o that would destroy the trace itself. */
+/* Guards against an -o that would destroy a trace, or be hidden by one. */
 #ifndef TOOLS_EXPORT_OVERWRITE_H
 #define TOOLS_EXPORT_OVERWRITE_H
 
 /* Fails if `path` is the file `input`, by whatever name. */
 int refuse_same_file(const char *path, const char *input);
 
-/* Fails if `path` is an existing journal, or the anchor or definitions of an archive. */
+/* Fails if `path` is an existing journal or profile, or a file of an archive. */
 int refuse_trace_file(const char *path);
+
+/* Fails if `base` has a journal, which every command would read in place of a new archive. */
+int refuse_base_of_journal(const char *base);
 
 #endif

@@ -1,5 +1,7 @@
 #include "run/job.h"
 
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,6 +9,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "cli.h"
+#include "export/overwrite.h"
 #include "input.h"
 #include "merge/merge.h"
 #include "otf/otf.h"
@@ -99,6 +102,10 @@ static void report(job *self, char *anchor)
     dup2(STDERR_FILENO, STDOUT_FILENO);
     optind = 0;
     self->failed |= report_command.run(2, arguments) != EXIT_SUCCESS;
+
+    /* Left to `main`, a failed write would replace the command's exit status. */
+    self->failed |= fflush(stdout) != 0 || ferror(stdout);
+    clearerr(stdout);
 }
 
 static void tell_parts_kept(const job *self, const char *why)
@@ -149,6 +156,9 @@ static void tell_nothing_recorded(const job *self)
 
 static void conclude(job *self)
 {
+    /* A reader of our messages that has left, such as `head`, must not cost the trace. */
+    signal(SIGPIPE, SIG_IGN);
+
     char *anchor = tr_format("%s.otf2", self->settings->base);
     if (check(self, anchor ? folder_list(&self->folder, &self->parts) : -1)) {
         if (self->parts.count > 0)
@@ -162,7 +172,8 @@ static void conclude(job *self)
 bool job_run(const job_settings *settings, child *process)
 {
     job *self = &(job){.settings = settings};
-    if (!check(self, tr_outputs_check(settings->base, settings->outputs | TR_OUTPUT_OTF2)))
+    if (!check(self, refuse_base_of_journal(settings->base)) ||
+        !check(self, tr_outputs_check(settings->base, settings->outputs | TR_OUTPUT_OTF2)))
         return false;
     if (check(self, folder_open(&self->folder, settings->base, settings->journals, &self->parts)) &&
         check(self, environment_set_parts(self->folder.path)) && execute(self, process))
