@@ -55,4 +55,4 @@ SHIPPED_FOLDERS = docs examples tests/bench tests/checks tests/data tests/fuzz t
 dist-hook:
 	cd $(srcdir) && tar -cf - --exclude='*.log' --exclude='*.trs' --exclude='*~' \
 	    --exclude=__pycache__ --exclude=compiled --exclude=_build --exclude=Makefile.inc \
-	    $$(ls -d $(SHIPPED_FOLDERS)) | (cd $(abs_top_builddir) && tar -xf - -C $(distdir))
+	    $(SHIPPED_FOLDERS) | (cd $(abs_top_builddir) && tar -xf - -C $(distdir))
