@@ -18,6 +18,15 @@ let remover =
 (* Code that another preprocessor derived is marked so. *)
 let is_derived attributes = List.exists (fun a -> a.attr_name.txt = "merlin.hide") attributes
 
+(* The tuple in `C (x, y)` may be the constructor's several arguments, and then must stay one. *)
+let with_annotations_of_arguments e =
+  match e.pexp_desc with
+  | Pexp_construct (name, Some ({ pexp_desc = Pexp_tuple _; pexp_attributes; _ } as tuple)) ->
+      let tuple = { tuple with pexp_attributes = snd (Annotation.take pexp_attributes) } in
+      let pexp_attributes = Annotation.only pexp_attributes @ e.pexp_attributes in
+      { e with pexp_desc = Pexp_construct (name, Some tuple); pexp_attributes }
+  | _ -> e
+
 class rewriter sites =
   object (self)
     inherit [scope] Ast_traverse.map_with_context as super
@@ -57,6 +66,7 @@ class rewriter sites =
 
     method! expression scope e =
       let scope = { scope with auto = false } and loc = Timing.ghost e.pexp_loc in
+      let e = with_annotations_of_arguments e in
       let annotations, pexp_attributes = Annotation.take e.pexp_attributes in
       let e = { e with pexp_attributes } in
       let inside =

@@ -86,6 +86,14 @@ let () =
   holds "the expected type picks the constructor" (choose 0 <> Other && (Same : second) = Same);
   holds "values stay polymorphic" (identity (1 :: empty) = [ 1 ] && identity ("" :: empty) = [ "" ])
 
+type point = Point of int * int
+
+let () =
+  test "the several arguments of a constructor may be annotated together" @@ fun () ->
+  recorded [ "both 1"; "both/add 2" ] @@ fun () ->
+  let (Point (x, y)) = Point ((add 1 2, add 3 4) [@landmark "both"]) in
+  int 10 (x + y)
+
 let before_auto () = ()
 
 [@@@landmark "auto"]
