@@ -105,6 +105,7 @@ def test_what_passes_through_is_listed(secret):
 def test_a_package_that_cannot_be_read_is_an_error_with_the_cause(secret):
     assert "usage" in run("tracer-wrap", status=2).stderr
     assert "OCAMLPATH" in run("tracer-wrap", "absent", status=1).stderr
+    assert "threads.posix" in run("tracer-wrap", "threads", status=1).stderr
     write_files({"lib/umbrella/META": 'requires = "secret"'})
     assert "secret" in run("tracer-wrap", "umbrella", status=1).stderr
     Path("lib/secret/secret.cmi").write_text("not an interface, but long enough to be read")

@@ -40,7 +40,7 @@ let find name =
   let predicates mode = [ "-predicates"; mode ^ ",mt,mt_posix" ] in
   let archives mode = List.filter Sys.file_exists (query name ("-a-format" :: predicates mode)) in
   let archives = match archives "byte" with [] -> archives "native" | found -> found in
-  let with_requirements format = query name [ "-r"; "-predicates"; "byte"; "-format"; format ] in
+  let with_requirements format = query name ([ "-r"; "-format"; format ] @ predicates "byte") in
   match List.concat_map units_of archives with
   | [] ->
       let others = List.filter (( <> ) name) (with_requirements "%p") in
