@@ -50,6 +50,19 @@
     (define site (syntax-local-lift-expression #`(make-site #,file #,(or (syntax-line form) 0))))
     #`(call-at-site #,site #,name #,group #,(quasisyntax/loc form (λ () #,@bodies))))
 
+  ;; The group and the bodies, from what follows the name in `form`.
+  (define (group-and-bodies form rest)
+    (define-values (group bodies)
+      (syntax-case rest ()
+        [(#:group group . bodies) (values #'group #'bodies)]
+        [_ (values #'#f rest)]))
+    (syntax-case bodies ()
+      [(keyword . _)
+       (keyword? (syntax-e #'keyword))
+       (raise-syntax-error #f "expected a body, or #:group and a group before it" form #'keyword)]
+      [(_ _ ...) (values group bodies)]
+      [_ (raise-syntax-error #f "expected a body" form)]))
+
   (define (header-name header)
     (syntax-case header ()
       [(name . _) (identifier? #'name) #'name]
@@ -60,17 +73,17 @@
   (syntax-case form ()
     ;; Lifting must wait until the form is known to be an expression.
     [_ (not (eq? (syntax-local-context) 'expression)) #`(#%expression #,form)]
-    [(_ name #:group group body0 body ...) (timed form #'name #'group #'(body0 body ...))]
-    [(_ name body0 body ...) (timed form #'name #'#f #'(body0 body ...))]))
+    [(_ name . rest)
+     (let-values ([(group bodies) (group-and-bodies form #'rest)])
+       (timed form #'name group bodies))]))
 
 (define-syntax (define/traced form)
-  (define (definition header group bodies)
-    (define name (or (header-name header)
-                     (raise-syntax-error #f "expected (name argument ...)" form header)))
-    (quasisyntax/loc form
-      (define #,header
-        #,(quasisyntax/loc form
-            (with-phase #,(symbol->string (syntax-e name)) #:group #,group #,@bodies)))))
   (syntax-case form ()
-    [(_ header #:group group body0 body ...) (definition #'header #'group #'(body0 body ...))]
-    [(_ header body0 body ...) (definition #'header #'#f #'(body0 body ...))]))
+    [(_ header . rest)
+     (let ([name (or (header-name #'header)
+                     (raise-syntax-error #f "expected (name argument ...)" form #'header))])
+       (define-values (group bodies) (group-and-bodies form #'rest))
+       (quasisyntax/loc form
+         (define header
+           #,(quasisyntax/loc form
+               (with-phase #,(symbol->string (syntax-e name)) #:group #,group #,@bodies)))))]))

@@ -3,6 +3,7 @@
 ;; that exports the library's names again, with the procedures among them traced.
 
 (require (for-syntax racket/base
+                     racket/list
                      racket/require-transform)
          "traced-procedure.rkt")
 
@@ -12,11 +13,13 @@
   (provide reexport))
 
 (begin-for-syntax
+  ;; Each phase level has its own instance of this count, but a module's submodules share their names.
   (define submodule-count 0)
+  (define level (variable-reference->phase (#%variable-reference)))
 
   (define (fresh-submodule-name context)
     (set! submodule-count (add1 submodule-count))
-    (datum->syntax context (string->symbol (format "traced-in:~a" submodule-count))))
+    (datum->syntax context (string->symbol (format "traced-in:~a:~a" level submodule-count))))
 
   (define (run-time-import? import)
     (and (eqv? (import-mode import) 0) (eqv? (import-req-mode import) 0)))
@@ -46,23 +49,32 @@
       [(memq (car path) '(quote lib file)) (format "~a" (cadr path))]
       [else (format "~s" path)]))
 
-  ;; `import` under the name `outer`, as forms of the submodule.
-  (define (reexport-forms import outer)
+  ;; The submodule requires each library whole, since that costs no more than picking one name does.
+  (define (library-prefix path)
+    (string->symbol (format "original:~s:" path)))
+
+  (define (require-form path)
+    `(#%require (just-meta 0 (prefix ,(library-prefix path) ,(seen-from-submodule path)))))
+
+  (define (reexport-form import outer)
     (define path (import-path import))
-    (define inner (string->symbol (format "original:~a" outer)))
-    `((#%require (rename ,(seen-from-submodule path) ,inner ,(import-src-sym import)))
-      (reexport ,inner ,outer ,(symbol->string (import-src-sym import)) ,(group-name path))))
+    (define name (symbol->string (import-src-sym import)))
+    (define inner (string->symbol (format "~a~a" (library-prefix path) name)))
+    `(reexport ,inner ,outer ,name ,(group-name path)))
 
   (define (lift-submodule! name imports outer-names)
     (syntax-local-lift-module
      (datum->syntax #f `(,#'module ,name racket/base
                           (require (submod tracer/private/traced-in support))
-                          ,@(apply append (map reexport-forms imports outer-names)))
+                          ,@(map require-form (remove-duplicates (map import-path imports)))
+                          ,@(map reexport-form imports outer-names))
                     name))))
 
 (define-syntax traced-in
   (make-require-transformer
    (λ (form)
+     (unless (memq (syntax-local-context) '(module module-begin top-level))
+       (raise-syntax-error #f "allowed only in a require of a module or of the top level" form))
      (syntax-case form ()
        [(_ spec ...)
         (let*-values ([(imports sources) (expand-import #'(combine-in spec ...))]
@@ -87,6 +99,16 @@
             struct:provide/contract-transformer
             struct:provide/contract-arrow-transformer)))
 
+  ;; These have no transformer, and so look like variables.
+  (define core-forms
+    (let-values ([(_ forms) (module->exports ''#%kernel)])
+      (map car (cdr (assv 0 forms)))))
+
+  (define (core-form? id)
+    (define binding (identifier-binding id))
+    (and (eq? (resolved-module-path-name (module-path-index-resolve (car binding))) '#%core)
+         (memq (cadr binding) core-forms)))
+
   (define ((traced-reference export original) form)
     (define value (quasisyntax/loc form (traced-value #,export #,original)))
     (syntax-case form ()
@@ -97,7 +119,7 @@
   (syntax-case form ()
     [(_ original outer name group)
      (let ([transformer (syntax-local-value #'original (λ () #f))])
-       (if (and transformer (not (stands-for-value? transformer)))
+       (if (if transformer (not (stands-for-value? transformer)) (core-form? #'original))
            #'(provide (rename-out [original outer]))
            #'(begin
                (define export (make-export name group))

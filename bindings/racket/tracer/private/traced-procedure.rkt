@@ -32,6 +32,10 @@
                 (struct-mutator-procedure? value)
                 (struct-type-property-accessor-procedure? value)))))
 
+;; Racket's own procedures share one type name, except those that require a keyword.
+(define (own-struct-type? procedure)
+  (not (eq? (vector-ref (struct->vector procedure) 0) 'struct:procedure)))
+
 (define (trace-procedure original name group)
   (define site (make-site #f 0))
   (define-syntax-rule (timed call)
@@ -45,13 +49,14 @@
   (define (with-keywords keywords values . arguments)
     (timed (keyword-apply original keywords values arguments)))
   (define-values (required accepted) (procedure-keywords original))
-  (if (null? accepted)
-      ;; An impersonator has the arity, name and struct type of the original. Only an unsafe one may
-      ;; call the original itself, as a phase must, and a call with keywords would bypass it.
-      (unsafe-impersonate-procedure original positional)
-      (procedure-reduce-keyword-arity-mask (make-keyword-procedure with-keywords positional)
-                                           (procedure-arity-mask original)
-                                           required
-                                           accepted
-                                           (let ([name (object-name original)])
-                                             (and (symbol? name) name)))))
+  (define general (make-keyword-procedure with-keywords positional))
+  (cond
+    ;; An impersonator has the arity, name and struct type of the original. Only an unsafe one may
+    ;; call the original itself, as a phase must, and a call with keywords bypasses it.
+    [(null? accepted) (unsafe-impersonate-procedure original positional)]
+    [(and (null? required) (own-struct-type? original))
+     (unsafe-impersonate-procedure original general)]
+    [else
+     (define name (object-name original))
+     (procedure-reduce-keyword-arity-mask general (procedure-arity-mask original) required accepted
+                                          (and (symbol? name) name))]))

@@ -122,7 +122,13 @@ phases, and @exec{tracer report --by group} gives its time as one figure.
 
 A procedure keeps its arity, keywords, name and contract. Macros, the procedures of structs,
 parameters and other values pass through. So do procedures that the library exports as macros of its
-own, such as @racket[in-list].
+own, such as @racket[in-list], and the exports of a Typed Racket module.
+
+A struct that is also a procedure stays that struct, and its calls without keywords are phases. If it
+requires a keyword, it becomes a plain procedure.
+
+A traced name is a new binding, so a module can't also import that name plainly, or through a second
+@racket[traced-in]. The form does not work in @racket[local-require].
 
 @show[(require (traced-in racket/string))
       (eval:check

@@ -69,3 +69,13 @@
                    (define one (macro))))))))
   (check-equal? (paths trace) '("outer" "outer/transformer"))
   (check-equal? (trace-lanes trace) '("main")))
+
+(test-case "a missing body or a wrong keyword is reported by the form that has it"
+  (parameterize ([current-namespace (make-base-namespace)])
+    (eval '(require tracer))
+    (for ([form '((with-phase "a")
+                  (with-phase "a" #:group "g")
+                  (with-phase "a" #:grup "g" 1)
+                  (define/traced (f) #:group "g")
+                  (define/traced (f) #:grup "g" 1))])
+      (check-exn (regexp (format "^~a: expected a body" (car form))) (λ () (eval form))))))

@@ -4,7 +4,7 @@
   (require (for-syntax racket/base)
            racket/contract/base)
   (provide plain keywords two-values throw swap! limit setting total (struct-out point)
-           scale scale? (for-syntax at-compile-time)
+           scale scale? shift shift? (for-syntax at-compile-time)
            (contract-out [checked (-> integer? integer?)]))
   (define (plain a [b 10]) (+ a b))
   (define (keywords a #:needed needed #:extra [extra 0]) (list a needed extra))
@@ -20,7 +20,11 @@
   (define-values (scale scale?)
     (let ()
       (struct scale (factor) #:property prop:procedure (λ (self n) (* (scale-factor self) n)))
-      (values (scale 3) scale?))))
+      (values (scale 3) scale?)))
+  (define-values (shift shift?)
+    (let ()
+      (struct shift () #:property prop:procedure (λ (self n #:by [by 1]) (+ n by)))
+      (values (shift) shift?))))
 
 (require (for-syntax racket/base)
          racket/match
@@ -63,6 +67,11 @@
   (check-pred scale? scale)
   (check-equal? (paths (traced [_] (check-equal? (scale 2) 6))) '("scale")))
 
+(test-case "so does one that accepts keywords, though only calls without them are phases"
+  (check-pred shift? shift)
+  (check-equal? (paths (traced [_] (check-equal? (list (shift 1) (shift 1 #:by 5)) '(2 6))))
+                '("shift")))
+
 (test-case "macros, structs, parameters and other values pass through"
   (define-syntax (seven _) #`#,at-compile-time)
   (struct point3 point (z))
@@ -93,3 +102,30 @@
                  (define-syntax (macro form) (second (syntax->list form)))
                  (define one (macro 1)))))))
   (check-equal? (paths trace) '("last" "second")))
+
+(test-case "core forms pass through, so a whole language can be traced"
+  (parameterize ([current-namespace (make-base-namespace)])
+    (eval '(module m racket/base
+             (require tracer (traced-in racket/base))
+             (provide run)
+             (define (run) (if (begin (quote yes)) (reverse '(1 2)) #f))))
+    (define run (eval '(dynamic-require ''m 'run)))
+    (check-equal? (paths (traced [_] (check-equal? (run) '(2 1)))) '("reverse"))))
+
+(test-case "a local-require is told where the form may stand"
+  (parameterize ([current-namespace (make-base-namespace)])
+    (eval '(require tracer))
+    (check-exn #rx"^traced-in: allowed only in a require of a module"
+               (λ () (eval '(let () (local-require (traced-in racket/list)) first))))))
+
+(test-case "one module may use it at two phase levels"
+  (define trace
+    (traced [_]
+      (parameterize ([current-namespace (make-base-namespace)])
+        (eval '(module m racket/base
+                 (require tracer (traced-in racket/list) (for-syntax racket/base tracer))
+                 (begin-for-syntax (require (traced-in racket/list)))
+                 (define-syntax (macro form) (second (syntax->list form)))
+                 (define one (last (macro '(1))))))
+        (eval '(require 'm)))))
+  (check-equal? (paths trace) '("second" "last")))
