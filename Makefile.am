@@ -16,7 +16,7 @@ noinst_LTLIBRARIES =
 pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap .clang-format
+EXTRA_DIST = LICENSE README.md bootstrap .clang-format
 UNIT_TESTS =
 # The longest test comes first, so that the others run beside it.
 SCENARIO_TESTS = tests/scenario/test_install.py

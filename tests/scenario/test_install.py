@@ -111,7 +111,7 @@ def test_the_man_page_and_the_completion_are_where_users_look(prefix):
 
 def test_the_library_exports_its_header_and_needs_little(from_git):
     prefix = from_git / "prefix"
-    declared = re.findall(r"^(?:extern )?TRACER_API_ .*?(\w+)[(;]",
+    declared = re.findall(r"^TRACER_(?:API|DATA)_ .*?(\w+)[(;]",
                           (prefix / "include/tracer.h").read_text(), re.MULTILINE)
     exported = run("nm", "-D", "--defined-only", "-j", prefix / "lib/libtracer.so").stdout.split()
     assert set(exported) == {f"{name}@@TRACER_1.0" for name in declared} | {"TRACER_1.0"}
