@@ -44,6 +44,8 @@ def as_nobody(monkeypatch):
 
 def test_perf_splits_time_between_callers():
     assert_seventy_thirty(sample("perf", work_program(), "split", 1500))
+    sampled_rows = tracer("diff", "trace", "--vs", "trace").stdout.split("(sampled)", 1)[1]
+    assert "total" in sampled_rows and "calls" not in sampled_rows
 
 
 def test_ptrace_splits_time_between_callers_for_an_ordinary_user_without_perf_events(as_nobody):

@@ -107,7 +107,8 @@ void verdict_put_text(FILE *out, const verdict *result)
         put_title(out, found);
         put_change(out, "total", found, FIGURE_TOTAL);
         put_change(out, "self", found, FIGURE_SELF);
-        put_change(out, "calls", found, FIGURE_CALLS);
+        if (found->row->kind != TR_LANE_SAMPLES)
+            put_change(out, "calls", found, FIGURE_CALLS);
     }
     put_conclusion(out, result);
 }

@@ -65,7 +65,10 @@ int report_text(const report *r)
     if (r->summary->compensated)
         put_compensation(&r->screen, &r->summary->run);
     if (r->summary->phase_count == 0)
-        screen_say(&r->screen, INK_PLAIN, "", "No phase was recorded.");
+        screen_say(&r->screen, INK_PLAIN, "",
+                   r->summary->run.sample_period_ns
+                       ? "No sample was taken: only time on a CPU is sampled."
+                       : "No phase was recorded.");
     for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++) {
         if (r->view.by == TR_BY_PHASE && report_tree(r, kind) < 0)
             return -1;
