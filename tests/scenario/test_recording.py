@@ -142,7 +142,6 @@ def test_texts_are_kept_up_to_their_limits_and_refused_or_counted_past_them():
 
 def test_a_million_distinct_phases():
     handles("many_phases", 1_000_000)
-    run("otf2-print", "--silent", "out.otf2")
     (thread,) = report("out", "--by", "thread", "--threshold", "100")["phases"]
     assert thread["calls"] >= 1_000_000
 
