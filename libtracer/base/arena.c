@@ -25,6 +25,7 @@ static int add_block(tr_arena *arena, size_t needed)
     struct tr_arena_block *block = needed < PTRDIFF_MAX ? tr_os_pages(size) : NULL;
     if (!block)
         return tr_fail_memory();
+    tr_os_show_pages(block, size, true);
     *block = (struct tr_arena_block){arena->newest, size};
     *arena = (tr_arena){block, CACHE_LINE};
     return 0;
@@ -59,6 +60,7 @@ void tr_arena_free(tr_arena *arena)
     *arena = (tr_arena){0};
     while (block) {
         struct tr_arena_block *older = block->older;
+        tr_os_show_pages(block, block->size, false);
         tr_os_release(block, block->size);
         block = older;
     }

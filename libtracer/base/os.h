@@ -11,6 +11,9 @@
 void *tr_os_pages(size_t size);
 void tr_os_release(void *pages, size_t size);
 
+/* Tells a leak checker in the host, if there is one, whether to look in such pages for pointers. */
+void tr_os_show_pages(const void *pages, size_t size, bool shown);
+
 /* Puts private zeros in the place of a mapping, so that a late store there does no harm. */
 void tr_os_detach(void *pages, size_t size);
 

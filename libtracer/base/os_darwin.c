@@ -13,6 +13,11 @@
 
 #include "base/units.h"
 
+void tr_os_show_pages(const void *pages, size_t size, bool shown)
+{
+    (void)pages, (void)size, (void)shown; /* the system's `leaks` looks in every mapping */
+}
+
 int tr_os_allocate(int fd, uint64_t offset, uint64_t size)
 {
     struct stat status;

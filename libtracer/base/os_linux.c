@@ -35,6 +35,17 @@ static tr_os_name read_line(const char *path)
     return line;
 }
 
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): LeakSanitizer's names */
+__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t size);
+__attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t size);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+void tr_os_show_pages(const void *pages, size_t size, bool shown)
+{
+    if (__lsan_register_root_region && __lsan_unregister_root_region)
+        (shown ? __lsan_register_root_region : __lsan_unregister_root_region)(pages, size);
+}
+
 int tr_os_allocate(int fd, uint64_t offset, uint64_t size)
 {
     do

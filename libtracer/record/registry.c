@@ -164,9 +164,7 @@ __attribute__((destructor(101))) static void finish_at_exit(void)
     tr_registry_unlock();
     tr_guard_end(&guard);
 
-    for (tracer_t *tracer = first; tracer; tracer = tracer->next) {
+    for (tracer_t *tracer = first; tracer; tracer = tracer->next)
         if (!tracer->told && tracer_finish(tracer) < 0)
             tr_error_announce();
-        tr_drop_ledger(tracer); /* which a leak checker cannot see to be still in use */
-    }
 }

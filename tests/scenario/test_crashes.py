@@ -51,7 +51,7 @@ def test_a_failure_at_exit_is_one_line_and_keeps_the_status():
     assert Path("out.otf2").read_text() == "precious\n" and calls(report("out.journal")) == {"A": 1}
 
 
-@pytest.mark.skipif(SANITIZER, reason="the sanitizer has its own idea of a stack overflow")
+@pytest.mark.skipif(SANITIZER is not None, reason="the sanitizer has its own idea of a stack overflow")
 def test_every_begin_survives_a_stack_overflow():
     def small_stack():
         no_core_file()

@@ -9,7 +9,7 @@ from support import SANITIZER, compile_c, report, run
 CALLS = 40_000 + 100 + 1
 
 
-@pytest.mark.skipif(SANITIZER, reason="the program stands in for malloc, and counts leaks itself")
+@pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for malloc, and counts leaks itself")
 @pytest.mark.usefixtures("in_memory")
 @pytest.mark.parametrize("what", ["memory", "files"])
 @pytest.mark.parametrize("options", ["output=otf2+profile", "keep=64M,metrics=metrics.prom"])

@@ -60,7 +60,7 @@ def test_a_cancelled_threads_phases_are_closed():
     assert calls()["A"] == report("out")["unclosed"] * 100_001
 
 
-@pytest.mark.skipif(SANITIZER, reason="the leak check cannot run once the main thread is gone")
+@pytest.mark.skipif(SANITIZER is not None, reason="the leak check cannot run once the main thread is gone")
 def test_the_writer_does_not_keep_the_process_alive():
     script("thread { sleep=20 B( )B } A( )A pthread_exit", timeout=60)
     assert read_trace("out").calls == {"A": 1, "B": 1}
@@ -109,7 +109,7 @@ def test_forking_while_other_threads_record():
     assert [calls(child) for child in children] == [{"A": 7}] * 20
 
 
-@pytest.mark.skipif(SANITIZER, reason="the sanitizer's malloc may be locked at the fork")
+@pytest.mark.skipif(SANITIZER is not None, reason="the sanitizer's malloc may be locked at the fork")
 def test_a_handler_may_fork_from_inside_a_recording_call():
     guest("handlers_fork")
 
