@@ -21,6 +21,15 @@ void tr_os_release(void *pages, size_t size)
         munmap(pages, size);
 }
 
+void tr_os_prefault(void *pages, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    madvise(pages, size, MADV_POPULATE_WRITE);
+#else
+    (void)pages, (void)size;
+#endif
+}
+
 void tr_os_detach(void *pages, size_t size)
 {
     (void)mmap(pages, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);

@@ -14,6 +14,9 @@ void tr_os_release(void *pages, size_t size);
 /* Tells a leak checker in the host, if there is one, whether to look in such pages for pointers. */
 void tr_os_show_pages(const void *pages, size_t size, bool shown);
 
+/* Takes the page faults of the first stores to a mapping now, and together, if the system can. */
+void tr_os_prefault(void *pages, size_t size);
+
 /* Puts private zeros in the place of a mapping, so that a late store there does no harm. */
 void tr_os_detach(void *pages, size_t size);
 

@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <zlib.h>
+
+#include "base/crc.h"
 
 #define TR_JOURNAL_MAGIC "\x89TRJ\r\n\x1a\n"
 
@@ -139,11 +140,6 @@ enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 3 };
 static inline uint64_t tr_word(uint64_t ticks, uint32_t id, tr_word_kind kind)
 {
     return ticks << 32 | id << TR_KIND_BITS | kind;
-}
-
-static inline uint32_t tr_crc(uint32_t start, const void *bytes, size_t size)
-{
-    return (uint32_t)crc32_z(start, bytes, size);
 }
 
 static inline uint32_t tr_identity_crc(const tr_identity *identity)

@@ -1,11 +1,13 @@
-/* Text and units. */
+/* Text, units and checksums. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <zlib.h>
 
+#include "base/crc.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -60,12 +62,24 @@ static void a_duration_has_about_three_digits(void **state)
     assert_string_equal(tr_duration_text(1800 * TR_SECOND).text, "30.0 min");
 }
 
+static void the_checksum_is_zlibs_at_any_length_and_alignment(void **state)
+{
+    (void)state;
+    static unsigned char bytes[1100];
+    for (uint32_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (unsigned char)(i * i * 2654435761U >> 24);
+    for (uint32_t size = 0; size < 1024; size++)
+        assert_int_equal(tr_crc(size * 77777777U, bytes + size % 17, size),
+                         crc32(size * 77777777U, bytes + size % 17, size));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_invalid_byte_becomes_a_replacement),
         cmocka_unit_test(durations_and_sizes_are_read_exactly_or_refused),
         cmocka_unit_test(a_duration_has_about_three_digits),
+        cmocka_unit_test(the_checksum_is_zlibs_at_any_length_and_alignment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
