@@ -23,7 +23,7 @@
 (define (call-at-site site name group thunk)
   (check 'with-phase string? name)
   (when group (check 'with-phase string? group "(or/c string? #f)"))
-  (define tracer (current-tracer))
+  (define tracer (find-current-tracer))
   (if tracer
       (run-phase (site-phase site tracer name group) thunk)
       (thunk)))

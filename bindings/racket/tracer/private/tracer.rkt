@@ -12,6 +12,7 @@
          handle->tracer
          forget-tracer!
          current-tracer
+         find-current-tracer
          enclosing-handle
          make-default!
          withdraw-default!)
@@ -51,14 +52,18 @@
 
 ;; A parameter is slow, and blocks a future. It is needed only to choose among several tracers,
 ;; since a single one is the default.
+(define (choose-handle open)
+  (define enclosing (and (not (current-future)) (assv (enclosing-handle) open)))
+  (if enclosing (car enclosing) (tracer_default)))
+
+;; A macro, to save with-phase a call.
+(define-syntax-rule (find-current-tracer)
+  (let* ([open (unbox* open-tracers)]
+         [handle (if (and (pair? open) (pair? (cdr open))) (choose-handle open) (tracer_default))])
+    (and (not (eq? handle 0)) (handle->tracer handle))))
+
 (define (current-tracer)
-  (define open (unbox* open-tracers))
-  (define handle
-    (if (and (pair? open) (pair? (cdr open)) (not (current-future)))
-        (let ([enclosing (assv (enclosing-handle) open)])
-          (if enclosing (car enclosing) (tracer_default)))
-        (tracer_default)))
-  (and (not (eq? handle 0)) (handle->tracer handle)))
+  (find-current-tracer))
 
 (define (make-default! handle)
   (define replaced (tracer_set_default handle))
