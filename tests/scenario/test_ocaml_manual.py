@@ -34,3 +34,8 @@ def test_annotations_work_through_findlib():
     assert run(program, env={"TRACER_BASE": "out"}).stdout == "60"
     assert {p["name"]: p["calls"] for p in report("out")["phases"] if p["group"] == "numbers"} == {
         "fold": 1, "least common multiple": 3, "gcd": 3}
+
+
+def test_the_readmes_phase():
+    run(compile_text(listings("README.md", "ocaml")[0]))
+    assert report("out")["by_name"]["work"]["calls"] == 1

@@ -164,3 +164,9 @@ def test_the_listings_of_the_docs_run():
     library = report("out", "--by", "group")["by_name"]["racket/string"]
     assert library["total_ns"] == sum(each.duration
                                       for each in read_trace("out").named("string-split"))
+
+
+def test_the_readmes_phase():
+    Path("work.rkt").write_text(listings("README.md", "racket")[0])
+    run("racket", "work.rkt", env={"TRACER_BASE": "out"})
+    assert phases("out") == {"work": 1}
