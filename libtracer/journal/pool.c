@@ -55,7 +55,8 @@ static int add_chunks(tr_pool *pool, unsigned size)
     char *body = slots ? tr_journal_map_block(pool->journal, &block) : NULL;
     if (!body)
         return -1;
-    if (size > 0) /* a busy lane will soon touch it all */
+    /* Once the largest chunks are in use, some lane is busy enough to touch all of another. */
+    if (pool->newest && pool->newest->size == TR_CHUNK_SIZES - 1)
         tr_os_prefault(body - sizeof block, block.size);
     for (unsigned i = sizes[size].chunks; i-- > 0;) {
         slots[i] = (tr_slot){.chunk = (tr_chunk *)(body + i * chunk_bytes(size)),
