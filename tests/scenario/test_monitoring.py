@@ -248,6 +248,8 @@ def test_top_keeps_the_last_picture_of_a_crash(top, server):
 
 
 def test_the_manuals_commands_work(server):
+    # Just after the start, its one pause is most of the run, and Nagios is rightly warned.
+    wait_until(lambda: stats()["gc_overhead"] < 0.4)
     for listing in listings("docs/monitoring.md", "sh"):
         assert run("sh", "-ec", listing).stdout
     Path("rules.yml").write_text(*listings("docs/monitoring.md", "yaml"))
