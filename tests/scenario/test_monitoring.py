@@ -31,6 +31,8 @@ def serving(options="", *names):
                  stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"ready\n"
         wait_until(lambda: any(phase["name"] == "serve" for phase in stats()["phases"]))
+        # Just after the start, its one pause is most of the run, and Nagios is rightly warned.
+        wait_until(lambda: stats()["gc_overhead"] < 0.4)
         yield process
 
 
@@ -248,8 +250,6 @@ def test_top_keeps_the_last_picture_of_a_crash(top, server):
 
 
 def test_the_manuals_commands_work(server):
-    # Just after the start, its one pause is most of the run, and Nagios is rightly warned.
-    wait_until(lambda: stats()["gc_overhead"] < 0.4)
     for listing in listings("docs/monitoring.md", "sh"):
         assert run("sh", "-ec", listing).stdout
     Path("rules.yml").write_text(*listings("docs/monitoring.md", "yaml"))
