@@ -107,9 +107,9 @@ def test_a_monitor_can_tell_that_the_process_is_gone(server, ending, complete):
 
 def test_nagios_states_follow_the_limits(server):
     assert nagios("--warn", "90", "--crit", "95", status=0).startswith("TRACER OK - GC overhead")
-    assert nagios("--warn", "1%", "--crit", "95", status=1).startswith("TRACER WARNING")
-    line = nagios("-w", "0.5", "-c", "1", status=2)
-    assert re.match(r"TRACER CRITICAL .* \| gc_overhead=[\d.]+%;0.5;1;0;100 ", line)
+    assert nagios("--warn", "0.01%", "--crit", "95", status=1).startswith("TRACER WARNING")
+    line = nagios("-w", "0.01", "-c", "0.02", status=2)
+    assert re.match(r"TRACER CRITICAL .* \| gc_overhead=[\d.]+%;0.01;0.02;0;100 ", line)
     assert " 'calls/boot/load'=2c" in line and " 'counter/read'=42c" in line
     assert "nagios" in tracer("stats", "--format", "json", "--warn", "1", "trace", status=2).stderr
 
