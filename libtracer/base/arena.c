@@ -68,7 +68,7 @@ void tr_arena_free(tr_arena *arena)
 
 void *tr_table_reach(tr_table *table, tr_arena *arena, uint32_t index, size_t row_size)
 {
-    unsigned shelf = 27 - (unsigned)__builtin_clz(index + 16);
+    unsigned shelf = tr_table_shelf(index);
     if (!table->shelves[shelf])
         table->shelves[shelf] = tr_arena_alloc(arena, ((size_t)16 << shelf) * row_size);
     return table->shelves[shelf] ? tr_table_row(table, index, row_size) : NULL;

@@ -30,9 +30,14 @@ typedef struct {
  * then raises the count. */
 void *tr_table_reach(tr_table *table, tr_arena *arena, uint32_t index, size_t row_size);
 
+static inline unsigned tr_table_shelf(uint32_t index)
+{
+    return 27 - (unsigned)__builtin_clz(index + 16);
+}
+
 static inline void *tr_table_row(const tr_table *table, uint32_t index, size_t row_size)
 {
-    unsigned shelf = 27 - (unsigned)__builtin_clz(index + 16);
+    unsigned shelf = tr_table_shelf(index);
     return table->shelves[shelf] + (index + 16 - (16U << shelf)) * row_size;
 }
 

@@ -121,6 +121,5 @@ double tracer_gc_overhead(tracer_t *tracer, double seconds)
     if (!tracer)
         return 0;
     const tr_header *header = tracer->header;
-    uint64_t finished_ns = header->finished_ns;
-    return tr_meter_overhead(header, finished_ns ? finished_ns : tr_clock_ns(), seconds);
+    return tr_meter_overhead(header, tr_end_so_far(header), seconds);
 }

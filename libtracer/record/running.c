@@ -6,7 +6,7 @@
 #include "journal/meter.h"
 #include "record/state.h"
 
-static uint64_t end_of(const tr_header *header)
+uint64_t tr_end_so_far(const tr_header *header)
 {
     uint64_t finished_ns = header->finished_ns;
     return finished_ns ? finished_ns : tr_clock_ns();
@@ -19,7 +19,7 @@ int tr_catch_up(tracer_t *tracer)
     if (tracer->ledger.settled)
         return 0;
     const tr_header *header = tracer->journal.header;
-    uint64_t gc_ns = tr_meter_total(header, end_of(header));
+    uint64_t gc_ns = tr_meter_total(header, tr_end_so_far(header));
     tr_events *chunks = NULL;
     size_t capacity = 0;
     ssize_t count = tr_pool_list(&tracer->pool, &chunks, &capacity);
@@ -36,7 +36,7 @@ tr_summary *tr_summarize_now(tracer_t *tracer)
 {
     const tr_header *header = tracer->header;
     pthread_mutex_lock(&tracer->lock);
-    tracer->trace.run = tr_header_run(header, end_of(header));
+    tracer->trace.run = tr_header_run(header, tr_end_so_far(header));
     tr_process(&tracer->trace, 0)->end_ns = tracer->trace.run.end_ns;
     tr_summary *summary = tr_summarize(tracer->ledger.profile);
     pthread_mutex_unlock(&tracer->lock);
@@ -48,7 +48,8 @@ int tr_write_metrics(tracer_t *tracer)
     tr_summary *summary = tr_summarize_now(tracer);
     const tr_header *header = tracer->header;
     bool up = !header->finished_ns;
-    tr_health health = {up, up && header->paused, tr_meter_overhead(header, end_of(header), 60)};
+    tr_health health = {up, up && header->paused,
+                        tr_meter_overhead(header, tr_end_so_far(header), 60)};
     tr_outfile file = {0};
     int result = summary ? tr_outfile_open(&file, tracer->options.metrics) : -1;
     if (result == 0)

@@ -196,6 +196,9 @@ void tr_writers_forget(void); /* in a forked child */
 
 /* ---- running.c: the caller holds ledger_lock, but not the lock ---- */
 
+/* When the run finished, or else now. This one needs no lock. */
+uint64_t tr_end_so_far(const tr_header *header);
+
 /* Folds all that has been recorded into the running profile. */
 int tr_catch_up(tracer_t *tracer);
 tr_summary *tr_summarize_now(tracer_t *tracer);
