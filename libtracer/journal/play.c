@@ -82,6 +82,7 @@ int tr_reader_describe(tr_reader *reader, tr_trace *trace)
 
     uint64_t end_ns = find_end(reader, trace);
     trace->run = tr_header_run(header, TR_MAX(end_ns, identity->start_ns));
+    trace->run.live = reader->live;
     trace->run.damaged_parts = reader->damaged;
     tr_process_def process = tr_identity_process(identity, trace->run.end_ns);
     return tr_define_process(trace, &process) == TR_NONE ? -1 : 0;

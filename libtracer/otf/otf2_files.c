@@ -24,7 +24,7 @@ static bool is_anchor(const char *head)
 
 bool tr_otf2_anchor_is_plausible(const char *path, uint64_t size)
 {
-    enum { VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3, COUNT_SIZE = 4, HEAD = 4096 };
+    enum { VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3, COUNT_SIZE = 4, HEAD = 8192 };
     char head[HEAD + TEXTS + COUNT_SIZE] = {0}; /* what is past the head reads as no properties */
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)

@@ -27,6 +27,7 @@ static const property known[] = {
     {"TRACER::END_NS", AT(run.end_ns), UINT64},
     {"TRACER::WALL_OFFSET_NS", AT(run.wall_offset_ns), INT64},
     {"TRACER::COMPLETE", AT(run.complete), FLAG},
+    {"TRACER::LIVE", AT(run.live), FLAG},
     {"TRACER::START_DROPPED", AT(run.start_dropped), FLAG},
     {"TRACER::UNCLOSED", AT(run.unclosed), UINT64},
     {"TRACER::STRAY_ENDS", AT(run.stray_ends), UINT64},

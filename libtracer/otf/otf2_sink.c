@@ -215,7 +215,7 @@ static int write_definitions(otf2_sink *self, tr_watch *watch)
 static void set_label(OTF2_Archive *archive, OTF2_ErrorCode (*set)(OTF2_Archive *, const char *),
                       const char *text, tr_watch *watch)
 {
-    char label[1024];
+    char label[4096];
     tr_clip(label, sizeof label, text);
     tr_watch_ok(watch, set(archive, label));
 }
@@ -225,7 +225,7 @@ static void write_anchor(otf2_sink *self, tr_watch *watch)
     const tr_trace *trace = self->contents.trace;
     set_label(self->archive, OTF2_Archive_SetCreator, "libtracer " PACKAGE_VERSION, watch);
     if (trace->processes.count > 0) {
-        set_label(self->archive, OTF2_Archive_SetDescription, tr_process(trace, 0)->command, watch);
+        set_label(self->archive, OTF2_Archive_SetDescription, tr_trace_command(trace), watch);
         set_label(self->archive, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
     }
     tr_otf2_properties properties = {trace->run, self->contents.notes.count};

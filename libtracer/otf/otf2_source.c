@@ -136,6 +136,16 @@ static void open_locations(otf2_source *self, tr_watch *watch)
     tr_watch_ok(watch, OTF2_Reader_OpenEvtFiles(self->reader));
 }
 
+static int read_command(otf2_source *self, tr_watch *watch)
+{
+    tr_trace *trace = &self->source.trace;
+    char *description = NULL;
+    tr_watch_ok(watch, OTF2_Reader_GetDescription(self->reader, &description));
+    trace->command = tr_arena_text(&trace->arena, description);
+    free(description);
+    return trace->command ? 0 : -1;
+}
+
 static int fail_anchor(const otf2_source *self)
 {
     return tr_fail(EINVAL, "%s is damaged, or is not an OTF2 anchor file", self->anchor);
@@ -161,6 +171,8 @@ static int open_archive(otf2_source *self)
     bool opened = tr_watch_got(&watch, self->reader);
     if (opened && tr_watch_ok(&watch, OTF2_Reader_SetSerialCollectiveCallbacks(self->reader)))
         result = tr_otf2_catalog_read(&self->catalog, self->reader, limit, &watch);
+    if (result == 0 && !watch.error && self->catalog.ours)
+        result = read_command(self, &watch);
     if (result == 0 && !watch.error)
         open_locations(self, &watch);
     if (tr_watch_verdict(&watch, "read", self->base) == 0)

@@ -14,7 +14,7 @@ int tr_outputs_check(const char *base, unsigned outputs)
     return 0;
 }
 
-static tr_sink *timeline_sink(const char *base, unsigned outputs)
+tr_sink *tr_outputs_sink(const char *base, unsigned outputs)
 {
     if ((outputs & TR_OUTPUT_TIMELINE) == TR_OUTPUT_TIMELINE)
         return tr_tee(tr_otf2_sink(base), tr_otf_sink(base));
@@ -24,7 +24,7 @@ static tr_sink *timeline_sink(const char *base, unsigned outputs)
 static int publish_timeline(const tr_publication *what, tr_run *run)
 {
     tr_source *source = tr_journal_source_fd(what->fd, what->journal);
-    tr_sink *sink = source ? tr_relay(timeline_sink(what->base, what->outputs)) : NULL;
+    tr_sink *sink = source ? tr_relay(tr_outputs_sink(what->base, what->outputs)) : NULL;
     int result = -1;
     if (sink) {
         source->trace.run.complete = what->complete;
@@ -49,8 +49,7 @@ static int publish_profile(const tr_publication *what, tr_run *run)
     return result;
 }
 
-/* What an earlier run wrote in other forms must not pass for this run's. */
-static int remove_other_outputs(const char *base, unsigned outputs)
+int tr_outputs_remove_others(const char *base, unsigned outputs)
 {
     if ((!(outputs & TR_OUTPUT_OTF2) && tr_otf2_remove(base) < 0) ||
         (!(outputs & TR_OUTPUT_OTF) && tr_otf_remove(base) < 0) ||
@@ -64,5 +63,5 @@ int tr_publish(const tr_publication *what, tr_run *run)
     if ((what->outputs & TR_OUTPUT_PROFILE && publish_profile(what, run) < 0) ||
         (what->outputs & TR_OUTPUT_TIMELINE && publish_timeline(what, run) < 0))
         return -1;
-    return remove_other_outputs(what->base, what->outputs);
+    return tr_outputs_remove_others(what->base, what->outputs);
 }

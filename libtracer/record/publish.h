@@ -7,6 +7,12 @@
 /* Fails if something that is not a trace is in the way of those TR_OUTPUT_ bits. */
 int tr_outputs_check(const char *base, unsigned outputs);
 
+/* Writes the timelines among them, of which there must be one. */
+tr_sink *tr_outputs_sink(const char *base, unsigned outputs);
+
+/* Removes what an earlier run wrote in other forms, which must not pass for this run's. */
+int tr_outputs_remove_others(const char *base, unsigned outputs);
+
 typedef struct {
     int fd; /* of a journal that no longer changes */
     const char *journal;

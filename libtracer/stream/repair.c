@@ -93,7 +93,7 @@ static int end_lane(tr_sink *sink)
     process->end_ns = TR_MAX(process->end_ns, repair->last_ns);
     run->end_ns = TR_MAX(run->end_ns, process->end_ns);
     repair->last_ns = process->end_ns;
-    for (; repair->depth > 0; run->unclosed++)
+    for (; repair->depth > 0; run->unclosed += !run->live)
         if (end_innermost(repair) < 0)
             return -1;
     return tr_sink_end_lane(repair->next);

@@ -59,6 +59,7 @@ typedef struct {
     uint64_t start_ns, end_ns;
     int64_t wall_offset_ns; /* plus a time, gives nanoseconds since 1970; 0 if unknown */
     bool complete;          /* false for a run that is live or did not finish */
+    bool live;              /* it was still going, so what was open is not counted as unclosed */
     bool start_dropped;     /* the flight recorder let the oldest events go */
     uint64_t unclosed, stray_ends, lost_events;
     uint64_t damaged_parts;   /* pieces of the input that could not be read */
@@ -71,6 +72,7 @@ typedef struct {
 /* Zeros are an empty trace. */
 typedef struct {
     tr_run run;
+    const char *command; /* that started all the processes, or NULL; see tr_trace_command */
     tr_table phases, groups, metrics, keys, processes, lanes;
     tr_index phase_index, group_index, metric_index, key_index;
     tr_arena arena;
@@ -115,6 +117,14 @@ static inline const char *tr_key(const tr_trace *trace, uint32_t id)
 static inline tr_process_def *tr_process(const tr_trace *trace, uint32_t id)
 {
     return tr_table_row(&trace->processes, id, sizeof(tr_process_def));
+}
+
+/* What was run: unless the trace says otherwise, the command of its first process. */
+static inline const char *tr_trace_command(const tr_trace *trace)
+{
+    if (trace->command)
+        return trace->command;
+    return trace->processes.count > 0 ? tr_process(trace, 0)->command : "";
 }
 
 static inline tr_lane_def *tr_lane(const tr_trace *trace, uint32_t id)
