@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/span.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -81,13 +82,15 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
     snprintf(specification, sizeof specification, "%s:%s", in_order ? "+" : "", letters + in_order);
     opterr = 0;
     optopt = 0;
+    int first = TR_MAX(optind, 1);
     int option = getopt_long(argc, argv, specification, options, NULL);
     if (option == ':')
         cli_usage("%s needs a value", argv[optind - 1]);
     if (option != '?')
         return option;
 
-    bool is_long = optind > 1 && strncmp(argv[optind - 1], "--", 2) == 0;
+    /* In the middle of a word of letters, optind has not moved past it. */
+    bool is_long = optind > first && strncmp(argv[optind - 1], "--", 2) == 0;
     if (is_long ? strcmp(argv[optind - 1], "--help") == 0 : optopt == 'h') {
         fputs(cli_command->help, stdout);
         exit(EXIT_SUCCESS);
@@ -137,4 +140,13 @@ double cli_percent(const char *option, const char *value)
         !(rest.length == 0 || tr_span_is(rest, "%")))
         cli_usage("%s takes a percentage, such as 5 or 2.5, not '%s'", option, value);
     return percent;
+}
+
+const char *cli_base(const char *value)
+{
+    if (!*value)
+        cli_usage("-o needs a base, and was given an empty one");
+    if (strcmp(value, "-") == 0)
+        cli_usage("a trace is several files, so -o must be a base name, not '-'");
+    return value;
 }

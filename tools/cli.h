@@ -29,6 +29,7 @@ const char *cli_operand(int argc, char **argv, const char *what);
 int cli_choice(const char *option, const char *value, const char *const *choices);
 uint64_t cli_duration(const char *option, const char *value);
 double cli_percent(const char *option, const char *value); /* "5" and "5%" give 5 */
+const char *cli_base(const char *value);                   /* of -o BASE */
 
 /* Says what is wrong and where help is, and exits with EXIT_USAGE. */
 _Noreturn void cli_usage(const char *format, ...) TR_PRINTF(1, 2);

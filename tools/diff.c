@@ -26,7 +26,7 @@ static side parse_side(int argc, char **argv, request *wanted)
                                             {"fail-above", required_argument, NULL, 'a'},
                                             {"compensate", no_argument, NULL, 'c'},
                                             {"per", required_argument, NULL, 'p'},
-                                            {NULL, 0, NULL, 0}};
+                                            {0}};
     optind = 0;
     for (int option; (option = cli_option(argc, argv, "", options)) != -1;) {
         if (option == 'f') {
@@ -86,7 +86,8 @@ static int find_work(const char *name, const tr_summary *run, const char *counte
                        *known ? known : "none");
     if (*work <= 0)
         return tr_fail(EINVAL,
-                       "--per: the counter '%s' adds up to %.0f in %s, and must be positive",
+                       "--per: the counter '%s' adds up to %.0f in %s, and must be positive; "
+                       "choose one that counts the work done",
                        counter, *work, name);
     return 0;
 }
@@ -94,7 +95,8 @@ static int find_work(const char *name, const tr_summary *run, const char *counte
 static void warn_if_misleading(const char *name, const tr_run *run, const diff_settings *settings)
 {
     if (!run->complete)
-        cli_say("%s is live or did not finish, so its times may be short", name);
+        cli_say("%s %s, so its times may be short", name,
+                run->live ? "was still running" : "did not finish");
     if (run->start_dropped)
         cli_say("%s kept only the end of its run", name);
     if (run->lost_events > 0)
@@ -146,8 +148,9 @@ static void warn_of_limits(const verdict *result)
 {
     warn_if_regrouped(result->book);
     if (result->probe_suspects > 0 && result->settings.compensate)
-        cli_say("the probes of other threads could explain the change in the whole run, and "
-                "--compensate cannot tell who waited for them; go by those threads' phases");
+        cli_say(
+            "--compensate took the probes of a thread that was not the longest from the whole run, "
+            "which could explain its change; if nothing waited for that thread, go by the phases");
     else if (result->probe_suspects > 0)
         cli_say("the number of calls changed, and the cost of the probes could explain %zu of "
                 "these changes; try --compensate",
@@ -186,16 +189,16 @@ static int run_diff(int argc, char **argv)
 const command diff_command = {
     .name = "diff",
     .summary = "compare runs, and tell real changes from noise",
-    .help = "Usage: tracer diff [OPTION...] TRACE... --vs TRACE...\n"
+    .help = "Usage: tracer diff [OPTION]... TRACE... --vs TRACE...\n"
             "\n"
-            "Compares the runs before --vs with those after it: the whole run, then each phase,\n"
-            "the largest real change first. It takes several runs a side to judge noise.\n"
+            "Compares the runs before --vs with those after it: the whole run, then each\n"
+            "phase, the largest real change first. Judging noise takes several runs a side.\n"
             "\n"
             "Options:\n"
             "  --format text|json  the form of the result (default: text)\n"
             "  --fail-above PCT    exit with 3 if the run or a phase is significantly slower\n"
             "                      by more than PCT percent\n"
-            "  --compensate        subtract what the probes cost\n"
+            "  --compensate        subtract the cost of recording\n"
             "  --per COUNTER       divide each run's figures by the sum of this counter\n"
             "\n"
             "Example:\n"

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "base/memory.h"
@@ -108,26 +109,63 @@ static int take_file(const char *name, char **path, input_kind *kind)
     return (*path = tr_copy(name)) ? 1 : -1;
 }
 
-char *input_find(const char *name, input_kind *kind)
+/* A shell gives BASE/ and BASE.def for BASE, and a live run may be named by its future anchor. */
+static int find_by_part(const char *name, char **path, input_kind *kind)
 {
-    char *path = NULL;
-    size_t length = strlen(name);
-    int found = is_a(name, S_IFREG) ? take_file(name, &path, kind) : 0;
-    if (found == 0)
-        found = find_at_base(name, length, &path, kind);
-    if (found == 0 && is_a(name, S_IFDIR))
-        found = find_in_folder(name, &path, kind);
+    static const char *const suffixes[] = {"/", ".def", ".otf2"};
+    for (size_t i = 0; i < TR_COUNT(suffixes); i++)
+        if (tr_ends_with(name, suffixes[i]))
+            return find_at_base(name, strlen(name) - strlen(suffixes[i]), path, kind);
+    return 0;
+}
 
-    /* A shell completes BASE to BASE/, and a base may be given with the suffix it is to have. */
-    if (found == 0 && (tr_ends_with(name, "/") || tr_ends_with(name, ".otf2")))
-        found = find_at_base(name, length - (name[length - 1] == '/' ? 1 : strlen(".otf2")), &path,
-                             kind);
-    if (found == 0)
+static void explain_absence(const char *name)
+{
+    if (access(name, F_OK) < 0 && errno == EACCES)
+        tr_fail_errno("cannot look for a trace at '%s'", name);
+    else
         tr_fail(ENOENT,
                 "there is no trace at '%s'; give the base that the program recorded to, or "
                 "its .otf2, .journal or .profile.json file",
                 name);
+}
+
+char *input_find(const char *name, input_kind *kind)
+{
+    char *path = NULL;
+    int found = is_a(name, S_IFREG) ? take_file(name, &path, kind) : 0;
+    if (found == 0)
+        found = find_at_base(name, strlen(name), &path, kind);
+    if (found == 0 && is_a(name, S_IFDIR))
+        found = find_in_folder(name, &path, kind);
+    if (found == 0)
+        found = find_by_part(name, &path, kind);
+    if (found == 0)
+        explain_absence(name);
     return path;
+}
+
+char *input_find_timeline(const char *name, input_kind *kind)
+{
+    char *path = input_find(name, kind);
+    if (!path || *kind != INPUT_PROFILE)
+        return path;
+    tr_fail(EINVAL, "%s is a profile, which has no timeline; record with output=otf2", path);
+    free(path);
+    return NULL;
+}
+
+char *input_base(const char *path)
+{
+    tr_journal_facts facts;
+    if (tr_journal_probe(path, &facts) == 0 && *facts.identity.base)
+        return tr_format("%s%s", facts.identity.base,
+                         tr_ends_with(path, ".crashed.journal") ? ".crashed" : "");
+    size_t length = base_length(path);
+    char *name = tr_format("%.*s", (int)(length ? length : strlen(path)), path);
+    char *base = name ? tr_path_absolute(name) : NULL;
+    free(name);
+    return base;
 }
 
 char *input_find_journal(const char *name, bool force)
@@ -157,6 +195,9 @@ static int announce_journal(const char *path, tr_journal_facts *facts)
         return -1;
     if (facts->live)
         cli_say("reading the live journal %s, of process %" PRIu32, path, facts->identity.pid);
+    else if (facts->foreign)
+        cli_say("reading the journal %s, of a run on %s that crashed or is still going", path,
+                facts->identity.host);
     else
         cli_say("reading the journal %s, of a run that crashed or did not finish", path);
     return 0;
@@ -174,13 +215,11 @@ tr_source *input_source(const char *name)
     input_kind kind;
     tr_journal_facts facts;
     tr_source *source = NULL;
-    char *path = input_find(name, &kind);
+    char *path = input_find_timeline(name, &kind);
     if (!path)
         return NULL;
     if (kind == INPUT_ARCHIVE)
         source = tr_otf2_source(path);
-    else if (kind == INPUT_PROFILE)
-        tr_fail(EINVAL, "%s is a profile, which has no timeline; record with output=otf2", path);
     else if (announce_journal(path, &facts) == 0)
         source = tr_journal_source(path);
     free(path);

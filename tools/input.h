@@ -13,6 +13,13 @@ typedef enum { INPUT_ARCHIVE, INPUT_JOURNAL, INPUT_PROFILE } input_kind;
  * and so comes first. */
 char *input_find(const char *name, input_kind *kind);
 
+/* The same, but a profile is refused. */
+char *input_find_timeline(const char *name, input_kind *kind);
+
+/* The absolute base of the run that such a file is of, which the caller frees. A journal that lay
+ * beside its base takes the base along when it is moved. BASE.crashed.journal has BASE.crashed. */
+char *input_base(const char *path);
+
 /* The journal that `name` means. One of another host is refused unless `force` is set. */
 char *input_find_journal(const char *name, bool force);
 

@@ -20,32 +20,21 @@ extern const command stats_command;
 extern const command pause_command;
 extern const command resume_command;
 
-/* clang-format off */
 static const command *const commands[] = {
-    &report_command,
-    &view_command,
-    &convert_command,
-    &diff_command,
-    &merge_command,
-    &run_command,
-    &sample_command,
-    &recover_command,
-    &top_command,
-    &stats_command,
-    &pause_command,
-    &resume_command,
+    &report_command, &view_command,  &convert_command, &diff_command,
+    &merge_command,  &run_command,   &sample_command,  &recover_command,
+    &top_command,    &stats_command, &pause_command,   &resume_command,
 };
-/* clang-format on */
 
 static void print_help(FILE *out)
 {
-    fputs("Usage: tracer COMMAND [OPTION]... [TRACE]...\n"
-          "Record, read and convert the traces of libtracer.\n\nCommands:\n",
+    fputs("Usage: tracer COMMAND [OPTION]... [ARGUMENT]...\n"
+          "\nRecords, reads and converts the traces of libtracer.\n\nCommands:\n",
           out);
     for (size_t i = 0; i < TR_COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nA TRACE is a base, an .otf2 file, a folder that holds one trace, a journal (live or\n"
-          "crashed) or, where no timeline is needed, a profile.\n"
+    fputs("\nA TRACE is a base, an .otf2 file, a folder that holds one trace, a journal\n"
+          "(live or crashed) or, where no timeline is needed, a profile.\n"
           "'tracer COMMAND --help' tells more of each command.\n\n"
           "Example:\n  TRACER_BASE=out ./program && tracer report out\n",
           out);

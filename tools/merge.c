@@ -1,25 +1,23 @@
+/* tracer merge: one trace of many. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/files.h"
+#include "base/options.h"
 #include "cli.h"
-#include "export/overwrite.h"
 #include "merge/merge.h"
-#include "otf/otf.h"
 
-static int merge(char **names, const char *output, const char *align)
+static int merge(char **names, merge_settings settings)
 {
-    char *base = tr_path_base(output);
-    tr_sink *sink = base && refuse_base_of_journal(base) == 0 ? tr_otf2_sink(base) : NULL;
+    char *base = tr_path_base(settings.name);
+    settings.base = base;
     part_list parts = {0};
-    int result = sink ? 0 : -1;
+    int result = base ? merge_check(&settings) : -1;
     for (; *names && result == 0; names++)
         result = parts_add(&parts, *names, base);
     if (result == 0)
-        result = merge_parts(&parts, align, sink, output);
+        result = merge_parts(&parts, &settings);
     int status = result < 0 ? cli_failure() : EXIT_SUCCESS;
     parts_free(&parts);
-    tr_sink_free(sink);
     free(base);
     return status;
 }
@@ -31,20 +29,18 @@ static int run(int argc, char **argv)
         {"align", required_argument, NULL, 'a'},
         {0},
     };
-    const char *output = NULL, *align = NULL;
+    merge_settings settings = {.outputs = TR_OUTPUT_OTF2};
     for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
         if (option == 'o')
-            output = optarg;
+            settings.name = cli_base(optarg);
         else
-            align = optarg;
+            settings.align = optarg;
     }
-    if (!output || !*output)
+    if (!settings.name)
         cli_usage("-o BASE is missing: it says where the merged trace goes");
-    if (strcmp(output, "-") == 0)
-        cli_usage("a trace is several files, so -o must be a base name, not '-'");
     if (optind == argc)
         cli_usage("TRACE or FOLDER is missing");
-    return merge(argv + optind, output, align);
+    return merge(argv + optind, settings);
 }
 
 const command merge_command = {

@@ -36,26 +36,32 @@ static int run_resume(int argc, char **argv)
 }
 
 const command pause_command = {
-    "pause",
-    "stop a running process from recording phases",
-    "Usage: tracer pause [--force] TRACE\n"
-    "Stop a running process from recording the phases that begin from now on.\n"
-    "Counters and the collector's time go on. This needs write access to the journal.\n\n"
-    "Options:\n"
-    "  --force  take the journal of another host\n\n"
-    "Example:\n"
-    "  tracer pause out/server\n",
-    run_pause,
+    .name = "pause",
+    .summary = "stop a running process from recording phases",
+    .help = "Usage: tracer pause [--force] TRACE\n"
+            "\n"
+            "Stops a running process from recording the phases that begin from now on.\n"
+            "Counters and the collector's time go on. This needs write access to the journal.\n"
+            "\n"
+            "Options:\n"
+            "  --force  take the journal of another host\n"
+            "\n"
+            "Example:\n"
+            "  tracer pause out/server\n",
+    .run = run_pause,
 };
 
 const command resume_command = {
-    "resume",
-    "let a paused process record phases again",
-    "Usage: tracer resume [--force] TRACE\n"
-    "Let a paused process record the phases that begin from now on.\n\n"
-    "Options:\n"
-    "  --force  take the journal of another host\n\n"
-    "Example:\n"
-    "  tracer resume out/server; sleep 10; tracer pause out/server\n",
-    run_resume,
+    .name = "resume",
+    .summary = "let a paused process record phases again",
+    .help = "Usage: tracer resume [--force] TRACE\n"
+            "\n"
+            "Lets a paused process record the phases that begin from now on.\n"
+            "\n"
+            "Options:\n"
+            "  --force  take the journal of another host\n"
+            "\n"
+            "Example:\n"
+            "  tracer resume out/server; sleep 10; tracer pause out/server\n",
+    .run = run_resume,
 };

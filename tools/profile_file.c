@@ -24,6 +24,8 @@ tr_summary *profile_file_read(const char *path)
 
 #include "profile/json.h"
 
+#define REMEDY "make it again from its trace, or record again"
+
 /* The first fault sticks, and what is read after it is zeros, so it is checked for only once. */
 typedef struct {
     tr_summary *summary;
@@ -95,6 +97,7 @@ static void read_run(reader *r, const json_t *top)
         .end_ns = count(r, top, "start_ns") + count(r, top, "duration_ns"),
         .wall_offset_ns = integer(r, top, "wall_offset_ns"),
         .complete = flag(r, top, "complete"),
+        .live = json_is_true(json_object_get(top, "live")),
         .start_dropped = flag(r, top, "start_dropped"),
         .unclosed = count(r, top, "unclosed"),
         .stray_ends = count(r, top, "stray_ends"),
@@ -267,7 +270,10 @@ static int check_format(const json_t *top, const char *path)
         return tr_fail(ENOTSUP, "%s is a profile of format %lld; a newer tracer can read it", path,
                        (long long)format);
     if (format != 1 || !by)
-        return tr_fail(EBADMSG, "%s is JSON, but not a profile", path);
+        return tr_fail(EBADMSG,
+                       "%s is JSON, but not a profile; give one that output=profile or `tracer "
+                       "report --format json` wrote",
+                       path);
     if (strcmp(by, "phase") != 0 || json_number_value(json_object_get(top, "threshold")) > 0)
         return tr_fail(EBADMSG,
                        "%s is only part of a profile; make it without --by and --threshold", path);
@@ -293,7 +299,7 @@ static tr_summary *read_summary(const json_t *top, const char *path)
     if (r.out_of_memory)
         tr_fail_memory();
     else
-        tr_fail(EBADMSG, "the profile %s is damaged: a \"%s\" is missing or wrong", path,
+        tr_fail(EBADMSG, "the profile %s is damaged: a \"%s\" is missing or wrong; " REMEDY, path,
                 r.bad_key);
     return NULL;
 }
@@ -318,7 +324,8 @@ tr_summary *profile_file_read(const char *path)
     json_t *top = json_loadf(file, 0, &error);
     fclose(file);
     if (!top) {
-        tr_fail(EBADMSG, "the profile %s is damaged: line %d: %s", path, error.line, error.text);
+        tr_fail(EBADMSG, "the profile %s is damaged: line %d: %s; " REMEDY, path, error.line,
+                error.text);
         return NULL;
     }
     tr_summary *summary = check_format(top, path) == 0 ? read_summary(top, path) : NULL;

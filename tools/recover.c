@@ -1,4 +1,4 @@
-/* tracer recover. */
+/* tracer recover: the trace of a run that did not finish, from its journal. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,21 +14,56 @@
 #include "cli.h"
 #include "input.h"
 #include "journal/journal.h"
+#include "otf/otf.h"
+#include "otf/place.h"
+#include "profile_file.h"
 #include "record/publish.h"
 
-/* Beside the journal, wherever that now is; or where the run meant, if it kept its journal apart.
- * A run that was put by as BASE.crashed.journal stays apart from the run that followed it. */
-static char *default_base(const char *path, const tr_identity *identity)
+typedef struct {
+    const char *journal;
+    const char *output; /* or NULL */
+    bool force;
+} request;
+
+static char *choose_base(const request *asked, const tr_identity *identity)
 {
-    if (*identity->base)
-        return tr_format("%s%s", identity->base,
-                         tr_ends_with(path, ".crashed.journal") ? ".crashed" : "");
-    char *name = tr_ends_with(path, ".journal")
-                     ? tr_format("%.*s", (int)(strlen(path) - strlen(".journal")), path)
-                     : tr_format("%s.recovered", path);
-    char *base = name ? tr_path_base(name) : NULL;
-    free(name);
-    return base;
+    if (asked->output)
+        return tr_path_base(asked->output);
+    char *base = input_base(asked->journal);
+    if (!base || *identity->base || tr_ends_with(asked->journal, ".journal"))
+        return base;
+
+    /* That base is the name of the journal itself. */
+    char *beside = tr_format("%s.recovered", base);
+    free(base);
+    return beside;
+}
+
+/* Zeros if the base has no finished trace that can be read. */
+static tr_run finished_run_at(const char *base)
+{
+    tr_path anchor, profile;
+    if (tr_path_join(&anchor, base, ".otf2") < 0 ||
+        tr_path_join(&profile, base, ".profile.json") < 0)
+        return (tr_run){0};
+    tr_source *source = tr_otf2_source(anchor.text);
+    tr_summary *summary = source ? NULL : profile_file_read(profile.text);
+    tr_run run = source ? source->trace.run : summary ? summary->run : (tr_run){0};
+    tr_source_free(source);
+    tr_summary_free(summary);
+    return run;
+}
+
+/* The dates of the files cannot tell: a run that died while closing has left a trace of its own.
+ * Under the option `keep`, that one also starts later than its journal does. */
+static int refuse_newer_trace(const char *base, const tr_identity *identity)
+{
+    tr_run there = finished_run_at(base);
+    bool is_own_tail = there.start_dropped && there.wall_offset_ns == identity->wall_offset_ns;
+    if (is_own_tail || there.start_ns + (uint64_t)there.wall_offset_ns <=
+                           identity->start_ns + (uint64_t)identity->wall_offset_ns)
+        return 0;
+    return tr_fail(EEXIST, "%s has the trace of a later run, which only --force replaces", base);
 }
 
 static void remove_journal(int fd, const char *path, const tr_run *run)
@@ -41,57 +76,61 @@ static void remove_journal(int fd, const char *path, const tr_run *run)
     }
 }
 
-static int recover(int fd, const char *path, const char *output)
+static int publish(const request *asked, int fd, const tr_identity *identity, const char *base)
+{
+    tr_run run = {0};
+    tr_publication what = {fd, asked->journal, base, identity->outputs, false, cli_progress};
+    if (tr_outputs_check(base, what.outputs) < 0 ||
+        (!asked->force && refuse_newer_trace(base, identity) < 0) || tr_publish(&what, &run) < 0)
+        return tr_fail(errno, "%s; the journal is kept, and -o writes the trace elsewhere",
+                       tr_error());
+    remove_journal(fd, asked->journal, &run);
+    cli_say("recovered %s%s", base,
+            what.outputs & TR_OUTPUT_OTF2  ? ".otf2"
+            : what.outputs & TR_OUTPUT_OTF ? ".otf"
+                                           : ".profile.json");
+    return 0;
+}
+
+static int recover(const request *asked, int fd)
 {
     tr_journal_facts facts;
-    if (tr_journal_probe_fd(fd, path, &facts) < 0)
+    if (tr_journal_probe_fd(fd, asked->journal, &facts) < 0)
         return -1;
     if (facts.live)
         return tr_fail(EBUSY,
                        "process %" PRIu32 " is still recording to %s; `tracer convert --to otf2` "
                        "takes a copy",
-                       facts.identity.pid, path);
+                       facts.identity.pid, asked->journal);
     if (!tr_os_lock(fd, TR_LOCK_RECOVERY))
-        return tr_fail(EBUSY, "another process is recovering %s", path);
+        return tr_fail(EBUSY, "another process is recovering %s; wait for it", asked->journal);
 
-    char *base = output ? tr_path_base(output) : default_base(path, &facts.identity);
-    if (!base)
-        return -1;
-    tr_run run = {0};
-    tr_publication what = {fd, path, base, facts.identity.outputs, false, cli_progress};
-    int result = tr_outputs_check(base, what.outputs) < 0 ? -1 : tr_publish(&what, &run);
-    if (result == 0) {
-        remove_journal(fd, path, &run);
-        cli_say("recovered %s%s", base,
-                what.outputs & TR_OUTPUT_OTF2  ? ".otf2"
-                : what.outputs & TR_OUTPUT_OTF ? ".otf"
-                                               : ".profile.json");
-    } else {
-        tr_fail(errno, "%s; the journal is kept, and -o writes the trace elsewhere", tr_error());
-    }
+    char *base = choose_base(asked, &facts.identity);
+    int result = base ? publish(asked, fd, &facts.identity, base) : -1;
     free(base);
     return result;
 }
 
-static int run_recover(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'}, {"force", no_argument, NULL, 'f'}, {0}};
-    const char *output = NULL;
-    bool force = false;
+    request asked = {0};
     for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
         if (option == 'o')
-            output = optarg;
-        force |= option == 'f';
+            asked.output = cli_base(optarg);
+        else
+            asked.force = true;
     }
-    char *path = input_find_journal(cli_operand(argc, argv, "TRACE"), force);
+    char *path = input_find_journal(cli_operand(argc, argv, "TRACE"), asked.force);
     if (!path)
         return cli_failure();
+    asked.journal = path;
 
     /* A journal on a read-only disk can still be recovered elsewhere. */
     int fd = open(path, O_RDWR | O_CLOEXEC);
     fd = fd < 0 ? open(path, O_RDONLY | O_CLOEXEC) : fd;
-    int result = fd < 0 ? tr_fail_errno("cannot read %s", path) : recover(fd, path, output);
+    int result = fd < 0 ? tr_fail_errno("cannot read %s", path) : recover(&asked, fd);
     if (fd >= 0)
         close(fd);
     free(path);
@@ -99,14 +138,19 @@ static int run_recover(int argc, char **argv)
 }
 
 const command recover_command = {
-    "recover",
-    "make the trace of a run that crashed",
-    "Usage: tracer recover [-o BASE] [--force] TRACE\n"
-    "Turn the journal of a run that did not finish into its trace, and then remove the journal.\n\n"
-    "Options:\n"
-    "  -o, --output BASE  write the trace there, not where the run would have\n"
-    "  --force            take the journal of another host, whose process you know is gone\n\n"
-    "Example:\n"
-    "  tracer recover out/server && tracer report out/server\n",
-    run_recover,
+    .name = "recover",
+    .summary = "make the trace of a run that crashed",
+    .help = "Usage: tracer recover [-o BASE] [--force] TRACE\n"
+            "\n"
+            "Turns the journal of a run that did not finish into its trace, and then removes\n"
+            "the journal.\n"
+            "\n"
+            "Options:\n"
+            "  -o, --output BASE  write the trace there, not where the run would have\n"
+            "  --force            take the journal of another host, whose process you know\n"
+            "                     is gone, and replace even the trace of a later run\n"
+            "\n"
+            "Example:\n"
+            "  tracer recover out/server && tracer report out/server\n",
+    .run = run,
 };

@@ -6,7 +6,7 @@
 #include "cli.h"
 #include "input.h"
 #include "profile/compensate.h"
-#include "report/guard.h"
+#include "screen/guard.h"
 
 typedef enum { TEXT, JSON, CSV } report_format;
 
@@ -43,7 +43,7 @@ static int run(int argc, char **argv)
         {"compensate", no_argument, NULL, 'c'},
         {0},
     };
-    report r = {.screen = screen_of_stdout(), .brief = true};
+    report r = {.screen = screen_of(stdout), .brief = true};
     report_format format = TEXT;
     bool compensating = false;
     for (int option; (option = cli_option(argc, argv, "", options)) != -1;) {
@@ -73,15 +73,15 @@ const command report_command = {
     .summary = "print the call tree and each phase's times",
     .help = "Usage: tracer report [OPTION]... TRACE\n"
             "\n"
-            "Print the call tree of a run, and a table of its phases. TRACE is a base, an anchor\n"
-            "file, a folder of one trace, a journal (live or crashed) or a profile.\n"
+            "Prints the call tree of a run, and a table of its phases. TRACE is a base, an\n"
+            ".otf2 file, a folder of one trace, a journal (live or crashed) or a profile.\n"
             "\n"
             "Options:\n"
-            "  --format text|json|csv    the default is text\n"
-            "  --by phase|group|thread   what a row of the table is; the default is phase\n"
-            "  --threshold PCT           leave out what took less than PCT percent of the time;\n"
-            "                            without it, text shows only the longest of many rows\n"
-            "  --compensate              subtract the cost of recording\n"
+            "  --format text|json|csv   the form of the result (default: text)\n"
+            "  --by phase|group|thread  what a row of the table is (default: phase)\n"
+            "  --threshold PCT          leave out what took under PCT percent of the time;\n"
+            "                           without it, text shows only the longest of many rows\n"
+            "  --compensate             subtract the cost of recording\n"
             "\n"
             "Example:\n"
             "  tracer report --by group --threshold 1 out/run\n",

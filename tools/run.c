@@ -1,5 +1,6 @@
+/* tracer run: one trace of all the processes of a command. */
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/files.h"
 #include "base/memory.h"
@@ -23,7 +24,7 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
     };
     for (int option; (option = cli_option(argc, argv, "+o:", known)) != -1;) {
         if (option == 'o')
-            settings->name = optarg;
+            settings->trace.name = cli_base(optarg);
         else if (option == 'O')
             add_options(options, optarg);
         else if (option == 's')
@@ -33,10 +34,6 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
         else
             settings->sampling.ptrace = true;
     }
-    if (!*settings->name)
-        cli_usage("-o needs a base, and was given an empty one");
-    if (strcmp(settings->name, "-") == 0)
-        cli_usage("a trace is several files, so -o must be a base name, not '-'");
     if (!settings->sample && (settings->sampling.rate || settings->sampling.ptrace))
         cli_usage("--rate and --ptrace go with --sample");
     if (optind == argc)
@@ -45,21 +42,31 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
 }
 
 /* Merging takes a timeline from each process, and one folder for journals wherever it starts. */
-static int adapt_options(const job_settings *settings)
+static int adapt_options(unsigned outputs, const char *journals)
 {
-    if (settings->outputs != TR_OUTPUT_OTF2 && environment_add_option("output", "otf2") < 0)
+    if (outputs != TR_OUTPUT_OTF2 && environment_add_option("output", "otf2") < 0)
         return -1;
-    return *settings->journals ? environment_add_option("journal", settings->journals) : 0;
+    return *journals ? environment_add_option("journal", journals) : 0;
+}
+
+/* With spaces between, and cut to fit, as a process records its own. */
+static void join_words(char *line, size_t size, char **words)
+{
+    for (size_t used = 0; *words && used < size; words++)
+        used += (size_t)snprintf(line + used, size - used, "%s%s", used ? " " : "", *words);
 }
 
 static bool run_with(job_settings settings, const tr_options *options, child *process)
 {
-    char *base = tr_path_base(settings.name);
+    char line[4096];
+    join_words(line, sizeof line, settings.command);
+    char *base = tr_path_base(settings.trace.name);
     char *journals = *options->journal ? tr_path_absolute(options->journal) : tr_copy("");
-    settings.base = settings.sampling.base = base;
+    settings.trace.base = settings.sampling.base = base;
+    settings.trace.outputs = options->outputs | TR_OUTPUT_OTF2;
+    settings.trace.command = line;
     settings.journals = journals;
-    settings.outputs = options->outputs;
-    bool ready = base && journals && adapt_options(&settings) == 0;
+    bool ready = base && journals && adapt_options(options->outputs, journals) == 0;
     if (!ready)
         cli_failure();
     bool succeeded = ready && job_run(&settings, process);
@@ -70,7 +77,7 @@ static bool run_with(job_settings settings, const tr_options *options, child *pr
 
 static int run(int argc, char **argv)
 {
-    job_settings settings = {.name = "trace", .sampling.held = true};
+    job_settings settings = {.trace.name = "trace", .sampling.held = true};
     tr_options options = tr_options_default();
     if (tr_options_parse(&options, getenv("TRACER_OPTIONS"), "TRACER_OPTIONS") < 0)
         cli_usage("%s", tr_error());

@@ -1,6 +1,4 @@
 /* tracer stats: a run's health, for monitors. */
-#include "stats.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -13,9 +11,17 @@
 #include "profile/json.h"
 #include "profile/number.h"
 #include "record/status.h"
-#include "report/guard.h"
+#include "screen/guard.h"
+#include "stats/nagios.h"
 
 typedef enum { PROMETHEUS, NAGIOS, JSON } stats_format;
+
+typedef struct {
+    const char *name, *base;
+    stats_format format;
+    nagios_limits limits;
+    bool force;
+} request;
 
 static const char *boolean(bool flag)
 {
@@ -64,53 +70,65 @@ static int print_json(const tr_summary *summary, const tr_health *health)
     return 0;
 }
 
-static int print_prometheus(const tr_summary *summary, const tr_health *health)
+static int print_prometheus(const tr_summary *summary, const tr_health *health, const char *base)
 {
     guarded_output output;
     if (guarded_open(&output) < 0)
         return -1;
-    int status = tr_summary_prometheus(output.out, summary, health);
+    int status = tr_summary_prometheus(output.out, summary, health, base);
     return guarded_close(&output) < 0 ? -1 : status;
 }
 
-static int answer(const tr_summary *summary, const tr_health *health, stats_format format,
-                  nagios_limits limits)
+/* These two return the exit status. */
+static int answer(const request *asked, const tr_summary *summary, const tr_health *health)
 {
-    if (format == NAGIOS)
-        return (int)(summary ? stats_nagios(summary, health, limits) : stats_nagios_failure());
-    if (!summary || (format == JSON ? print_json : print_prometheus)(summary, health) < 0)
-        return cli_failure();
-    return EXIT_SUCCESS;
+    if (asked->format == NAGIOS)
+        return (int)nagios_answer(summary, health, asked->limits);
+    int result = asked->format == JSON ? print_json(summary, health)
+                                       : print_prometheus(summary, health, asked->base);
+    return result < 0 ? cli_failure() : EXIT_SUCCESS;
 }
 
-/* NULL with `*finished` set if the run has no journal any more, as can happen at any moment. */
-static tr_status *read_journal(const char *name, bool force, bool *finished)
+static int fail(const request *asked)
 {
-    input_kind kind = INPUT_JOURNAL;
-    char *found = input_find(name, &kind);
-    char *journal = found && kind == INPUT_JOURNAL ? input_find_journal(found, force) : NULL;
-    tr_status *status = journal ? tr_status_read(journal) : NULL;
-    *finished = found && !status && (kind != INPUT_JOURNAL || access(found, F_OK) < 0);
-    free(journal);
-    free(found);
-    return status;
+    return asked->format == NAGIOS ? (int)nagios_failure() : cli_failure();
 }
 
-static int answer_for(const char *name, bool force, stats_format format, nagios_limits limits)
+static int answer_for_finished(const request *asked)
 {
-    bool finished = false;
-    tr_status *status = read_journal(name, force, &finished);
-    if (status) {
-        int result = answer(status->summary, &status->health, format, limits);
-        tr_status_free(status);
-        return result;
-    }
-    tr_summary *summary = finished ? input_summary(name) : NULL;
-    tr_health health = {.up = false};
-    if (summary)
-        health.gc_overhead = tr_share(summary->gc_ns, tr_summary_duration(summary));
-    int result = answer(summary, &health, format, limits);
+    tr_summary *summary = input_summary(asked->name);
+    if (!summary)
+        return fail(asked);
+    tr_health health = {.gc_overhead = tr_share(summary->gc_ns, tr_summary_duration(summary))};
+    int result = answer(asked, summary, &health);
     tr_summary_free(summary);
+    return result;
+}
+
+/* The run may finish, and its journal go, at any moment. */
+static int answer_for_journal(const request *asked, const char *path)
+{
+    char *journal = input_find_journal(path, asked->force);
+    tr_status *status = journal ? tr_status_read(journal) : NULL;
+    free(journal);
+    if (!status)
+        return access(path, F_OK) < 0 ? answer_for_finished(asked) : fail(asked);
+    int result = answer(asked, status->summary, &status->health);
+    tr_status_free(status);
+    return result;
+}
+
+static int answer_for(request asked)
+{
+    input_kind kind;
+    char *path = input_find(asked.name, &kind);
+    char *base = path ? input_base(path) : NULL;
+    asked.base = base;
+    int result = !base                   ? fail(&asked)
+                 : kind == INPUT_JOURNAL ? answer_for_journal(&asked, path)
+                                         : answer_for_finished(&asked);
+    free(base);
+    free(path);
     return result;
 }
 
@@ -142,7 +160,10 @@ static int run(int argc, char **argv)
         format = has_limits ? NAGIOS : PROMETHEUS;
     if (has_limits && format != NAGIOS)
         cli_usage("--warn and --crit apply only to --format nagios");
-    return answer_for(cli_operand(argc, argv, "TRACE"), force, (stats_format)format, limits);
+    return answer_for((request){.name = cli_operand(argc, argv, "TRACE"),
+                                .format = (stats_format)format,
+                                .limits = limits,
+                                .force = force});
 }
 
 const command stats_command = {
@@ -150,12 +171,13 @@ const command stats_command = {
     .summary = "print a running program's figures for a monitor",
     .help = "Usage: tracer stats [OPTION]... TRACE\n"
             "\n"
-            "Print whether the process is up, its GC overhead in the last minute, each phase's\n"
-            "calls and seconds, counters, gauges and losses. With nagios the exit status is\n"
-            "0 (OK), 1 (WARNING), 2 (CRITICAL, also when the process is gone) or 3 (UNKNOWN).\n"
+            "Prints whether the process is up, its GC overhead in the last minute, each\n"
+            "phase's calls and seconds, counters, gauges and losses. With nagios the exit\n"
+            "status is 0 (OK), 1 (WARNING), 2 (CRITICAL, also when the process is gone) or\n"
+            "3 (UNKNOWN).\n"
             "\n"
             "Options:\n"
-            "  --format prometheus|nagios|json  the default is prometheus; with a limit, nagios\n"
+            "  --format prometheus|nagios|json  (default: prometheus; with a limit, nagios)\n"
             "  -w, --warn PCT                   WARNING when GC overhead is above PCT percent\n"
             "  -c, --crit PCT                   CRITICAL when it is above PCT percent\n"
             "  --force                          take the journal of another host\n"

@@ -1,5 +1,5 @@
 /* tracer top: a running program, each second. */
-#include "top.h"
+#include "top/top.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static int show(const watch *w)
 {
     char *text = NULL;
     size_t size = 0;
-    screen s = screen_of_stdout();
+    screen s = screen_of(stdout);
     s.out = open_memstream(&text, &size);
     if (!s.out)
         return tr_fail_memory();
@@ -87,7 +87,7 @@ static int watch_journal(watch *w)
         if (status < 0 || w->now->health.up)
             return status;
     }
-    screen s = screen_of_stdout();
+    screen s = screen_of(stdout);
     s.height = SCREEN_UNBOUNDED;
     return top_draw(&s, w->now, NULL);
 }
@@ -112,7 +112,7 @@ const command top_command = {
     .summary = "watch a running program's busiest phases and its threads",
     .help = "Usage: tracer top [--force] TRACE\n"
             "\n"
-            "Show, each second, the busiest phases of a running program, its calls a second, its\n"
+            "Shows, each second, a running program's busiest phases, its calls a second, its\n"
             "GC overhead, and what each thread is inside and for how long. Press q to leave.\n"
             "Off a terminal it prints once, with the rates of the whole run.\n"
             "\n"

@@ -27,5 +27,3 @@ libtracer_libcore_la_SOURCES += libtracer/profile/summary.h
 UNIT_TESTS += tests/unit/profile
 UNIT_TESTS += tests/unit/profile_model
 EXTRA_DIST += tests/unit/profile_rig.h
-SCENARIO_TESTS += tests/scenario/test_monitoring.py
-SCENARIO_TESTS += tests/scenario/test_report.py

@@ -89,16 +89,19 @@ static void compensate_nodes(tr_summary *summary, slices_inside *inside)
     summary->busy_ns[TR_LANE_THREAD] = busy_ns;
 }
 
-/* Threads pay their costs side by side, so the run is shortened by those of its busiest one. */
+uint64_t tr_summary_most_slices(const tr_summary *summary)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; i < summary->thread_count; i++)
+        if (summary->threads[i].kind == TR_LANE_THREAD)
+            most = TR_MAX(most, summary->threads[i].figures.slices);
+    return most;
+}
+
 static void compensate_run(tr_summary *summary)
 {
-    const tr_row *busiest = &(tr_row){0};
-    for (const tr_row *row = summary->threads; row < summary->threads + summary->thread_count;
-         row++)
-        if (row->kind == TR_LANE_THREAD && row->figures.total_ns >= busiest->figures.total_ns)
-            busiest = row;
     uint64_t duration = tr_less(tr_summary_duration(summary),
-                                cost_ns(busiest->figures.slices, summary->run.pair_ps));
+                                cost_ns(tr_summary_most_slices(summary), summary->run.pair_ps));
     summary->run.end_ns = summary->run.start_ns + duration;
     summary->gc_ns = TR_MIN(summary->gc_ns, duration);
     tr_summary_time_root(summary);

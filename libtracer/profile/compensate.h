@@ -16,9 +16,12 @@ tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row);
 /* Whether most of a phase's time is that cost, and skipping the phase would do away with it. */
 bool tr_row_is_mostly_probes(const tr_summary *summary, const tr_row *row);
 
-/* Subtracts that cost from every row and node, and the busiest thread's from the run's duration,
- * never going below zero. A second call does nothing. Fails only for want of memory, with nothing
- * changed. */
+/* Of one thread. Threads pay for their slices side by side, so the run is taken to have waited for
+ * this many. The longest thread would be no guide: it may have done nothing but wait. */
+uint64_t tr_summary_most_slices(const tr_summary *summary);
+
+/* Subtracts that cost from every row and node, and from the run's duration, never going below zero.
+ * A second call does nothing. Fails only for want of memory, with nothing changed. */
 int tr_summary_compensate(tr_summary *summary);
 
 #endif

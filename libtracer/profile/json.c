@@ -155,6 +155,7 @@ static void put_run(FILE *out, const tr_summary *summary)
     const tr_run *run = &summary->run;
     fprintf(out, "\n \"duration_ns\": %" PRIu64, tr_summary_duration(summary));
     put_flag(out, "complete", run->complete);
+    put_flag(out, "live", run->live);
     put_count(out, "gc_ns", summary->gc_ns);
     put_fraction(out, "gc_overhead", tr_share(summary->gc_ns, tr_summary_duration(summary)));
     fprintf(out, ",\n \"unclosed\": %" PRIu64, run->unclosed);

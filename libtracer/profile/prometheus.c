@@ -10,14 +10,16 @@ typedef struct {
     const char *name, *type, *help;
 } family;
 
-static void put_family(FILE *out, const family *f)
-{
-    fprintf(out, "# HELP tracer_%s %s\n# TYPE tracer_%s %s\n", f->name, f->help, f->name, f->type);
-}
+/* Every series has the label `trace`, so that one exporter can serve many programs. */
+typedef struct {
+    FILE *out;
+    const char *trace;
+    const char *announced; /* the name of the last family */
+} page;
 
-static void put_label(FILE *out, const char *key, const char *text)
+static void put_label(FILE *out, char before, const char *key, const char *text)
 {
-    fprintf(out, "%s=\"", key);
+    fprintf(out, "%c%s=\"", before, key);
     for (; *text; text++) {
         if (*text == '\\' || *text == '"' || *text == '\n')
             fputc('\\', out);
@@ -26,16 +28,20 @@ static void put_label(FILE *out, const char *key, const char *text)
     fputc('"', out);
 }
 
-/* A sample with two labels, each a key and its text. */
-static void put_sample(FILE *out, const family *f, const char *const labels[4], double value)
+/* `labels` has keys and their texts in turn, and ends with NULL. */
+static void put_sample(page *p, const family *f, const char *const *labels, double value)
 {
-    fprintf(out, "tracer_%s{", f->name);
-    put_label(out, labels[0], labels[1]);
-    fputc(',', out);
-    put_label(out, labels[2], labels[3]);
-    fputs("} ", out);
-    tr_put_number(out, value);
-    fputc('\n', out);
+    if (p->announced != f->name)
+        fprintf(p->out, "# HELP tracer_%s %s\n# TYPE tracer_%s %s\n", f->name, f->help, f->name,
+                f->type);
+    p->announced = f->name;
+    fprintf(p->out, "tracer_%s", f->name);
+    put_label(p->out, '{', "trace", p->trace);
+    for (; *labels; labels += 2)
+        put_label(p->out, ',', labels[0], labels[1]);
+    fputs("} ", p->out);
+    tr_put_number(p->out, value);
+    fputc('\n', p->out);
 }
 
 static double seconds(uint64_t ns)
@@ -43,7 +49,7 @@ static double seconds(uint64_t ns)
     return (double)ns / (double)TR_SECOND;
 }
 
-static void put_run(FILE *out, const tr_summary *summary, const tr_health *health)
+static void put_run(page *p, const tr_summary *summary, const tr_health *health)
 {
     const tr_run *run = &summary->run;
     const struct {
@@ -67,12 +73,8 @@ static void put_run(FILE *out, const tr_summary *summary, const tr_health *healt
         {{"stray_ends_total", "counter", "Ends of phases that were not open."},
          (double)run->stray_ends},
     };
-    for (size_t i = 0; i < TR_COUNT(figures); i++) {
-        put_family(out, &figures[i].family);
-        fprintf(out, "tracer_%s ", figures[i].family.name);
-        tr_put_number(out, figures[i].value);
-        fputc('\n', out);
-    }
+    for (size_t i = 0; i < TR_COUNT(figures); i++)
+        put_sample(p, &figures[i].family, (const char *[]){NULL}, figures[i].value);
 }
 
 enum { CALLS, TOTAL, SELF, GC };
@@ -98,57 +100,54 @@ static const struct {
      TOTAL},
 };
 
-static void put_rows(FILE *out, size_t which, const tr_row *rows, size_t count)
+static void put_rows(page *p, size_t which, const tr_row *rows, size_t count)
 {
     const family *f = &row_families[which].family;
-    bool announced = false;
     for (const tr_row *row = rows; row < rows + count; row++) {
         if (row->kind != row_families[which].kind)
             continue;
-        if (!announced)
-            put_family(out, f);
-        announced = true;
         const tr_figures *is = &row->figures;
         double values[] = {(double)is->calls, seconds(is->total_ns), seconds(is->self_ns),
                            seconds(is->gc_ns)};
         const char *key = row->kind == TR_LANE_GC ? "kind" : "phase";
-        put_sample(out, f, (const char *[]){key, row->name, "group", row->group},
+        put_sample(p, f, (const char *[]){key, row->name, "group", row->group, NULL},
                    values[row_families[which].figure]);
     }
 }
 
-static void put_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind)
+static void put_readings(page *p, const tr_summary *summary, tr_metric_kind kind)
 {
     static const family families[] = {
         [TR_COUNTER] = {"amount_total", "counter", "What the program has added to the counter."},
         [TR_GAUGE] = {"value", "gauge", "What the program last set the gauge to."},
     };
-    bool announced = false;
     for (size_t i = 0; i < summary->metric_count; i++) {
         const tr_reading *reading = &summary->metrics[i];
         if (reading->kind != kind)
             continue;
-        if (!announced)
-            put_family(out, &families[kind]);
-        announced = true;
         const char *key = kind == TR_COUNTER ? "counter" : "gauge";
-        put_sample(out, &families[kind],
-                   (const char *[]){key, reading->name, "unit", reading->unit},
+        put_sample(p, &families[kind],
+                   (const char *[]){key, reading->name, "unit", reading->unit, NULL},
                    kind == TR_COUNTER ? (double)reading->sum : reading->value);
     }
 }
 
-int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health)
+int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health,
+                          const char *trace)
 {
+    tr_arena arena = {0};
+    page p = {out, tr_arena_text(&arena, trace), NULL};
     size_t count = 0;
-    tr_row *rows = tr_summary_by_name(summary, &count);
-    if (!rows)
-        return -1;
-    put_run(out, summary, health);
-    for (size_t i = 0; i < TR_COUNT(row_families); i++)
-        put_rows(out, i, rows, count);
-    put_readings(out, summary, TR_COUNTER);
-    put_readings(out, summary, TR_GAUGE);
+    tr_row *rows = p.trace ? tr_summary_by_name(summary, &count) : NULL;
+    if (rows) {
+        put_run(&p, summary, health);
+        for (size_t i = 0; i < TR_COUNT(row_families); i++)
+            put_rows(&p, i, rows, count);
+        put_readings(&p, summary, TR_COUNTER);
+        put_readings(&p, summary, TR_GAUGE);
+    }
+    int status = rows ? 0 : -1;
     free(rows);
-    return 0;
+    tr_arena_free(&arena);
+    return status;
 }

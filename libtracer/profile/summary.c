@@ -10,7 +10,7 @@ static int copy_run(tr_summary *summary, const tr_trace *trace)
     summary->process_count = trace->processes.count;
     tr_process_def *process = &summary->process;
     *process = summary->process_count ? *tr_process(trace, 0) : (tr_process_def){.rank = -1};
-    process->command = tr_arena_text(&summary->arena, process->command);
+    process->command = tr_arena_text(&summary->arena, tr_trace_command(trace));
     process->host = tr_arena_text(&summary->arena, process->host);
     process->boot = tr_arena_text(&summary->arena, process->boot);
     process->name = tr_arena_text(&summary->arena, process->name);

@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct {
     tr_run run;
-    tr_process_def process; /* the first */
+    tr_process_def process; /* the first, but with the command of the whole run */
     size_t process_count;
     /* At most the run's duration: for several processes, their common share of it. Where no pause
      * was recorded, it is the sampled figure. */
@@ -126,7 +126,8 @@ typedef struct {
     double gc_overhead; /* of the last minute */
 } tr_health;
 
-/* Fails only for want of memory; the caller checks `out`. */
-int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health);
+/* `trace` labels every series. Fails only for want of memory; the caller checks `out`. */
+int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health,
+                          const char *trace);
 
 #endif

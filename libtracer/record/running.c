@@ -53,7 +53,8 @@ int tr_write_metrics(tracer_t *tracer)
     tr_outfile file = {0};
     int result = summary ? tr_outfile_open(&file, tracer->options.metrics) : -1;
     if (result == 0)
-        result = tr_summary_prometheus(file.stream, summary, &health);
+        result = tr_summary_prometheus(file.stream, summary, &health,
+                                       *tracer->base ? tracer->base : tracer->options.metrics);
     if (result == 0)
         result = tr_outfile_commit(&file);
     tr_outfile_discard(&file);

@@ -9,7 +9,7 @@ import _otf2
 import otf2
 import pytest
 
-from support import compile_c, run, tracer
+from support import compile_c, report, run, tracer
 
 MS = 1_000_000
 WOBBLES = (1 / 1.02, 1 / 1.01, 1, 1.01, 1.02)  # their geometric mean is 1
@@ -181,12 +181,30 @@ def test_probes_that_inlining_removed_do_not_pass_for_a_win():
     assert net["stderr"] == ""
 
 
-def test_probes_that_compensation_leaves_in_the_run_do_not_pass_for_a_win_either():
+def test_a_run_loses_the_probes_of_its_busiest_thread_when_the_longest_only_waits():
     before = runs("old", Phase("loop", 10, (Phase("tiny", 10, calls=100),)), pair_ms=0.1, waiting=True)
     after = runs("new", Phase("loop", 10), pair_ms=0.1, waiting=True)
     net = diff(before, after, "--compensate")
-    assert net["run"]["probes_could_explain"] and "other threads" in net["stderr"]
-    assert not net["by_name"]["loop"]["total_ns"]["real"]
+    for change in (net["run"]["duration_ns"], net["by_name"]["loop"]["total_ns"]):
+        assert abs(change["percent"]) < 1 and not change["real"]
+    assert report(before[2], "--compensate")["duration_ns"] == pytest.approx(9.9 * MS, abs=10)
+
+
+def test_probes_that_the_run_never_waited_for_do_not_pass_for_a_slowdown():
+    before = runs("old", Phase("loop", 10, (Phase("tiny", 10, calls=100),)), pair_ms=0.1, waiting=True)
+    after = runs("new", Phase("loop", 20), pair_ms=0.1, waiting=True)
+    net = diff(before, after, "--compensate")
+    assert net["run"]["probes_could_explain"] and "not the longest" in net["stderr"]
+
+
+def test_samples_show_no_calls_and_a_marker_is_named_once():
+    profile = report(write_run(Path("run"), [Phase("[kernel]", 5, group="[kernel]")]))
+    for row in profile["phases"] + profile["threads"]:
+        row |= {"kind": "sampled", "calls": 0}
+    Path("run.json").write_text(json.dumps(profile))
+    text = tracer("diff", "run.json", "--vs", "run.json").stdout
+    assert "\n[kernel] (sampled)\n" in text and "calls" not in text
+    assert diff(["run.json"], ["run.json"])["by_name"]["[kernel]"]["kind"] == "sampled"
 
 
 def test_a_win_far_beyond_the_probes_brings_no_warning():

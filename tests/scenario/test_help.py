@@ -1,4 +1,4 @@
-"""The man page and the bash completion, which both follow --help."""
+"""--help, and the man page and the bash completion, which both follow it."""
 
 import re
 
@@ -23,9 +23,21 @@ def man_page():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_man_page_has_every_word_of_the_help_and_its_example(man_page, command):
+def test_the_help_ends_with_an_example_of_its_command(command):
     text = tracer(command, "--help").stdout
-    assert re.search(r"^Examples?:\n.*tracer ", text, re.MULTILINE | re.DOTALL)
+    assert f"tracer {command} " in re.split(r"\nExamples?:\n", text)[1]
+    assert tracer("help", command).stdout == tracer(command, "-h").stdout == text
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_wrong_usage_points_to_the_help(command):
+    for arguments in [], ["--nonsense"]:
+        assert f"'tracer {command} --help'" in tracer(command, *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_man_page_has_every_word_of_the_help(man_page, command):
+    text = tracer(command, "--help").stdout
     body = re.sub(r"^(Usage|Options):", "", text, flags=re.MULTILINE)
     assert " ".join([command, *words(body)]) in " ".join(words(man_page))
 

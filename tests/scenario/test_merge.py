@@ -8,7 +8,7 @@ import otf2
 import pytest
 
 from archives import write_slices
-from support import compile_c, read_trace, report, run, tracer
+from support import built_with, compile_c, read_trace, report, run, tracer
 
 MS = 10**6
 
@@ -45,6 +45,13 @@ def test_traces_and_journals_of_one_boot_keep_their_times():
     summary = report("all")
     assert (summary["complete"], summary["unclosed"]) == (False, 1)
     assert all(path.read_bytes() == contents for path, contents in before.items())
+
+
+def test_the_merged_trace_replaces_every_form_of_an_older_one():
+    record("a")
+    record("all", TRACER_OPTIONS="output=profile" + "+otf" * built_with("libotf"))
+    tracer("merge", "-o", "all", "a.def")
+    assert sorted(path.name for path in Path().glob("all*")) == ["all", "all.def", "all.otf2"]
 
 
 def test_ids_that_differ_between_parts_are_unified():

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import compile_c, listings, report, require, run, tracer, wait_until
+from support.script import script
 from support.terminal import AWKWARD_NAMES, AWKWARD_TEXTS, on_terminal, width
 
 
@@ -51,12 +52,17 @@ def stats():
     return json.loads(tracer("stats", "--format", "json", "trace").stdout)
 
 
-def samples(text):
-    """Prometheus text, as {(name, label's text, ...): value} with the labels sorted by key."""
+def samples(text, trace="trace"):
+    """Prometheus text, as {(name, label's text, ...): value} with the labels sorted by key.
+
+    The series of other traces are left out, and so is the label that tells them apart."""
     result = {}
     for name, labels, value in re.findall(r"^(\w+)(?:\{(.*)\})? (\S+)$", text, re.MULTILINE):
-        pairs = sorted(re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', labels))
-        key = (name, *(json.loads(f'"{label}"', strict=False) for _, label in pairs))
+        texts = {key: json.loads(f'"{label}"', strict=False)
+                 for key, label in sorted(re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', labels))}
+        if name.startswith("tracer_") and texts.pop("trace") != str(Path.cwd() / trace):
+            continue
+        key = (name, *texts.values())
         assert key not in result
         result[key] = float(value)
     return result
@@ -135,22 +141,38 @@ def test_names_stay_text_for_every_monitor():
         assert "\x1b" not in tracer("top", "trace").stdout
 
 
-def exported(port):
+def exported(port, trace="trace"):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
     with contextlib.closing(connection), contextlib.suppress(ConnectionError):
         connection.request("GET", "/metrics")
-        return samples(connection.getresponse().read().decode())
+        return samples(connection.getresponse().read().decode(), trace)
     return {}
 
 
-def test_a_node_exporter_serves_the_metrics_file():
+@contextlib.contextmanager
+def node_exporter():
+    """Serves the metrics files of this folder, on the port that it yields."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     exporter = [require("prometheus-node-exporter"), f"--web.listen-address=127.0.0.1:{port}",
                 "--collector.disable-defaults", "--collector.textfile",
                 f"--collector.textfile.directory={Path.cwd()}"]
+    with started(*exporter):
+        yield port
+
+
+def test_one_exporter_tells_programs_apart():
+    script("A( )A", base=b'odd "\xff', options="metrics=odd.prom")
+    script("A( )A A( )A", base="", options="output=none,metrics=no-base.prom")
+    with node_exporter() as port:
+        assert wait_until(lambda: exported(port))["node_textfile_scrape_error",] == 0
+        assert exported(port, 'odd "\ufffd')["tracer_phase_calls_total", "", "A"] == 1
+        assert exported(port, "no-base.prom")["tracer_phase_calls_total", "", "A"] == 2
+
+
+def test_a_node_exporter_serves_the_metrics_file():
     calls = ("tracer_phase_calls_total", "", "serve")
-    with serving("metrics=app.prom", *AWKWARD_NAMES) as server, started(*exporter):
+    with serving("metrics=app.prom", *AWKWARD_NAMES) as server, node_exporter() as port:
         first = wait_until(lambda: exported(port).get(calls))
         wait_until(lambda: exported(port)[calls] > first)
         figures = exported(port)

@@ -16,6 +16,7 @@ import pytest
 
 from support import (built_with, compile_c, listings, read_trace, report, require, run, tracer,
                      unavailable)
+from support.script import script, waiting_script
 from support.terminal import AWKWARD_NAMES, AWKWARD_TEXTS, on_terminal, width, without_colour
 
 MS = 1_000_000
@@ -166,6 +167,24 @@ def test_the_text_says_what_ran_where_and_what_was_amiss():
     assert "read  reported.c:2" in shown and "read  reported.c:3" in shown
 
 
+def test_open_phases_are_unclosed_only_once_the_process_is_gone():
+    with waiting_script("main( A( B( )A wait"):
+        tracer("convert", "--to", "otf2", "-o", "copy", "out")
+        stats = json.loads(tracer("stats", "--format", "json", "out").stdout)
+        for trace in "out", "copy":
+            result = report(trace)
+            assert result["live"] and result["unclosed"] == stats["unclosed"] == 1
+            assert "was still running" in text(trace)
+    assert (report("out")["live"], report("out")["unclosed"]) == (False, 2)
+    assert "did not close its trace" in text("out") and "still" not in text("out")
+
+
+@pytest.mark.parametrize("name", ["out", "out/", "out.otf2", "out.def", "."])
+def test_each_part_of_a_trace_names_it(name):
+    script("A( )A")
+    assert list(report(name)["by_name"]) == ["A"]
+
+
 @pytest.mark.parametrize("columns", [30, 60, 80, 200])
 @pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
 def test_the_text_fits_the_terminal(columns, locale):
@@ -304,11 +323,12 @@ def test_the_hosts_locale_does_not_reach_its_files():
     german = {"LOCPATH": os.getcwd(), "LC_ALL": "de", "LSAN_OPTIONS": "detect_leaks=0"}
     assert record("output=profile,metrics=app.prom", env=german).stdout == "0,5\n"
     assert json.loads(Path("trace.profile.json").read_text())["gauges"][0]["value"] == 0.25
-    assert 'tracer_value{gauge="load",unit=""} 0.25\n' in Path("app.prom").read_text()
+    assert ',gauge="load",unit=""} 0.25\n' in Path("app.prom").read_text()
 
 
 def test_wrong_usage_is_told_from_failure():
     assert "text" in tracer("report", "--format", "xml", "trace", status=2).stderr
+    assert "unknown option -x" in tracer("report", "--compensate", "-xy", "trace", status=2).stderr
     assert "absent" in tracer("report", "absent", status=1).stderr
     with open("/dev/full", "w") as full:
         tracer("report", write_trace(TWO_CALLERS), stdout=full, status=1)

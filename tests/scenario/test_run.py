@@ -61,6 +61,15 @@ def test_no_process_takes_the_name_of_another(program, ending):
     assert files() == ARCHIVE
 
 
+def test_the_report_is_of_the_command_that_was_run(program):
+    line = f"{program} killed; {program} # {'long ' * 500}end"
+    said = tracer("run", "--", "sh", "-c", line, env={"COLUMNS": ""}).stderr
+    assert f"\nsh -c {line}\n" in said
+    assert "A process did not close its trace" in said and "still" not in said
+    tracer("convert", "--to", "otf2", "-o", "copy", "trace")
+    assert report("trace")["command"] == report("copy")["command"] == f"sh -c {line}"
+
+
 def test_the_base_may_hold_any_character_and_the_command_may_change_folder(program):
     base = "new folder/50% é,%p"
     tracer("run", "-o", base, "sh", "-c", f"cd / && {program}")
@@ -173,6 +182,7 @@ def test_a_process_that_outlives_the_command_keeps_its_part(program):
     with running("sh", "-c", script) as process:
         assert process.wait(timeout=60) == 0
         assert report("trace")["by_name"]["parse"]["calls"] == 1
+        assert report("trace")["live"]
         assert "still be recording" in tracer("run", "true", status=1).stderr
         process.stdin.close()
         assert "tracer merge -o trace" in process.stderr.read()

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "diff/verdict.h"
+#include "profile/json.h"
 
 static const char *boolean(bool value)
 {
@@ -50,8 +51,8 @@ static void put_phase(FILE *out, const finding *found)
     tr_put_json(out, found->row->name);
     fputs(", \"group\": ", out);
     tr_put_json(out, found->row->group);
-    fprintf(out, ", \"sampled\": %s, \"presence\": \"%s\",",
-            boolean(found->row->kind == TR_LANE_SAMPLES), presence(found->row));
+    fprintf(out, ", \"kind\": \"%s\", \"presence\": \"%s\",", tr_kind_names[found->row->kind],
+            presence(found->row));
     put_change(out, "total_ns", found, FIGURE_TOTAL);
     put_change(out, "self_ns", found, FIGURE_SELF);
     put_ending(out, found);

@@ -67,7 +67,8 @@ const ledger_row *ledger_new_namesake(const ledger *book, const ledger_row *row)
 
 /* What one phase, or the whole, took in one run. */
 typedef struct {
-    uint64_t total_ns, self_ns, calls, probes, probe_ns;
+    uint64_t total_ns, self_ns, calls, probes;
+    double probe_ns;
 } entry;
 
 static void add_entry(ledger *book, ledger_row *row, entry taken)
@@ -77,7 +78,7 @@ static void add_entry(ledger *book, ledger_row *row, entry taken)
     row->values[FIGURE_SELF][column] += (double)taken.self_ns;
     row->values[FIGURE_CALLS][column] += (double)taken.calls;
     row->probes[column] += (double)taken.probes;
-    row->probe_ns[column] += (double)taken.probe_ns;
+    row->probe_ns[column] += taken.probe_ns;
     if (column < book->runs_before)
         row->seen_before = true;
     else
@@ -91,28 +92,27 @@ static entry phase_entry(const tr_summary *run, const tr_row *phase)
         .self_ns = phase->figures.self_ns,
         .calls = phase->figures.calls,
         .probes = phase->outer_slices + phase->inner_slices,
-        .probe_ns = tr_row_probe_cost(run, phase).total_ns,
+        .probe_ns = (double)tr_row_probe_cost(run, phase).total_ns,
     };
 }
 
-/* Threads pay for their probes side by side, so the run is taken to wait for those of the one that
- * has most. Compensation subtracts those of the longest, which may have done nothing but wait. */
+/* Compensation takes the run to have waited for the thread with most probes. What that one has
+ * beyond the longest thread may have been subtracted wrongly, and so counts as a negative cost. */
 static entry whole_entry(const tr_summary *run)
 {
-    entry whole = {.total_ns = tr_summary_duration(run)};
+    entry whole = {.total_ns = tr_summary_duration(run), .probes = tr_summary_most_slices(run)};
     tr_figures longest = {0};
-    for (size_t i = 0; i < run->thread_count; i++) {
-        const tr_row *thread = &run->threads[i];
+    for (const tr_row *thread = run->threads; thread < run->threads + run->thread_count; thread++) {
         if (thread->kind != TR_LANE_THREAD)
             continue;
         whole.calls += thread->figures.calls;
-        whole.probes = TR_MAX(whole.probes, thread->figures.slices);
         if (thread->figures.total_ns >= longest.total_ns)
             longest = thread->figures;
     }
+    double price_ns = run->run.pair_ps / 1000.0;
     if (run->compensated)
         whole.probes -= longest.slices;
-    whole.probe_ns = (uint64_t)((double)whole.probes * run->run.pair_ps / 1000);
+    whole.probe_ns = (double)whole.probes * (run->compensated ? -price_ns : price_ns);
     return whole;
 }
 

@@ -10,16 +10,7 @@
 #include "cli.h"
 #include "input.h"
 
-#define DEFINITIONS ".def"
 #define PROFILE ".profile.json"
-
-/* BASE.def is only part of a trace, and stands for BASE. */
-static void cut_to_base(char *name)
-{
-    struct stat file;
-    if (tr_ends_with(name, DEFINITIONS) && stat(name, &file) == 0 && S_ISREG(file.st_mode))
-        name[strlen(name) - strlen(DEFINITIONS)] = '\0';
-}
 
 /* A run that wrote both a profile and a timeline is known by the timeline. */
 static int stat_run(const char *path, struct stat *file)
@@ -36,18 +27,16 @@ static int stat_run(const char *path, struct stat *file)
     return stat(path, file) == 0 ? 0 : tr_fail_errno("cannot read %s", path);
 }
 
-/* For a folder of several traces, input_find suggests merging them. Here that would hide the noise.
- */
+/* input_find suggests merging a folder's traces, which here would hide the noise. */
 static int explain_folder(const char *name)
 {
     return tr_fail(EINVAL, "%s holds more than one trace; to compare them all as runs, give %s%s*",
                    name, name, tr_ends_with(name, "/") ? "" : "/");
 }
 
-static int identify(char *name, struct stat *file)
+static int identify(const char *name, struct stat *file)
 {
     input_kind kind;
-    cut_to_base(name);
     char *path = input_find(name, &kind);
     if (!path)
         return errno == EINVAL ? explain_folder(name) : -1;

@@ -1,5 +1,6 @@
 /* A verdict for people: a few lines for each phase, and the conclusion last. */
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -40,17 +41,24 @@ static void put_change(FILE *out, const char *label, const finding *found, figur
     fputc('\n', out);
 }
 
+/* Samples have none. */
+static void put_calls(FILE *out, const finding *found)
+{
+    if (found->changes[FIGURE_CALLS].before > 0 || found->changes[FIGURE_CALLS].after > 0)
+        put_change(out, "calls", found, FIGURE_CALLS);
+}
+
 static void put_title(FILE *out, const finding *found)
 {
     const ledger_row *row = found->row;
     tr_put_visible(out, row->name);
-    if (*row->group) {
+    if (*row->group && strcmp(row->group, row->name) != 0) {
         fputs(" [", out);
         tr_put_visible(out, row->group);
         fputc(']', out);
     }
-    if (row->kind == TR_LANE_SAMPLES)
-        fputs(" (sampled)", out);
+    if (row->kind != TR_LANE_THREAD)
+        fputs(row->kind == TR_LANE_GC ? " (GC pause)" : " (sampled)", out);
     if (row->seen_before != row->seen_after)
         fputs(row->seen_after ? " (new)" : " (gone)", out);
     if (found->regression)
@@ -101,14 +109,13 @@ void verdict_put_text(FILE *out, const verdict *result)
     put_heading(out, result);
     put_title(out, &result->findings[0]);
     put_change(out, "time", &result->findings[0], FIGURE_TOTAL);
-    put_change(out, "calls", &result->findings[0], FIGURE_CALLS);
+    put_calls(out, &result->findings[0]);
     for (size_t i = 1; i < result->count; i++) {
         const finding *found = &result->findings[i];
         put_title(out, found);
         put_change(out, "total", found, FIGURE_TOTAL);
         put_change(out, "self", found, FIGURE_SELF);
-        if (found->row->kind != TR_LANE_SAMPLES)
-            put_change(out, "calls", found, FIGURE_CALLS);
+        put_calls(out, found);
     }
     put_conclusion(out, result);
 }

@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 
+#include "base/options.h"
 #include "cli.h"
+#include "export/overwrite.h"
 #include "merge/plan.h"
+#include "profile/summary.h"
+#include "record/publish.h"
 
 static void tell_unfinished(const merge_plan *plan)
 {
@@ -23,36 +27,62 @@ static void tell_unfinished(const merge_plan *plan)
                 count, example);
 }
 
-static void tell(const merge_plan *plan, const tr_trace *merged, const char *base,
-                 const char *method, const char *align)
+static void tell(const merge_plan *plan, const tr_trace *merged, const merge_settings *settings,
+                 const char *method)
 {
     tell_unfinished(plan);
     if (merged->run.skipped_records > 0)
         cli_say("%" PRIu64 " records of kinds that tracer does not model were left out",
                 merged->run.skipped_records);
     uint32_t count = merged->processes.count;
+    const char *name = settings->name;
     if (count == 1 || plan->list->count == 1)
-        cli_say("wrote %s, with %" PRIu32 " process%s", base, count, count == 1 ? "" : "es");
-    else if (align)
-        cli_say("wrote %s, with %" PRIu32 " processes lined up by the ends of '%s'", base, count,
-                align);
+        cli_say("wrote %s, with %" PRIu32 " process%s", name, count, count == 1 ? "" : "es");
+    else if (settings->align)
+        cli_say("wrote %s, with %" PRIu32 " processes lined up by the ends of '%s'", name, count,
+                settings->align);
     else
-        cli_say("wrote %s, with %" PRIu32 " processes lined up %s", base, count, method);
+        cli_say("wrote %s, with %" PRIu32 " processes lined up %s", name, count, method);
 }
 
-int merge_parts(part_list *parts, const char *align, tr_sink *sink, const char *base)
+static int write_outputs(tr_source *source, const merge_settings *settings)
+{
+    source->progress = cli_progress;
+    if (settings->command) {
+        source->trace.command = tr_arena_text(&source->trace.arena, settings->command);
+        if (!source->trace.command)
+            return -1;
+    }
+    tr_summary *summary = NULL;
+    tr_sink *sink = tr_outputs_sink(settings->base, settings->outputs);
+    if (sink && settings->outputs & TR_OUTPUT_PROFILE)
+        sink = tr_tee(sink, tr_profile_sink(&summary));
+    int result = sink ? tr_connect(source, sink) : -1;
+    if (result == 0 && summary)
+        result = tr_summary_save(summary, settings->base);
+    tr_summary_free(summary);
+    tr_sink_free(sink);
+    return result < 0 ? -1 : tr_outputs_remove_others(settings->base, settings->outputs);
+}
+
+int merge_check(const merge_settings *settings)
+{
+    if (refuse_base_of_journal(settings->base) < 0)
+        return -1;
+    return tr_outputs_check(settings->base, settings->outputs);
+}
+
+int merge_parts(part_list *parts, const merge_settings *settings)
 {
     merge_plan plan;
     const char *method = NULL;
     tr_source *source = NULL;
     if (plan_survey(&plan, parts) == 0 && plan_line_up(&plan, &method) == 0 &&
-        (!align || plan_align(&plan, align) == 0))
+        (!settings->align || plan_align(&plan, settings->align) == 0))
         source = plan_source(&plan);
-    if (source)
-        source->progress = cli_progress;
-    int result = source ? tr_connect(source, sink) : -1;
+    int result = source ? write_outputs(source, settings) : -1;
     if (result == 0)
-        tell(&plan, &source->trace, base, method, align);
+        tell(&plan, &source->trace, settings, method);
     tr_source_free(source);
     plan_free(&plan);
     return result;

@@ -4,8 +4,19 @@
 
 #include "merge/parts.h"
 
-/* Plays the parts into `sink`, which writes at `base`, and says what came of it. `align` is the
- * name of a phase, or NULL; it plays each part twice, so none of them may be given as a source. */
-int merge_parts(part_list *parts, const char *align, tr_sink *sink, const char *base);
+typedef struct {
+    const char *name; /* the base, as the user wrote it */
+    const char *base; /* from tr_path_base */
+    unsigned outputs; /* TR_OUTPUT_ bits, with a timeline among them */
+    /* A phase, or NULL. Aligning plays each part twice, so none may be given as a source. */
+    const char *align;
+    const char *command; /* that started all the processes, or NULL */
+} merge_settings;
+
+/* Fails if something is in the way of the merged trace. */
+int merge_check(const merge_settings *settings);
+
+/* Replaces whatever trace is at the base, and says what came of it. */
+int merge_parts(part_list *parts, const merge_settings *settings);
 
 #endif

@@ -25,15 +25,11 @@ typedef struct {
     bool sampled;
 } lane_row;
 
-static int compare_identity(const process_row *a, const process_row *b)
+static int by_identity(const void *first, const void *second)
 {
+    const process_row *a = first, *b = second;
     return a->def.pid != b->def.pid ? COMPARE(a->def.pid, b->def.pid)
                                     : strcmp(a->def.boot, b->def.boot);
-}
-
-static int by_identity(const void *a, const void *b)
-{
-    return compare_identity(a, b);
 }
 
 static int by_rank_and_start(const void *first, const void *second)
@@ -73,7 +69,7 @@ static void join_processes(process_row *rows, size_t count)
 {
     qsort(rows, count, sizeof *rows, by_identity);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_identity(&rows[first], &rows[end]) == 0)
+        while (end < count && by_identity(&rows[first], &rows[end]) == 0)
             end++;
         for (size_t i = first; i < end; i++)
             if (rows[i].sampled && !rows[i].recorded && *rows[i].def.boot)

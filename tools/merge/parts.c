@@ -61,8 +61,8 @@ static int claim_base(part_list *parts, const char *base)
     char *folder = tr_format("%.*s.", (int)(leaf - base), base);
     char *real = folder ? realpath(folder, NULL) : NULL;
     char *name = folder ? tr_format("%s/%s", real ? real : folder, leaf) : NULL;
-    uint32_t count = parts->seen.keys.count,
-             id = name ? tr_define_key(&parts->seen, name) : TR_NONE;
+    uint32_t count = parts->seen.keys.count;
+    uint32_t id = name ? tr_define_key(&parts->seen, name) : TR_NONE;
     free(name);
     free(real);
     free(folder);
@@ -164,13 +164,9 @@ int parts_add_folder(part_list *parts, const char *folder, const char *output)
 static int add_trace(part_list *parts, const char *name, int length)
 {
     char *trace = tr_format("%.*s", length, name);
-    input_kind kind = INPUT_ARCHIVE;
-    char *path = trace ? input_find(trace, &kind) : NULL;
-    int result = -1;
-    if (path && kind == INPUT_PROFILE)
-        tr_fail(EINVAL, "%s is a profile, which has no timeline: record with output=otf2", path);
-    else if (path)
-        result = add_file(parts, path, false);
+    input_kind kind;
+    char *path = trace ? input_find_timeline(trace, &kind) : NULL;
+    int result = path ? add_file(parts, path, false) : -1;
     free(path);
     free(trace);
     return result;
@@ -178,9 +174,6 @@ static int add_trace(part_list *parts, const char *name, int length)
 
 int parts_add(part_list *parts, const char *name, const char *output)
 {
-    /* A pattern such as "out.*" brings an archive's definitions along with its anchor. */
-    if (tr_ends_with(name, ".def") && exists_with(name, stem_length(name), ANCHOR))
-        return add_trace(parts, name, stem_length(name));
     if (!is_folder(name))
         return add_trace(parts, name, (int)strlen(name));
     if (archive_length(name))
@@ -189,7 +182,10 @@ int parts_add(part_list *parts, const char *name, const char *output)
     part_list found = {0};
     int result = parts_add_folder(&found, name, output);
     if (result == 0 && found.count == 0)
-        result = tr_fail(ENOENT, "the folder %s holds no trace or journal to merge", name);
+        result = tr_fail(ENOENT,
+                         "the folder %s holds no trace or journal to merge; name the folder that "
+                         "the processes recorded in",
+                         name);
     for (size_t i = 0; i < found.count && result == 0; i++)
         result = add_file(parts, found.items[i].path, true);
     parts_free(&found);

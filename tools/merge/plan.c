@@ -48,7 +48,7 @@ int plan_survey(merge_plan *plan, part_list *list)
         any |= !list->items[i].skipped;
     }
     if (!any)
-        return tr_fail(EINVAL, "none of the traces could be read");
+        return tr_fail(EINVAL, "none of the traces could be read; the warnings above say why");
     plan->processes = tr_alloc(plan->all.processes.count + 1, sizeof *plan->processes);
     plan->lanes = tr_alloc(plan->all.lanes.count + 1, sizeof *plan->lanes);
     return plan->processes && plan->lanes ? 0 : -1;

@@ -175,6 +175,7 @@ static void describe_run(tr_trace *trace, const merge_plan *plan)
     for (size_t i = 0; i < plan->list->count; i++) {
         const tr_run *run = &plan->parts[i].run;
         total->complete &= run->complete;
+        total->live |= run->live;
         total->start_dropped |= run->start_dropped;
         total->sample_period_ns = TR_MAX(total->sample_period_ns, run->sample_period_ns);
 

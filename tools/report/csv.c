@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "report/report.h"
 
 /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
@@ -45,7 +46,7 @@ static void put_amounts(FILE *out, const tr_summary *summary, const tr_figures *
 static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
 {
     const char *texts[] = {row->name, row->group, row->file};
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+    for (size_t i = 0; i < TR_COUNT(texts); i++) {
         put_text(out, texts[i]);
         fputc(',', out);
     }
@@ -57,7 +58,7 @@ static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
     uint64_t self_samples = sampled ? tr_summary_samples(summary, is->self_ns) : 0;
     uint64_t numbers[] = {is->calls,      is->total_ns, is->self_ns, is->gc_ns, row->min_ns,
                           row->median_ns, row->p99_ns,  row->max_ns, samples,   self_samples};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    for (size_t i = 0; i < TR_COUNT(numbers); i++)
         fprintf(out, ",%" PRIu64, numbers[i]);
     put_amounts(out, summary, is);
     fputc('\n', out);

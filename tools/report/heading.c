@@ -1,5 +1,7 @@
+/* The first lines of the text report: what ran, and what is amiss with its figures. */
 #include <time.h>
 
+#include "base/memory.h"
 #include "base/units.h"
 #include "report/report.h"
 
@@ -53,12 +55,21 @@ static void put_sampling(const screen *s, const tr_run *run)
                    cell_percent(tr_share(run->broken_stacks, run->samples)).text);
 }
 
+static void put_unfinished(const screen *s, const tr_summary *summary)
+{
+    const char *who = summary->process_count > 1 ? "A process" : "The program";
+    if (summary->run.live)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s was still running: its open phases count up to that moment.", who);
+    else if (!summary->run.complete)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s did not close its trace, as after a crash, a signal, exec or _exit: its "
+                   "open phases count up to its last moment.",
+                   who);
+}
+
 static void put_troubles(const screen *s, const tr_run *run)
 {
-    if (!run->complete)
-        screen_say(s, INK_WARNING, "! ",
-                   "The run is still going or did not finish: open phases count up to its last "
-                   "moment.");
     if (run->start_dropped)
         screen_say(s, INK_WARNING, "! ",
                    "The start of the run was let go: these figures are of its newest events only.");
@@ -74,7 +85,7 @@ static void put_troubles(const screen *s, const tr_run *run)
         {run->stray_ends, "stray end", "stray ends", "dropped, as no such phase was open"},
         {run->skipped_records, "record of another kind", "records of other kinds", "skipped"},
     };
-    for (size_t i = 0; i < sizeof troubles / sizeof *troubles; i++)
+    for (size_t i = 0; i < TR_COUNT(troubles); i++)
         if (troubles[i].count > 0)
             screen_say(s, INK_WARNING, "! ", "%s %s: %s.", cell_count(troubles[i].count).text,
                        plural(troubles[i].count, troubles[i].one, troubles[i].many),
@@ -91,5 +102,6 @@ void report_heading(const screen *s, const tr_summary *summary)
                start_date(&summary->run).text);
     put_collector(s, summary);
     put_sampling(s, &summary->run);
+    put_unfinished(s, summary);
     put_troubles(s, &summary->run);
 }

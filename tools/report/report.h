@@ -3,7 +3,7 @@
 #define TOOLS_REPORT_REPORT_H
 
 #include "profile/json.h"
-#include "report/table.h"
+#include "screen/table.h"
 
 typedef struct {
     screen screen;

@@ -54,8 +54,7 @@ static void put_compensation(const screen *s, const tr_run *run)
 {
     if (run->pair_ps > 0)
         screen_say(s, INK_PLAIN, "",
-                   "Compensated: the cost of recording, %.1f ns a call, is "
-                   "subtracted.",
+                   "Compensated: the cost of recording, %.1f ns a call, is subtracted.",
                    run->pair_ps / 1000.0);
 }
 

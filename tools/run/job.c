@@ -2,22 +2,13 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/memory.h"
-#include "base/options.h"
 #include "cli.h"
-#include "export/overwrite.h"
 #include "input.h"
-#include "merge/merge.h"
-#include "otf/otf.h"
-#include "record/publish.h"
+#include "report/report.h"
 #include "run/environment.h"
 #include "run/folder.h"
-
-extern const command report_command;
 
 typedef struct {
     const job_settings *settings;
@@ -62,57 +53,23 @@ static bool execute(job *self, child *process)
     return ready && !process->exec_error;
 }
 
-static tr_sink *open_timelines(const job_settings *settings)
+/* Standard output is the command's alone. */
+static int show_report(const char *base)
 {
-    tr_sink *otf2 = tr_otf2_sink(settings->base);
-    if (!otf2 || !(settings->outputs & TR_OUTPUT_OTF))
-        return otf2;
-    tr_sink *classic = tr_otf_sink(settings->base);
-    if (classic)
-        return tr_tee(otf2, classic);
-    tr_sink_free(otf2);
-    return NULL;
-}
-
-static int write_profile(const char *anchor, const char *base)
-{
-    tr_summary *summary = input_summary(anchor);
-    int result = summary ? tr_summary_save(summary, base) : -1;
+    tr_summary *summary = input_summary(base);
+    if (!summary)
+        return -1;
+    int result = report_text(&(report){screen_of(stderr), summary, .brief = true});
     tr_summary_free(summary);
     return result;
-}
-
-/* What was not asked for is removed, so that the base is never a mix of two runs. */
-static int write_outputs(job *self, const char *anchor)
-{
-    const job_settings *settings = self->settings;
-    tr_sink *sink = open_timelines(settings);
-    int result = sink ? merge_parts(&self->parts, NULL, sink, settings->name) : -1;
-    tr_sink_free(sink);
-    if (result < 0 || (!(settings->outputs & TR_OUTPUT_OTF) && tr_otf_remove(settings->base) < 0))
-        return -1;
-    return settings->outputs & TR_OUTPUT_PROFILE ? write_profile(anchor, settings->base)
-                                                 : tr_summary_remove(settings->base);
-}
-
-/* Standard output is the command's alone. */
-static void report(job *self, char *anchor)
-{
-    char *arguments[] = {"report", anchor, NULL};
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    optind = 0;
-    self->failed |= report_command.run(2, arguments) != EXIT_SUCCESS;
-
-    /* Left to `main`, a failed write would replace the command's exit status. */
-    self->failed |= fflush(stdout) != 0 || ferror(stdout);
-    clearerr(stdout);
 }
 
 static void tell_parts_kept(const job *self, const char *why)
 {
     const job_settings *settings = self->settings;
     cli_say("%s, so the parts are kept; `tracer merge -o %s %s%s%s` merges them again", why,
-            settings->name, self->folder.path, *settings->journals ? " " : "", settings->journals);
+            settings->trace.name, self->folder.path, *settings->journals ? " " : "",
+            settings->journals);
 }
 
 static bool any_skipped(const part_list *parts)
@@ -123,10 +80,10 @@ static bool any_skipped(const part_list *parts)
     return false;
 }
 
-static void make_trace(job *self, char *anchor)
+static void make_trace(job *self)
 {
     size_t live = folder_count_live(&self->parts); /* beforehand: one may end while we merge */
-    if (!check(self, write_outputs(self, anchor))) {
+    if (!check(self, merge_parts(&self->parts, &self->settings->trace))) {
         tell_parts_kept(self, "the trace could not be written");
         return;
     }
@@ -139,7 +96,7 @@ static void make_trace(job *self, char *anchor)
         cli_say("warning: %s keeps what is not in the trace: late processes, or those that chose "
                 "an output without OTF2",
                 self->folder.path);
-    report(self, anchor);
+    check(self, show_report(self->settings->trace.base));
 }
 
 static void tell_nothing_recorded(const job *self)
@@ -159,23 +116,21 @@ static void conclude(job *self)
     /* A reader of our messages that has left, such as `head`, must not cost the trace. */
     signal(SIGPIPE, SIG_IGN);
 
-    char *anchor = tr_format("%s.otf2", self->settings->base);
-    if (check(self, anchor ? folder_list(&self->folder, &self->parts) : -1)) {
-        if (self->parts.count > 0)
-            make_trace(self, anchor);
-        else
-            tell_nothing_recorded(self);
-    }
-    free(anchor);
+    if (!check(self, folder_list(&self->folder, &self->parts)))
+        return;
+    if (self->parts.count > 0)
+        make_trace(self);
+    else
+        tell_nothing_recorded(self);
 }
 
 bool job_run(const job_settings *settings, child *process)
 {
     job *self = &(job){.settings = settings};
-    if (!check(self, refuse_base_of_journal(settings->base)) ||
-        !check(self, tr_outputs_check(settings->base, settings->outputs | TR_OUTPUT_OTF2)))
+    if (!check(self, merge_check(&settings->trace)))
         return false;
-    if (check(self, folder_open(&self->folder, settings->base, settings->journals, &self->parts)) &&
+    if (check(self,
+              folder_open(&self->folder, settings->trace.base, settings->journals, &self->parts)) &&
         check(self, environment_set_parts(self->folder.path)) && execute(self, process))
         conclude(self);
     parts_free(&self->parts);

@@ -2,14 +2,13 @@
 #ifndef TOOLS_RUN_JOB_H
 #define TOOLS_RUN_JOB_H
 
+#include "merge/merge.h"
 #include "run/child.h"
 #include "sampler/sampler.h"
 
 typedef struct {
     char **command;
-    const char *name;     /* the base, as the user wrote it */
-    const char *base;     /* from tr_path_base */
-    unsigned outputs;     /* TR_OUTPUT_ bits; OTF2 is written in any case */
+    merge_settings trace;
     const char *journals; /* the absolute journal=DIR, or "" */
     bool sample;
     sampler_settings sampling;

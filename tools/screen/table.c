@@ -1,4 +1,4 @@
-#include "report/table.h"
+#include "screen/table.h"
 
 #include "base/memory.h"
 #include "profile/summary.h"

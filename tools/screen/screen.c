@@ -1,4 +1,4 @@
-#include "report/screen.h"
+#include "screen/screen.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -32,12 +32,12 @@ static const char *variable(const char *name)
     return value ? value : "";
 }
 
-screen screen_of_stdout(void)
+screen screen_of(FILE *out)
 {
-    screen s = {stdout, SCREEN_UNBOUNDED, SCREEN_UNBOUNDED, false, adopt_utf8()};
-    if (isatty(STDOUT_FILENO)) {
+    screen s = {out, SCREEN_UNBOUNDED, SCREEN_UNBOUNDED, false, adopt_utf8()};
+    if (isatty(fileno(out))) {
         struct winsize size = {0};
-        ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+        ioctl(fileno(out), TIOCGWINSZ, &size);
         s.width = size.ws_col ? size.ws_col : 80;
         s.height = size.ws_row ? size.ws_row : 24;
         s.colour = !*variable("NO_COLOR") && strcmp(variable("TERM"), "dumb") != 0;

@@ -1,4 +1,4 @@
-#include "report/guard.h"
+#include "screen/guard.h"
 
 #include <stdlib.h>
 #include <string.h>

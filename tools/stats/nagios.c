@@ -1,12 +1,12 @@
-/* One line by the Nagios plugin guidelines: a state, a sentence, and performance data. */
+#include "stats/nagios.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "report/cell.h"
-#include "stats.h"
+#include "screen/cell.h"
 
 /* Nagios reads 4 KiB of a plugin's output. Figures that would not fit are left out whole. */
 enum { LINE_LIMIT = 4000 };
@@ -94,13 +94,13 @@ static void add_phases(line *l, tr_row *rows, size_t count)
     }
 }
 
-nagios_state stats_nagios(const tr_summary *summary, const tr_health *health, nagios_limits limits)
+nagios_state nagios_answer(const tr_summary *summary, const tr_health *health, nagios_limits limits)
 {
     static const char *const states[] = {"OK", "WARNING", "CRITICAL"};
     size_t count = 0;
     tr_row *rows = tr_summary_by_name(summary, &count);
     if (!rows)
-        return stats_nagios_failure();
+        return nagios_failure();
 
     double overhead = health->gc_overhead * 100;
     nagios_state state = overhead > limits.warn ? NAGIOS_WARNING : NAGIOS_OK;
@@ -124,7 +124,7 @@ nagios_state stats_nagios(const tr_summary *summary, const tr_health *health, na
     return state;
 }
 
-nagios_state stats_nagios_failure(void)
+nagios_state nagios_failure(void)
 {
     /* A bar in a path would start the performance data. */
     char message[LINE_LIMIT];

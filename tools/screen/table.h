@@ -2,10 +2,10 @@
  *
  * Columns that have no room are continued in further panels below, so only names are ever cut. The
  * table holds no text: it asks for each row and cell whenever it needs one. */
-#ifndef TOOLS_REPORT_TABLE_H
-#define TOOLS_REPORT_TABLE_H
+#ifndef TOOLS_SCREEN_TABLE_H
+#define TOOLS_SCREEN_TABLE_H
 
-#include "report/cell.h"
+#include "screen/cell.h"
 
 typedef struct {
     const char *title;

@@ -1,4 +1,4 @@
-#include "report/cell.h"
+#include "screen/cell.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

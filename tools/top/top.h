@@ -1,9 +1,9 @@
 /* The parts of `tracer top`. */
-#ifndef TOOLS_TOP_H
-#define TOOLS_TOP_H
+#ifndef TOOLS_TOP_TOP_H
+#define TOOLS_TOP_TOP_H
 
 #include "record/status.h"
-#include "report/screen.h"
+#include "screen/screen.h"
 
 /* Draws one picture. Its rates are since `before`, or of the whole run if that is NULL. */
 int top_draw(const screen *s, const tr_status *now, const tr_status *before);

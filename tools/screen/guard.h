@@ -1,7 +1,7 @@
 /* Standard output for formats that carry control characters as they are, CSV and Prometheus text.
  * A pipe or a file gets them so. A terminal, which they could steer, gets them made visible. */
-#ifndef TOOLS_REPORT_GUARD_H
-#define TOOLS_REPORT_GUARD_H
+#ifndef TOOLS_SCREEN_GUARD_H
+#define TOOLS_SCREEN_GUARD_H
 
 #include <stdio.h>
 

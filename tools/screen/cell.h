@@ -1,8 +1,8 @@
 /* Numbers as people read them. */
-#ifndef TOOLS_REPORT_CELL_H
-#define TOOLS_REPORT_CELL_H
+#ifndef TOOLS_SCREEN_CELL_H
+#define TOOLS_SCREEN_CELL_H
 
-#include "report/screen.h"
+#include "screen/screen.h"
 
 typedef struct {
     char text[40];

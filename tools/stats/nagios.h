@@ -1,6 +1,6 @@
-/* The forms in which `tracer stats` answers, beside Prometheus text. */
-#ifndef TOOLS_STATS_H
-#define TOOLS_STATS_H
+/* One line by the Nagios plugin guidelines: a state, a sentence, and performance data. */
+#ifndef TOOLS_STATS_NAGIOS_H
+#define TOOLS_STATS_NAGIOS_H
 
 #include "profile/summary.h"
 
@@ -12,7 +12,8 @@ typedef struct {
 } nagios_limits;
 
 /* Each prints the one line of a plugin, and returns its exit status. */
-nagios_state stats_nagios(const tr_summary *summary, const tr_health *health, nagios_limits limits);
-nagios_state stats_nagios_failure(void); /* says tr_error() */
+nagios_state nagios_answer(const tr_summary *summary, const tr_health *health,
+                           nagios_limits limits);
+nagios_state nagios_failure(void); /* says tr_error() */
 
 #endif

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "report/table.h"
-#include "top.h"
+#include "screen/table.h"
+#include "top/top.h"
 
 enum { PHASES_IN_A_PIPE = 20, FRAMES_IN_A_PIPE = 64, HEADING_LINES = 3, TABLE_LINES = 3 };
 

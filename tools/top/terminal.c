@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "top.h"
+#include "top/top.h"
 
 /* The other screen, no cursor and no wrapping of lines; and back again. */
 #define TAKE_SCREEN "\033[?1049h\033[?25l\033[?7l"

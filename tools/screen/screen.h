@@ -1,6 +1,6 @@
 /* Text for people to read: its width on a terminal, and its colours. */
-#ifndef TOOLS_REPORT_SCREEN_H
-#define TOOLS_REPORT_SCREEN_H
+#ifndef TOOLS_SCREEN_SCREEN_H
+#define TOOLS_SCREEN_SCREEN_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,8 +20,8 @@ typedef struct {
 
 typedef enum { INK_PLAIN, INK_BOLD, INK_FAINT, INK_ACCENT, INK_WARNING } ink;
 
-/* Standard output as it is now. $COLUMNS overrides the width. */
-screen screen_of_stdout(void);
+/* A stream as it is now. $COLUMNS may make it narrower. */
+screen screen_of(FILE *out);
 
 void screen_ink(const screen *s, ink colour);
 void screen_spaces(const screen *s, size_t count);
