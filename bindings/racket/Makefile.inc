@@ -6,6 +6,7 @@ RACKET_PACKAGE += bindings/racket/tracer/main.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/cleanup.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/collector.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/error.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/fast-path.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/ffi.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/lane.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/libdir.rkt
@@ -20,7 +21,6 @@ RACKET_PACKAGE += bindings/racket/tracer/private/traced-in.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/traced-procedure.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/tracer.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/values.rkt
-RACKET_PACKAGE += bindings/racket/tracer/private/wind.rkt
 RACKET_PACKAGE += bindings/racket/tracer/scribblings/tracer.scrbl
 
 RACKET_TESTS =
@@ -76,6 +76,7 @@ install-racket:
 uninstall-racket:
 	test ! -d "$(DESTDIR)$(racketdir)" || \
 	    (cd "$(DESTDIR)$(racketdir)" && rm -rf tracer ppamltracer info.rkt compiled)
+	rmdir "$(DESTDIR)$(racketdir)" "$(DESTDIR)$(libdir)/tracer" 2>/dev/null || :
 
 # Compiling finds unbound names and bad syntax, in the examples and benchmarks too.
 lint-racket: $(racket_build)/stamp

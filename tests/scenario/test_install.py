@@ -131,6 +131,7 @@ def test_the_tarball_has_what_git_has(from_git):
 def test_destdir_stages_everything_and_uninstall_removes_it(from_git, from_tarball):
     assert files_under(from_tarball / "prefix") == files_under(from_git / "prefix")
     assert files_under(from_tarball / "emptied") == set()
+    assert not list((from_tarball / "emptied").rglob("racket"))
 
 
 def test_the_core_builds_with_only_a_c_compiler_otf2_and_zlib(from_git):

@@ -7,10 +7,15 @@
 
 (provide (struct-out c-node)
          (struct-out c-amount)
-         c-address)
+         c-address
+         chez-function)
 
 (define (c-address name)
   (ffi-obj-ref name libtracer))
+
+;; A Chez Scheme expression for a function of the library.
+(define (chez-function name arguments result)
+  `(foreign-procedure ,(cast (c-address name) _pointer _uintptr) ,arguments ,result))
 
 ;; Without the library there is no tracer, so only tracer_default is ever called.
 (define (null-function . _) 0)
@@ -42,8 +47,7 @@
       [(double) _double]
       [(void) _void]))
   (if chez?
-      (chez-compile
-       `(foreign-procedure ,(cast (c-address name) _pointer _uintptr) ,arguments ,result))
+      (chez-compile (chez-function name arguments result))
       (get-ffi-obj name libtracer (_cprocedure (map ctype arguments) (ctype result)))))
 
 (define _handle _uintptr)

@@ -17,10 +17,11 @@
          forget-lane!)
 
 ;; Every use is followed by release-lane!, at once or when its phase ends.
-(define-syntax-rule (current-lane tracer)
+(define (current-lane tracer)
   (or (find-lane (tracer-handle tracer))
       (open-lane! tracer)))
 
+;; A macro, since a call would let a break in after a phase's end.
 (define-syntax-rule (release-lane! lane tracer)
   (when (and (lane-borrowed? lane) (eq? (lane-depth lane) 0))
     (give-back! lane tracer)))
@@ -37,13 +38,14 @@
 
 (define (add-lane! tracer track borrowed?)
   (define runner (current-runner))
-  (define new (make-lane (tracer-handle tracer) track borrowed? 0 0))
+  (define new (make-lane (tracer-handle tracer) runner track borrowed? 0 0))
   (set-runner-lanes! runner (cons new (filter (λ (lane) (lane-tracer lane)) (runner-lanes runner))))
   new)
 
 (define (retire! lane)
   (begin0 (lane-track lane)
           (set-lane-tracer! lane #f)
+          (set-lane-runner! lane 'nobody)
           (set-lane-track! lane 0)))
 
 ;; ---- Threads ----

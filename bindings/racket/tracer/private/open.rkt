@@ -1,7 +1,8 @@
 #lang racket/base
 ;; Opening a tracer, and closing it however its body ends.
 
-(require (only-in ffi/unsafe lookup-errno saved-errno)
+(require (for-syntax racket/base)
+         (only-in ffi/unsafe lookup-errno saved-errno)
          ffi/unsafe/atomic
          "cleanup.rkt"
          "error.rkt"
@@ -115,7 +116,11 @@
 
 (define-syntax-rule (define-let/tracer let/tracer call-with-tracer)
   (...
-   (define-syntax let/tracer
-     (syntax-rules ()
+   (define-syntax (let/tracer form)
+     (syntax-case form ()
        [(_ [id argument ...] body0 body ...)
-        (call-with-tracer argument ... (λ (id) body0 body ...))]))))
+        (identifier? #'id)
+        (syntax/loc form (call-with-tracer argument ... (λ (id) body0 body ...)))]
+       [_ (raise-syntax-error
+           #f "expected a name for the tracer and a body, as in (let/tracer [t \"out\"] body ...)"
+           form)]))))

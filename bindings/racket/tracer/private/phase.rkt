@@ -1,19 +1,19 @@
 #lang racket/base
 ;; Phases, and running one. This is the hot path.
 
-(require racket/fixnum
+(require (for-syntax racket/base)
+         racket/fixnum
          "error.rkt"
+         "fast-path.rkt"
          "ffi.rkt"
          "lane.rkt"
          "runner.rkt"
-         "tracer.rkt"
-         "wind.rkt")
+         "tracer.rkt")
 
 ;; Every export checks its arguments itself.
 (#%declare #:unsafe)
 
 (provide phase?
-         phase-tracer
          make-phase
          run-phase
          call-with-phase
@@ -21,11 +21,41 @@
          let/phase
          with-phase-running)
 
-(struct phase (tracer handle) #:authentic #:sealed)
+(struct phase (tracer
+               handle
+               fast-path              ; or #f
+               [last-lane #:mutable]) ; of the last thread that ran it
+  #:authentic #:sealed)
 
 (define (make-phase who tracer name group file line)
-  (phase tracer
-         (handle-or-raise who (tracer_phase_define_at (tracer-handle tracer) name group file line))))
+  (define handle
+    (handle-or-raise who (tracer_phase_define_at (tracer-handle tracer) name group file line)))
+  (define fast-path
+    (and (not (tracer-allocation tracer))
+         (make-fast-path handle
+                         (λ () (record! tracer_track_reenter new 1))
+                         (λ () (record! tracer_track_end new -1)))))
+  (define new (phase tracer handle fast-path no-lane))
+  new)
+
+;; Checking a guess is cheaper than finding the lane, since the processor goes ahead meanwhile.
+(define-syntax-rule (lane-for phase)
+  (let ([guess (phase-last-lane phase)])
+    (if (own-lane? guess) guess (find-and-remember-lane! phase))))
+
+(define (find-and-remember-lane! phase)
+  (define lane (current-lane (phase-tracer phase)))
+  (unless (lane-borrowed? lane) (set-phase-last-lane! phase lane))
+  lane)
+
+;; Each event asks for its lane, since a continuation may take a body to another thread.
+(define (record! event phase depth-change)
+  (define lane (lane-for phase))
+  (define counter (tracer-allocation (phase-tracer phase)))
+  (when counter (charge-allocation! lane counter))
+  (event (lane-track lane) (phase-handle phase))
+  (set-lane-depth! lane (fx+ (lane-depth lane) depth-change))
+  (release-lane! lane (phase-tracer phase)))
 
 ;; What the process allocated since the lane's last begin or end goes to the phase that is open.
 (define (charge-allocation! lane counter)
@@ -34,31 +64,23 @@
     (tracer_track_add (lane-track lane) counter (- now (lane-allocated lane))))
   (set-lane-allocated! lane now))
 
-;; As `wind` asks, no call follows the event.
-(define-syntax-rule (record! event phase lane depth-change)
-  (let ([counter (tracer-allocation (phase-tracer phase))])
-    (when counter (charge-allocation! lane counter))
-    (event (lane-track lane) (phase-handle phase))
-    (set-lane-depth! lane (fx+ (lane-depth lane) depth-change))))
+(define (run-with-dynamic-wind phase thunk)
+  (define entry tracer_track_begin)
+  (dynamic-wind (λ ()
+                  (record! entry phase 1)
+                  (set! entry tracer_track_reenter))
+                thunk
+                (λ () (record! tracer_track_end phase -1))))
 
-;; The first slice keeps its lane for its end. A continuation may run later slices in several threads
-;; at once, so those look it up again.
-(define (run-phase phase thunk)
-  (define tracer (phase-tracer phase))
-  (define first-lane (current-lane tracer))
-  (define slices 0)
-  (wind
-   (λ ()
-     (set! slices (fx+ slices 1))
-     (if (eq? slices 1)
-         (record! tracer_track_begin phase first-lane 1)
-         (let ([lane (current-lane tracer)])
-           (record! tracer_track_reenter phase lane 1))))
-   thunk
-   (λ ()
-     (define lane (if (eq? slices 1) first-lane (current-lane tracer)))
-     (record! tracer_track_end phase lane -1)
-     (release-lane! lane tracer))))
+;; The fast path does not keep up a lane's depth, which only allocation and futures need.
+;; A macro, to save with-phase a call.
+(define-syntax-rule (run-phase phase-expr thunk-expr)
+  (let* ([phase phase-expr]
+         [thunk thunk-expr]
+         [lane (and (phase-fast-path phase) (lane-for phase))])
+    (if (and lane (not (lane-borrowed? lane)))
+        ((phase-fast-path phase) (lane-track lane) thunk)
+        (run-with-dynamic-wind phase thunk))))
 
 (define (call-with-phase tracer name proc #:group [group #f])
   (check 'call-with-phase tracer? tracer)
@@ -72,10 +94,18 @@
   (check-procedure 'call-with-phase-running 0 thunk)
   (run-phase phase (λ () (thunk))))
 
-(define-syntax-rule (let/phase tracer [id name option ...] body0 body ...)
-  (call-with-phase tracer name option ... (λ (id) body0 body ...)))
+(define-syntax (let/phase form)
+  (syntax-case form ()
+    [(_ tracer [id name option ...] body0 body ...)
+     (identifier? #'id)
+     (syntax/loc form (call-with-phase tracer name option ... (λ (id) body0 body ...)))]
+    [_ (raise-syntax-error
+        #f "expected a tracer, a binding and a body, as in (let/phase t [p \"parse\"] body ...)"
+        form)]))
 
 (define-syntax-rule (with-phase-running phase-expr body0 body ...)
-  (let ([phase phase-expr])
-    (check 'with-phase-running phase? phase)
-    (run-phase phase (λ () body0 body ...))))
+  (run-checked phase-expr (λ () body0 body ...)))
+
+(define (run-checked phase thunk)
+  (check 'with-phase-running phase? phase)
+  (run-phase phase thunk))

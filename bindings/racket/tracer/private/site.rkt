@@ -13,43 +13,50 @@
          with-phase
          define/traced)
 
-;; `latest` is what the site last stood for. It is replaced whole, since futures may share a site.
-(struct site (file line [latest #:mutable]) #:authentic #:sealed)
-(struct meaning (tracer name group phase) #:authentic #:sealed)
+;; `who` is the form that errors name. `latest` is what the site last stood for; it is replaced
+;; whole, since futures may share a site.
+(struct site (who file line [latest #:mutable]) #:authentic #:sealed)
+(struct meaning (handle name group phase) #:authentic #:sealed)
 
-(define (make-site file line)
-  (site file line (meaning #f #f #f #f)))
+(define (make-site who file line)
+  (site who file line (meaning #f #f #f #f)))
 
 (define (call-at-site site name group thunk)
-  (check 'with-phase string? name)
-  (when group (check 'with-phase string? group "(or/c string? #f)"))
-  (define tracer (find-current-tracer))
-  (if tracer
-      (run-phase (site-phase site tracer name group) thunk)
-      (thunk)))
+  (check (site-who site) string? name)
+  (when group (check (site-who site) string? group "(or/c string? #f)"))
+  (define handle (current-handle))
+  (if (eq? handle 0)
+      (thunk)
+      (run-phase (site-phase site handle name group) thunk)))
 
-(define (site-phase site tracer name group)
+(define (site-phase site handle name group)
   (define latest (site-latest site))
-  (if (and (eq? (meaning-tracer latest) tracer)
+  (if (and (eqv? (meaning-handle latest) handle)
            (eq? (meaning-name latest) name)
            (eq? (meaning-group latest) group))
       (meaning-phase latest)
-      (define-site-phase! site tracer name group)))
+      (define-site-phase! site handle name group)))
 
-(define (define-site-phase! site tracer name group)
-  (define phase (make-phase 'with-phase tracer name group (site-file site) (site-line site)))
+(define (define-site-phase! site handle name group)
+  (define phase
+    (make-phase (site-who site) (handle->tracer handle) name group (site-file site) (site-line site)))
   (when (and (immutable? name) (or (not group) (immutable? group)))
-    (set-site-latest! site (meaning tracer name group phase)))
+    (set-site-latest! site (meaning handle name group phase)))
   phase)
 
-(begin-for-syntax
-  ;; An expression that runs `bodies` as a phase with the source location of `form`.
-  (define (timed form name group bodies)
-    (define source (syntax-source form))
-    (define file (and (or (path? source) (string? source)) (format "~a" source)))
-    (define site (syntax-local-lift-expression #`(make-site #,file #,(or (syntax-line form) 0))))
-    #`(call-at-site #,site #,name #,group #,(quasisyntax/loc form (λ () #,@bodies))))
+;; Runs the bodies as a phase with this form's source location.
+(define-syntax (timed form)
+  (syntax-case form ()
+    ;; Lifting must wait until the form is known to be an expression.
+    [_ (not (eq? (syntax-local-context) 'expression)) #`(#%expression #,form)]
+    [(_ who name group . bodies)
+     (let* ([source (syntax-source form)]
+            [file (and (or (path? source) (string? source)) (format "~a" source))]
+            [site (syntax-local-lift-expression
+                   #`(make-site 'who #,file #,(or (syntax-line form) 0)))])
+       #`(call-at-site #,site name group #,(syntax/loc form (λ () . bodies))))]))
 
+(begin-for-syntax
   ;; The group and the bodies, from what follows the name in `form`.
   (define (group-and-bodies form rest)
     (define-values (group bodies)
@@ -71,11 +78,10 @@
 
 (define-syntax (with-phase form)
   (syntax-case form ()
-    ;; Lifting must wait until the form is known to be an expression.
-    [_ (not (eq? (syntax-local-context) 'expression)) #`(#%expression #,form)]
     [(_ name . rest)
      (let-values ([(group bodies) (group-and-bodies form #'rest)])
-       (timed form #'name group bodies))]))
+       (quasisyntax/loc form (timed with-phase name #,group #,@bodies)))]
+    [_ (raise-syntax-error #f "expected a name and a body" form)]))
 
 (define-syntax (define/traced form)
   (syntax-case form ()
@@ -86,4 +92,5 @@
        (quasisyntax/loc form
          (define header
            #,(quasisyntax/loc form
-               (with-phase #,(symbol->string (syntax-e name)) #:group #,group #,@bodies)))))]))
+               (timed define/traced #,(symbol->string (syntax-e name)) #,group #,@bodies)))))]
+    [_ (raise-syntax-error #f "expected (name argument ...) and a body" form)]))

@@ -37,7 +37,7 @@
   (not (eq? (vector-ref (struct->vector procedure) 0) 'struct:procedure)))
 
 (define (trace-procedure original name group)
-  (define site (make-site #f 0))
+  (define site (make-site 'traced-in #f 0))
   (define-syntax-rule (timed call)
     (call-at-site site name group (λ () call)))
   (define positional

@@ -12,7 +12,7 @@
          handle->tracer
          forget-tracer!
          current-tracer
-         find-current-tracer
+         current-handle
          enclosing-handle
          make-default!
          withdraw-default!)
@@ -56,14 +56,14 @@
   (define enclosing (and (not (current-future)) (assv (enclosing-handle) open)))
   (if enclosing (car enclosing) (tracer_default)))
 
-;; A macro, to save with-phase a call.
-(define-syntax-rule (find-current-tracer)
-  (let* ([open (unbox* open-tracers)]
-         [handle (if (and (pair? open) (pair? (cdr open))) (choose-handle open) (tracer_default))])
-    (and (not (eq? handle 0)) (handle->tracer handle))))
+;; 0 if there is no tracer. A macro, to save with-phase a call.
+(define-syntax-rule (current-handle)
+  (let ([open (unbox* open-tracers)])
+    (if (and (pair? open) (pair? (cdr open))) (choose-handle open) (tracer_default))))
 
 (define (current-tracer)
-  (find-current-tracer))
+  (define handle (current-handle))
+  (and (not (eq? handle 0)) (handle->tracer handle)))
 
 (define (make-default! handle)
   (define replaced (tracer_set_default handle))

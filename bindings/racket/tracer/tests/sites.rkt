@@ -79,3 +79,15 @@
                   (define/traced (f) #:group "g")
                   (define/traced (f) #:grup "g" 1))])
       (check-exn (regexp (format "^~a: expected a body" (car form))) (λ () (eval form))))))
+
+(test-case "a missing name is reported with the shape that is wanted"
+  (parameterize ([current-namespace (make-base-namespace)])
+    (eval '(require tracer))
+    (for ([form '((let/tracer ["out"] 1) (let/tracer [t "out"]) (let/phase t ["parse"] 1))])
+      (check-exn (regexp (format "^~a: expected .* as in [(]~a " (car form) (car form)))
+                 (λ () (eval form))))))
+
+(test-case "a bad group is reported by the form that has it"
+  (define/traced (f) #:group 'symbol 1)
+  (check-exn #rx"^define/traced: contract violation" f)
+  (check-exn #rx"^with-phase: contract violation" (λ () (with-phase "a" #:group 'symbol 1))))
