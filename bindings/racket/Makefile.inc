@@ -14,6 +14,7 @@ RACKET_PACKAGE += bindings/racket/tracer/private/library.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/live.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/open.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/phase.rkt
+RACKET_PACKAGE += bindings/racket/tracer/private/reexport.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/runner.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/shared.rkt
 RACKET_PACKAGE += bindings/racket/tracer/private/site.rkt

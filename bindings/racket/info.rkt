@@ -5,4 +5,4 @@
 (define version "1.0")
 (define license 'BSD-3-Clause)
 (define deps '(("base" #:version "8.7")))
-(define build-deps '("racket-doc" "rackunit-lib" "scribble-lib"))
+(define build-deps '("racket-doc" "rackunit-lib" "scribble-lib" "typed-racket-lib"))

@@ -16,7 +16,7 @@
      (define base (getenv "PPAMLTRACER_TRACE_BASE"))
      (unless (path-string? base)
        (raise-tracer-error 'call-with-tracer
-                           "no base was given, and PPAMLTRACER_TRACE_BASE is unset or empty"))
+                           "PPAMLTRACER_TRACE_BASE is unset or empty; set it, or give a base"))
      (call-with-tracer base proc)]
     [(base proc)
      (check 'call-with-tracer path-string? base)

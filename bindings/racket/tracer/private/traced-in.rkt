@@ -5,12 +5,10 @@
 (require (for-syntax racket/base
                      racket/list
                      racket/require-transform)
-         "traced-procedure.rkt")
+         ;; Only the submodule uses it, but this gets it compiled and packaged with us.
+         (only-in "reexport.rkt"))
 
 (provide traced-in)
-
-(module+ support
-  (provide reexport))
 
 (begin-for-syntax
   ;; Each phase level has its own instance of this count, but a module's submodules share their names.
@@ -56,18 +54,18 @@
   (define (require-form path)
     `(#%require (just-meta 0 (prefix ,(library-prefix path) ,(seen-from-submodule path)))))
 
-  (define (reexport-form import outer)
+  (define (reexport-clause import outer)
     (define path (import-path import))
     (define name (symbol->string (import-src-sym import)))
     (define inner (string->symbol (format "~a~a" (library-prefix path) name)))
-    `(reexport ,inner ,outer ,name ,(group-name path)))
+    (list inner outer name (group-name path)))
 
   (define (lift-submodule! name imports outer-names)
     (syntax-local-lift-module
      (datum->syntax #f `(,#'module ,name racket/base
-                          (require (submod tracer/private/traced-in support))
+                          (require tracer/private/reexport)
                           ,@(map require-form (remove-duplicates (map import-path imports)))
-                          ,@(map reexport-form imports outer-names))
+                          (reexport ,@(map reexport-clause imports outer-names)))
                     name))))
 
 (define-syntax traced-in
@@ -89,39 +87,3 @@
                                     (import-orig-stx original)))
                           (remq* traced imports))
                   (cons (import-source path 0) sources)))]))))
-
-(begin-for-syntax
-  ;; A procedure that has keywords or a contract is exported as a macro. Racket has no public test
-  ;; for those, so they are known by the names of their struct types.
-  (define (stands-for-value? transformer)
-    (memq (vector-ref (struct->vector transformer) 0)
-          '(struct:kw-expander
-            struct:provide/contract-transformer
-            struct:provide/contract-arrow-transformer)))
-
-  ;; These have no transformer, and so look like variables.
-  (define core-forms
-    (let-values ([(_ forms) (module->exports ''#%kernel)])
-      (map car (cdr (assv 0 forms)))))
-
-  (define (core-form? id)
-    (define binding (identifier-binding id))
-    (and (eq? (resolved-module-path-name (module-path-index-resolve (car binding))) '#%core)
-         (memq (cadr binding) core-forms)))
-
-  (define ((traced-reference export original) form)
-    (define value (quasisyntax/loc form (traced-value #,export #,original)))
-    (syntax-case form ()
-      [(_ . arguments) (datum->syntax form (cons value #'arguments) form form)]
-      [_ value])))
-
-(define-syntax (reexport form)
-  (syntax-case form ()
-    [(_ original outer name group)
-     (let ([transformer (syntax-local-value #'original (λ () #f))])
-       (if (if transformer (not (stands-for-value? transformer)) (core-form? #'original))
-           #'(provide (rename-out [original outer]))
-           #'(begin
-               (define export (make-export name group))
-               (define-syntax outer (traced-reference #'export #'original))
-               (provide outer))))]))

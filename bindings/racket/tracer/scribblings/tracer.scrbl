@@ -122,7 +122,9 @@ phases, and @exec{tracer report --by group} gives its time as one figure.
 
 A procedure keeps its arity, keywords, name and contract. Macros, the procedures of structs,
 parameters and other values pass through. So do procedures that the library exports as macros of its
-own, such as @racket[in-list], and the exports of a Typed Racket module.
+own, such as @racket[in-list].
+
+The library may be written in Typed Racket, but the module that uses @racket[traced-in] may not.
 
 A struct that is also a procedure stays that struct, and its calls without keywords are phases. If it
 requires a keyword, it becomes a plain procedure.

@@ -21,6 +21,19 @@
   (check-equal? (trace-lanes trace) '("main" "work" "work" "work"))
   (check-repairs trace 0))
 
+(test-case "a phase that remembers an ended thread's lane does not record there"
+  (define trace
+    (traced [tracer]
+      (let/phase tracer [phase "a"]
+        (define (first-worker) (with-phase-running phase (void)))
+        (define (second-worker) (with-phase-running phase (void)))
+        (for ([work (list first-worker second-worker)])
+          (thread-wait (thread work))
+          (sync (system-idle-evt)))
+        (with-phase-running phase (void)))))
+  (check-equal? (lane-names trace "a") '("first-worker" "second-worker" "main"))
+  (check-repairs trace 0))
+
 (test-case "a thread can name itself"
   (define trace
     (traced [_] (thread-wait (thread (λ () (name-thread! "λ→日本") (with-phase "a" (void)))))))

@@ -26,12 +26,19 @@
       (struct shift () #:property prop:procedure (λ (self n #:by [by 1]) (+ n by)))
       (values (shift) shift?))))
 
+(module typed typed/racket/base
+  (provide twice step width (struct-out pixel))
+  (define (twice [n : Integer]) (* 2 n))
+  (define (step #:by [by : Integer 1]) by)
+  (define width 5)
+  (struct pixel ([x : Integer])))
+
 (require (for-syntax racket/base)
          racket/match
          rackunit
          tracer
          "support.rkt"
-         (traced-in 'library)
+         (traced-in 'library 'typed)
          (prefix-in original: 'library)
          (prefix-in string: (traced-in racket/string))
          (traced-in (only-in racket/list [first head])))
@@ -85,6 +92,13 @@
       (check-equal? (parameterize ([setting 2]) (original:setting)) 2)))
   (check-equal? (paths trace) '()))
 
+(test-case "a Typed Racket library's procedures are phases, and keep their contracts"
+  (define trace
+    (traced [_]
+      (check-equal? (list (twice width) (step #:by 3) (match (pixel 1) [(pixel x) x])) '(10 3 1))))
+  (check-equal? (paths trace) '("twice" "step"))
+  (check-exn #rx"^twice: contract violation" (λ () (twice "1"))))
+
 (test-case "a variable that the library assigns to stays up to date"
   (define before total)
   (two-values)
@@ -106,7 +120,7 @@
 (test-case "core forms pass through, so a whole language can be traced"
   (parameterize ([current-namespace (make-base-namespace)])
     (eval '(module m racket/base
-             (require tracer (traced-in racket/base))
+             (require tracer (traced-in racket))
              (provide run)
              (define (run) (if (begin (quote yes)) (reverse '(1 2)) #f))))
     (define run (eval '(dynamic-require ''m 'run)))
