@@ -17,7 +17,7 @@ int tr_compare_names(const void *left, const void *right)
 
 tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count)
 {
-    tr_row *rows = tr_alloc(summary->phase_count + 1, sizeof *rows);
+    tr_row *rows = tr_alloc(summary->phase_count, sizeof *rows);
     if (!rows)
         return NULL;
     size_t ran = 0;

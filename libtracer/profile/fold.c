@@ -19,10 +19,23 @@ static tr_path *find_or_add(tr_profile *profile, const tr_path *parent, uint32_t
     return path ? path : tr_path_add(profile, parent, phase, flags);
 }
 
-/* The path for a phase that `parent` has no child for: a new child, or else a spill. */
-static tr_path *unknown_path(tr_profile *profile, tr_stack *stack, tr_path *parent, uint32_t phase)
+/* The child of `parent` in the tree for that phase, which becomes the guess; or NULL. */
+static inline tr_path *known_child(const tr_profile *profile, const tr_path *parent, uint32_t phase,
+                                   tr_path **guess)
 {
-    int flags = tr_stack_recursion(stack, profile->trace, phase);
+    if (LIKELY((*guess)->phase == phase))
+        return *guess;
+    tr_path *child = parent->flags & TR_SPILL ? NULL : tr_path_find(profile, parent, phase, 0);
+    if (child)
+        *guess = child;
+    return child;
+}
+
+/* The path for a phase that `parent` has no child for: a new child, or else a spill. */
+static tr_path *unknown_path(tr_profile *profile, tr_stack *stack, tr_path *parent, uint32_t phase,
+                             tr_marks *marks)
+{
+    int flags = tr_stack_recursion(stack, profile->trace, phase, marks);
     if (flags < 0)
         return NULL;
     if (!(parent->flags & TR_SPILL)) {
@@ -38,21 +51,19 @@ static tr_path *unknown_path(tr_profile *profile, tr_stack *stack, tr_path *pare
 static int begin(tr_profile *profile, tr_stack *stack, const tr_event *event, tr_path **guess)
 {
     tr_path *parent = stack->frames[stack->depth].path;
-    tr_path *path = *guess;
-    if (path->phase != event->id)
-        path = parent->flags & TR_SPILL ? NULL : tr_path_find(profile, parent, event->id, 0);
+    tr_marks marks = {0};
+    tr_path *path = known_child(profile, parent, event->id, guess);
     if (!path)
-        path = unknown_path(profile, stack, parent, event->id);
+        path = unknown_path(profile, stack, parent, event->id, &marks);
     tr_frame *frame = path ? tr_stack_push(stack, path, event->ns) : NULL;
     if (!frame)
         return -1;
+    frame->marks = marks;
     count_begin(path, event);
     stack->resumes += event->kind == TR_RESUME;
     if (path->flags & TR_SPILL) {
         count_begin(stack->other, event);
         frame->spilled_before = ++stack->spilled;
-    } else {
-        *guess = path;
     }
     return 0;
 }
@@ -152,7 +163,7 @@ __attribute__((noinline)) static tr_path **fold_any(tr_profile *profile, tr_stac
     }
 }
 
-/* The two common cases are in line: a begin that was guessed, and the end of a plain frame. */
+/* The two common cases are in line: a begin on a known path, and the end of a plain frame. */
 int tr_profile_fold(tr_profile *profile, uint32_t lane, const tr_event *events, size_t count)
 {
     if (count == 0)
@@ -165,13 +176,14 @@ int tr_profile_fold(tr_profile *profile, uint32_t lane, const tr_event *events, 
     const tr_frame *last = &stack->frames[stack->capacity - 1];
     tr_path **guess = &top->path->inside;
     for (const tr_event *event = events; event < events + count; event++) {
-        if (event->kind == TR_BEGIN && LIKELY((*guess)->phase == event->id && top != last)) {
-            tr_path *path = *guess;
+        tr_path *path =
+            event->kind == TR_BEGIN ? known_child(profile, top->path, event->id, guess) : NULL;
+        if (path && LIKELY(top != last)) {
             path->slices++;
             top++;
             top->path = path;
             top->since_ns = event->ns;
-            top->marks[0] = top->marks[1] = 0;
+            top->marks = (tr_marks){0};
             guess = &path->inside;
         } else if (LIKELY(event->kind == TR_END && !top->rare)) {
             guess = &top->path->after;

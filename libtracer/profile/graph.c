@@ -4,40 +4,28 @@
 
 #include "base/memory.h"
 
-typedef struct {
-    const tr_profile *profile;
-    uint32_t parent, phase;
-    unsigned flags;
-} path_key;
-
-/* In the tree the flags follow from the parent and the phase. They tell only spills apart. */
-static unsigned telling_flags(unsigned flags)
+static void enchain(tr_profile *profile, tr_path *path)
 {
-    return flags & TR_SPILL ? flags : 0;
+    tr_path **chain = tr_path_chain(profile, path->parent, path->phase, path->flags);
+    path->next = *chain;
+    *chain = path;
 }
 
-static uint32_t hash_of(uint32_t parent, uint32_t phase, unsigned flags)
+/* Makes room for one more path. */
+static int grow_chains(tr_profile *profile)
 {
-    uint64_t bits = (uint64_t)parent << 32 | (phase * TR_PATH_FLAGS + telling_flags(flags));
-    bits *= UINT64_C(0x9e3779b97f4a7c15);
-    return (uint32_t)(((bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
-}
-
-static bool is_path(const void *wanted, uint32_t row)
-{
-    const path_key *key = wanted;
-    const tr_path *path = key->profile->paths[row];
-    return path->phase == key->phase && path->parent == key->parent &&
-           telling_flags(path->flags) == key->flags;
-}
-
-tr_path *tr_path_find(const tr_profile *profile, const tr_path *parent, uint32_t phase,
-                      unsigned flags)
-{
-    path_key key = {profile, parent->index, phase, telling_flags(flags)};
-    uint32_t hash = hash_of(parent->index, phase, flags);
-    uint32_t row = tr_index_find(&profile->path_index, hash, is_path, &key);
-    return row == TR_NONE ? NULL : profile->paths[row];
+    if (profile->chain_count > 2 * profile->path_count)
+        return 0;
+    size_t count = TR_MAX(2 * profile->chain_count, 16);
+    tr_path **chains = (tr_path **)tr_alloc(count, sizeof(tr_path *));
+    if (!chains)
+        return -1;
+    free((void *)profile->chains);
+    profile->chains = chains;
+    profile->chain_count = count;
+    for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++)
+        enchain(profile, profile->paths[i]);
+    return 0;
 }
 
 /* The phase's spread, or a new one that is not on record yet. */
@@ -52,7 +40,8 @@ static tr_spread *spread_for(tr_profile *profile, unsigned kind, uint32_t phase)
 /* The next path, which is not counted yet. */
 static tr_path *new_path(tr_profile *profile, unsigned kind, uint32_t phase, unsigned flags)
 {
-    if (TR_RESERVE(profile->paths, profile->path_capacity, profile->path_count + 1) < 0)
+    if (TR_RESERVE(profile->paths, profile->path_capacity, profile->path_count + 1) < 0 ||
+        grow_chains(profile) < 0)
         return NULL;
     size_t size = tr_is_spill_sized(phase, flags) ? sizeof(tr_spill) : sizeof(tr_path);
     tr_path *path = tr_arena_alloc(&profile->arena, size);
@@ -78,9 +67,7 @@ tr_path *tr_path_add(tr_profile *profile, const tr_path *parent, uint32_t phase,
         if (!path->spread)
             return NULL;
     }
-    uint32_t hash = hash_of(parent->index, phase, flags);
-    if (tr_index_add(&profile->path_index, &profile->arena, hash, path->index) < 0)
-        return NULL;
+    enchain(profile, path);
     profile->path_count++;
     if (path->spread)
         profile->spreads[path->kind].of_phase[phase] = path->spread;
@@ -160,6 +147,7 @@ void tr_profile_free(tr_profile *profile)
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
         free((void *)profile->spreads[kind].of_phase);
     free((void *)profile->paths);
+    free((void *)profile->chains);
     free(profile->stacks);
     free(profile->gauges);
     tr_arena_free(&profile->arena);

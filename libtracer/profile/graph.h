@@ -27,6 +27,7 @@ struct tr_path {
     uint32_t phase;
     uint32_t index, parent; /* in profile->paths; a spill's parent is its root */
     uint8_t kind, flags;
+    tr_path *next; /* in its chain of profile->chains */
     uint64_t resumes;
     tr_amounts amounts;
 };
@@ -43,10 +44,15 @@ static inline bool tr_is_spill_sized(uint32_t phase, unsigned flags)
     return flags & TR_SPILL || phase == TR_OTHER_PHASE;
 }
 
+/* See recursion.c. Zeros are a frame that has not been marked. */
+typedef struct {
+    uint32_t of[2];
+} tr_marks;
+
 typedef struct {
     tr_path *path;
     uint64_t since_ns;
-    uint32_t marks[2];       /* see recursion.c; zeros when the frame is pushed */
+    tr_marks marks;
     tr_amounts amounts;      /* gained since the begin, but for what open children hold */
     uint64_t spilled_before; /* the lane's `spilled` just after a spill's begin */
     bool rare;               /* it is the root's frame, or a spill's, or has amounts */
@@ -55,7 +61,7 @@ typedef struct {
 typedef struct {
     tr_frame *frames; /* frames[0] is the root's; NULL for a lane that has had no event */
     size_t depth, capacity;
-    uint32_t *marked; /* see recursion.c */
+    struct tr_marked *marked; /* see recursion.c */
     size_t marked_size;
     tr_path *other; /* where the tree counts the open spills */
     uint64_t spilled;
@@ -75,7 +81,8 @@ struct tr_profile {
 
     tr_path **paths; /* a root for each kind of lane, then parents before their children */
     size_t path_count, path_capacity;
-    tr_index path_index;
+    tr_path **chains;   /* a hash table of all but the roots */
+    size_t chain_count; /* at least twice path_count */
 
     struct {
         tr_spread **of_phase; /* NULL for a phase that has not run on this kind of lane */
@@ -89,9 +96,31 @@ struct tr_profile {
     tr_arena arena;
 };
 
+/* In the tree the flags follow from the parent and the phase. They tell only spills apart. */
+static inline unsigned tr_telling_flags(unsigned flags)
+{
+    return flags & TR_SPILL ? flags : 0;
+}
+
+static inline tr_path **tr_path_chain(const tr_profile *profile, uint32_t parent, uint32_t phase,
+                                      unsigned flags)
+{
+    uint64_t hash = parent * UINT64_C(0xc2b2ae3d27d4eb4f) +
+                    (tr_telling_flags(flags) << 28 | phase) * UINT64_C(0x9e3779b97f4a7c15);
+    return &profile->chains[(hash >> 32) * profile->chain_count >> 32];
+}
+
 /* A child of `parent` in the tree, or with TR_SPILL a spill of that root. NULL if there is none. */
-tr_path *tr_path_find(const tr_profile *profile, const tr_path *parent, uint32_t phase,
-                      unsigned flags);
+static inline tr_path *tr_path_find(const tr_profile *profile, const tr_path *parent,
+                                    uint32_t phase, unsigned flags)
+{
+    tr_path *path = *tr_path_chain(profile, parent->index, phase, flags);
+    while (path && (path->phase != phase || path->parent != parent->index ||
+                    tr_telling_flags(path->flags) != tr_telling_flags(flags)))
+        path = path->next;
+    return path;
+}
+
 tr_path *tr_path_add(tr_profile *profile, const tr_path *parent, uint32_t phase, unsigned flags);
 
 /* A lane's stack, made at first use. It moves when a later lane's is made. */
@@ -100,7 +129,9 @@ tr_stack *tr_stack_of(tr_profile *profile, uint32_t lane);
 /* Opens a frame, and counts nothing. */
 tr_frame *tr_stack_push(tr_stack *stack, tr_path *path, uint64_t since_ns);
 
-/* TR_IN_OWN_PHASE and TR_IN_OWN_GROUP for a begin of `phase` now, or -1 on failure. */
-int tr_stack_recursion(tr_stack *stack, const tr_trace *trace, uint32_t phase);
+/* TR_IN_OWN_PHASE and TR_IN_OWN_GROUP for a begin of `phase` now, or -1 on failure. If it sets
+ * `marks`, the frame of that begin may bear them, which saves the next call from working them out.
+ */
+int tr_stack_recursion(tr_stack *stack, const tr_trace *trace, uint32_t phase, tr_marks *marks);
 
 #endif

@@ -12,28 +12,36 @@
 
 enum { PHASE, GROUP, ASPECTS };
 
+struct tr_marked {
+    uint32_t level, id;
+};
+
 /* A mark is a slot's position plus one, or this for a frame whose phase or group was open. */
 #define REPEATED UINT32_MAX
 
-static uint32_t id_of(const tr_trace *trace, uint32_t phase, int aspect)
+/* REPEATED if a frame under `level` has that phase or group. Else the mark of a new entry for it.
+ */
+static inline uint32_t claim(tr_stack *stack, size_t level, int aspect, uint32_t id)
 {
-    return aspect == PHASE ? phase : tr_phase(trace, phase)->group_id;
-}
-
-/* REPEATED if one of the frames under `level` has the same phase or group, else a free mark. */
-static uint32_t probe(const tr_stack *stack, const tr_trace *trace, size_t level, uint32_t phase,
-                      int aspect)
-{
-    uint32_t id = id_of(trace, phase, aspect);
     size_t half = stack->marked_size / ASPECTS;
     for (size_t step = (id * UINT64_C(0x9e3779b97f4a7c15)) >> 32;; step++) {
         uint32_t slot = (uint32_t)((size_t)aspect * half + (step & (half - 1)));
-        uint32_t holder = stack->marked[slot];
-        if (holder >= level || stack->frames[holder].marks[aspect] != slot + 1)
+        struct tr_marked *entry = &stack->marked[slot];
+        if (entry->level >= level || stack->frames[entry->level].marks.of[aspect] != slot + 1) {
+            *entry = (struct tr_marked){(uint32_t)level, id};
             return slot + 1;
-        if (id_of(trace, stack->frames[holder].path->phase, aspect) == id)
+        }
+        if (entry->id == id)
             return REPEATED;
     }
+}
+
+static inline tr_marks mark(tr_stack *stack, const tr_trace *trace, size_t level, uint32_t phase)
+{
+    tr_marks marks = {{claim(stack, level, PHASE, phase), REPEATED}};
+    if (marks.of[PHASE] != REPEATED)
+        marks.of[GROUP] = claim(stack, level, GROUP, tr_phase(trace, phase)->group_id);
+    return marks;
 }
 
 /* Keeps the table at most half full. A new one has no frame entered. */
@@ -45,41 +53,29 @@ static int make_room(tr_stack *stack)
     size_t size = 16;
     while (size < needed)
         size *= 2;
-    uint32_t *marked = tr_alloc(size, sizeof *marked);
+    struct tr_marked *marked = tr_alloc(size, sizeof *marked);
     if (!marked)
         return -1;
     free(stack->marked);
     stack->marked = marked;
     stack->marked_size = size;
     for (size_t level = 1; level <= stack->depth; level++)
-        stack->frames[level].marks[PHASE] = stack->frames[level].marks[GROUP] = 0;
+        stack->frames[level].marks = (tr_marks){0};
     return 0;
 }
 
-static void enter_new_frames(tr_stack *stack, const tr_trace *trace)
-{
-    size_t level = stack->depth;
-    while (level > 0 && !stack->frames[level].marks[PHASE])
-        level--;
-    for (level++; level <= stack->depth; level++) {
-        tr_frame *frame = &stack->frames[level];
-        for (int aspect = 0; aspect < ASPECTS; aspect++) {
-            uint32_t mark = probe(stack, trace, level, frame->path->phase, aspect);
-            frame->marks[aspect] = mark;
-            if (mark != REPEATED)
-                stack->marked[mark - 1] = (uint32_t)level;
-        }
-    }
-}
-
-int tr_stack_recursion(tr_stack *stack, const tr_trace *trace, uint32_t phase)
+int tr_stack_recursion(tr_stack *stack, const tr_trace *trace, uint32_t phase, tr_marks *marks)
 {
     if (stack->depth == 0)
         return 0;
     if (make_room(stack) < 0)
         return -1;
-    enter_new_frames(stack, trace);
-    if (probe(stack, trace, stack->depth + 1, phase, PHASE) == REPEATED)
-        return TR_IN_OWN_PHASE | TR_IN_OWN_GROUP;
-    return probe(stack, trace, stack->depth + 1, phase, GROUP) == REPEATED ? TR_IN_OWN_GROUP : 0;
+    size_t level = stack->depth;
+    while (level > 0 && !stack->frames[level].marks.of[PHASE])
+        level--;
+    for (level++; level <= stack->depth; level++)
+        stack->frames[level].marks = mark(stack, trace, level, stack->frames[level].path->phase);
+    *marks = mark(stack, trace, level, phase);
+    return (marks->of[PHASE] == REPEATED ? TR_IN_OWN_PHASE : 0) |
+           (marks->of[GROUP] == REPEATED ? TR_IN_OWN_GROUP : 0);
 }

@@ -194,7 +194,7 @@ static int align(aligner *self)
 
 int plan_align(merge_plan *plan, const char *phase)
 {
-    size_t room = plan->all.processes.count + 1;
+    size_t room = plan->all.processes.count;
     aligner self = {.plan = plan,
                     .phase = phase,
                     .host_of = tr_alloc(room, sizeof *self.host_of),

@@ -168,8 +168,8 @@ static int define_lanes(merge_plan *plan, tr_trace *merged, lane_row *rows)
 
 int plan_order(merge_plan *plan, tr_trace *merged)
 {
-    process_row *processes = tr_alloc(plan->all.processes.count + 1, sizeof *processes);
-    lane_row *lanes = tr_alloc(plan->all.lanes.count + 1, sizeof *lanes);
+    process_row *processes = tr_alloc(plan->all.processes.count, sizeof *processes);
+    lane_row *lanes = tr_alloc(plan->all.lanes.count, sizeof *lanes);
     bool done = processes && lanes && define_processes(plan, merged, processes) == 0 &&
                 define_lanes(plan, merged, lanes) == 0;
     free(processes);

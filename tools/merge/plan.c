@@ -38,7 +38,7 @@ static int survey_part(merge_plan *plan, size_t index)
 
 int plan_survey(merge_plan *plan, part_list *list)
 {
-    *plan = (merge_plan){.list = list, .parts = tr_alloc(list->count + 1, sizeof *plan->parts)};
+    *plan = (merge_plan){.list = list, .parts = tr_alloc(list->count, sizeof *plan->parts)};
     if (!plan->parts)
         return -1;
     bool any = false;
@@ -49,8 +49,8 @@ int plan_survey(merge_plan *plan, part_list *list)
     }
     if (!any)
         return tr_fail(EINVAL, "none of the traces could be read; the warnings above say why");
-    plan->processes = tr_alloc(plan->all.processes.count + 1, sizeof *plan->processes);
-    plan->lanes = tr_alloc(plan->all.lanes.count + 1, sizeof *plan->lanes);
+    plan->processes = tr_alloc(plan->all.processes.count, sizeof *plan->processes);
+    plan->lanes = tr_alloc(plan->all.lanes.count, sizeof *plan->lanes);
     return plan->processes && plan->lanes ? 0 : -1;
 }
 

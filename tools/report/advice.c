@@ -76,7 +76,7 @@ static int put_setting(const screen *s, const tr_row *const *phases, size_t coun
 int report_probe_advice(const report *r)
 {
     const tr_summary *summary = r->summary;
-    const tr_row **small = (const tr_row **)tr_alloc(summary->phase_count + 1, sizeof(tr_row *));
+    const tr_row **small = (const tr_row **)tr_alloc(summary->phase_count, sizeof(tr_row *));
     if (!small)
         return -1;
     size_t count = 0;

@@ -116,7 +116,7 @@ static void add_column(listing *l, const char *title, size_t id, bool with_next)
 static int add_optional_columns(listing *l)
 {
     const tr_summary *summary = l->report->summary;
-    bool *used = tr_alloc(summary->metric_count + 1, sizeof *used);
+    bool *used = tr_alloc(summary->metric_count, sizeof *used);
     if (!used)
         return -1;
     bool has_gc = false;
@@ -210,7 +210,7 @@ int report_rows(const report *r, tr_lane_kind kind)
     const tr_row *rows = tr_view_rows(&r->view, r->summary, &count);
     listing l = {
         .report = r,
-        .entries = tr_alloc(count + 1, sizeof(entry)),
+        .entries = tr_alloc(count, sizeof(entry)),
         .columns = tr_alloc(COLUMN_COUNTER + r->summary->metric_count, sizeof(table_column)),
     };
     int status = -1;

@@ -27,7 +27,7 @@ static cell reading_figure(const void *data, size_t row, size_t column_id)
 
 static int put_readings(const report *r, tr_metric_kind kind)
 {
-    tr_reading *readings = tr_alloc(r->summary->metric_count + 1, sizeof *readings);
+    tr_reading *readings = tr_alloc(r->summary->metric_count, sizeof *readings);
     if (!readings)
         return -1;
     size_t count = 0;

@@ -230,11 +230,11 @@ int top_draw(const screen *s, const tr_status *now, const tr_status *before)
     size_t earlier_count = 0;
     tr_row *rows = tr_summary_by_name(now->summary, &count);
     tr_row *earlier = before ? tr_summary_by_name(before->summary, &earlier_count) : NULL;
-    tr_status_lane *lanes = tr_alloc(now->lane_count + 1, sizeof *lanes);
+    tr_status_lane *lanes = tr_alloc(now->lane_count, sizeof *lanes);
     uint64_t since_ns = before ? before->summary->run.end_ns : now->summary->run.start_ns;
     activities all = {
         .screen = s,
-        .phases = tr_alloc(count + 1, sizeof(activity)),
+        .phases = tr_alloc(count, sizeof(activity)),
         .stretch_ns = tr_less(now->summary->run.end_ns, since_ns),
     };
     bool ready = rows && (earlier || !before) && lanes && all.phases;
