@@ -13,7 +13,7 @@
 static void assert_same_run(const tr_run *a, const tr_run *b)
 {
     SAME_NUMBER(start_ns), SAME_NUMBER(end_ns), SAME_NUMBER(wall_offset_ns);
-    SAME_NUMBER(complete), SAME_NUMBER(start_dropped);
+    SAME_NUMBER(complete), SAME_NUMBER(live), SAME_NUMBER(start_dropped);
     SAME_NUMBER(unclosed), SAME_NUMBER(stray_ends), SAME_NUMBER(lost_events);
     SAME_NUMBER(damaged_parts), SAME_NUMBER(skipped_records);
     SAME_NUMBER(pair_ps), SAME_NUMBER(inner_ps);
@@ -71,7 +71,7 @@ static void assert_round_trip(script *written)
 
 static void define_one_of_everything(tr_trace *trace)
 {
-    trace->run = (tr_run){100, 9000000, -5, true, true, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+    trace->run = (tr_run){100, 9000000, -5, true, true, true, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
     tr_define_process(trace,
                       &(tr_process_def){"cc -c λ.c", "one", "boot", "", 7, -1, 100, 8000000});
     tr_define_process(trace, &(tr_process_def){"", "", "", "named", 0, 0, 200, 9000000});
