@@ -123,6 +123,11 @@ static void explain_absence(const char *name)
 {
     if (access(name, F_OK) < 0 && errno == EACCES)
         tr_fail_errno("cannot look for a trace at '%s'", name);
+    else if (is_a(name, S_IFREG) && (tr_ends_with(name, ".otf") || tr_ends_with(name, ".z")))
+        tr_fail(ENOENT,
+                "%s is classic OTF, which tracer writes but does not read; give an .otf2 file, "
+                "from a run with output=otf2+otf",
+                name);
     else
         tr_fail(ENOENT,
                 "there is no trace at '%s'; give the base that the program recorded to, or "

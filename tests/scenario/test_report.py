@@ -329,6 +329,8 @@ def test_the_hosts_locale_does_not_reach_its_files():
 def test_wrong_usage_is_told_from_failure():
     assert "text" in tracer("report", "--format", "xml", "trace", status=2).stderr
     assert "unknown option -x" in tracer("report", "--compensate", "-xy", "trace", status=2).stderr
+    Path("old.otf").touch()
+    assert "classic OTF" in tracer("report", "old.otf", status=1).stderr
     assert "absent" in tracer("report", "absent", status=1).stderr
     with open("/dev/full", "w") as full:
         tracer("report", write_trace(TWO_CALLERS), stdout=full, status=1)
