@@ -38,3 +38,28 @@ let directive item =
       | (("landmark.group" | "tracer.group") as name), None -> refuse name "a string literal"
       | _ -> None)
   | _ -> None
+
+let is_derived attributes = List.exists (fun a -> a.attr_name.txt = "merlin.hide") attributes
+
+let refuse_misplaced { attr_name = { txt = name; _ }; attr_loc = loc; _ } =
+  let refuse advice = Location.raise_errorf ~loc "this \"%s\" would do nothing: %s" name advice in
+  match String.split_on_char '.' name with
+  | [ ("landmark" | "tracer") ] ->
+      refuse "put it on an expression, a let or a method, in the implementation"
+  | [ ("landmark" | "tracer"); "group" ] ->
+      refuse (Printf.sprintf {|write [@@@%s "name"] before the definitions that it is for|} name)
+  | (("landmark" | "tracer") as prefix) :: _ ->
+      refuse (Printf.sprintf {|the annotations are "%s" and "%s.group"|} prefix prefix)
+  | _ -> ()
+
+let refuse_all =
+  object
+    inherit Ast_traverse.iter as super
+    method! attribute = refuse_misplaced
+    method! extension _ = ()
+
+    method! structure_item item =
+      match item.pstr_desc with
+      | Pstr_include { pincl_attributes; _ } when is_derived pincl_attributes -> ()
+      | _ -> super#structure_item item
+  end

@@ -15,9 +15,6 @@ let remover =
       super#structure (List.filter (fun item -> Annotation.directive item = None) items)
   end
 
-(* Code that another preprocessor derived is marked so. *)
-let is_derived attributes = List.exists (fun a -> a.attr_name.txt = "merlin.hide") attributes
-
 (* The tuple in `C (x, y)` may be the constructor's several arguments, and then must stay one. *)
 let with_annotations_of_arguments e =
   match e.pexp_desc with
@@ -121,7 +118,7 @@ class rewriter sites =
           let e = { e with pexp_attributes = e.pexp_attributes @ Annotation.only attributes } in
           let others = snd (Annotation.take attributes) in
           [ { item with pstr_desc = Pstr_eval (self#expression scope e, others) } ]
-      | Pstr_include { pincl_attributes; _ } when is_derived pincl_attributes -> [ item ]
+      | Pstr_include { pincl_attributes; _ } when Annotation.is_derived pincl_attributes -> [ item ]
       | _ -> [ self#structure_item scope item ]
 
     method! structure scope items =
@@ -154,5 +151,9 @@ let file (settings : settings) ~path items =
     let scope = { auto = settings.auto; group = ""; path = String.capitalize_ascii stem } in
     let sites = Sites.create () in
     let items = (new rewriter sites)#structure scope items in
+    Annotation.refuse_all#structure items;
     let items = if settings.auto then with_load_phase sites ~stem items else items in
     Sites.definitions sites @ items
+
+let interface (settings : settings) items =
+  if not settings.remove then Annotation.refuse_all#signature items

@@ -6,3 +6,7 @@ type settings = {
 }
 
 val file : settings -> path:string -> Ppxlib.structure -> Ppxlib.structure
+(** An annotation that is not acted on is an error. *)
+
+val interface : settings -> Ppxlib.signature -> unit
+(** Nothing can be timed there, so any annotation is an error. *)

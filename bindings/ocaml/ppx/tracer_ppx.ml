@@ -7,15 +7,20 @@ let asked_by_environment item =
 
 let auto = ref (asked_by_environment "auto")
 let remove = ref (asked_by_environment "remove")
+let settings () = { Rewrite.auto = !auto; remove = !remove }
 
 let rewrite context items =
   let path = Code_path.file_path (Expansion_context.Base.code_path context) in
-  Rewrite.file { auto = !auto; remove = !remove } ~path items
+  Rewrite.file (settings ()) ~path items
+
+let check_interface _ items =
+  Rewrite.interface (settings ()) items;
+  items
 
 let () =
   Driver.add_arg "--auto" (Arg.Set auto) ~doc:" Time every top-level function and file";
   Driver.add_arg "--remove" (Arg.Set remove) ~doc:" Drop all annotations";
   Driver.add_arg "--thread" (Arg.Unit ignore) ~doc:" Needless: threads are always safe";
   (* After other rewriters, which would not expect a second `let` inside their extensions. *)
-  Driver.V2.register_transformation "tracer"
+  Driver.V2.register_transformation "tracer" ~intf:check_interface
     ~instrument:(Driver.Instrument.V2.make rewrite ~position:After)
