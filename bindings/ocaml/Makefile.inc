@@ -113,7 +113,7 @@ ocaml_dune = $(MKDIR_P) _build && \
 ocaml_built = _build/ocaml/install/default
 
 _build/ocaml.stamp: $(OCAML_PACKAGE) libtracer/include/tracer.h config.status | libtracer/libtracer.la
-	$(AM_V_GEN)$(call ocaml_dune,ocaml,release,@install)
+	$(AM_V_GEN)$(call ocaml_dune,ocaml,$(OCAML_PROFILE),@install)
 	$(AM_V_at)touch $@
 
 clean-ocaml:

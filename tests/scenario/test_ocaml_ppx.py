@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, read_trace, report, run
+from support import PROGRAMS, SOURCE, read_trace, report, run
 from support.ocaml import compile_text, dune, ppx_driver, require_ocaml, write_files
 
 require_ocaml("tracer.ppx")
@@ -90,11 +90,31 @@ def test_flags_choose_what_is_timed(flags, items, prefix, expected, monkeypatch)
     ('[@@@landmark "automatic"]', '"auto", "auto-off" or "disable"'),
     ("[@@@tracer.group lib]", "[@@@tracer.group] takes a string literal"),
     ("let x = 1 [@landmark: int]", "[@landmark] takes a string expression"),
-    ('module M = struct [@@@tracer "disable"] end', "top level")])
+    ('module M = struct [@@@tracer "disable"] end', "top level"),
+    ("module M = struct end [@@tracer]", "put it on an expression, a let or a method"),
+    ("let f (x [@landmark]) = x", "put it on an expression"),
+    ("class c = object val x = 1 [@@tracer] end", "put it on an expression"),
+    ('let f () = () [@@tracer.group "lib"]', '[@@@tracer.group "name"]'),
+    ('[@@@tracer.gruop "lib"]', '"tracer" and "tracer.group"')])
 def test_a_bad_annotation_is_an_error_at_its_line(text, advice):
     Path("bad.ml").write_text("\n" + text)
     said = run("ocamlc", *with_ppx(), "-c", "bad.ml", status=2).stderr
-    assert '"bad.ml", line 2' in said and advice in said
+    assert '"bad.ml", line 2' in said and advice in " ".join(said.split())
+
+
+def test_an_annotation_in_an_interface_is_an_error_unless_annotations_are_removed():
+    Path("bad.mli").write_text("\nval f : int -> int [@@tracer]")
+    said = run("ocamlc", *with_ppx(), "-c", "bad.mli", status=2).stderr
+    assert '"bad.mli", line 2' in said and "in the implementation" in said
+    run("ocamlc", *with_ppx("--remove"), "-c", "bad.mli")
+
+
+@pytest.mark.skipif((SOURCE / "config.status").exists(), reason="the sources are configured")
+def test_configure_leaves_the_ppx_out_if_ppxlib_is_too_new(monkeypatch):
+    write_files({"lib/ppxlib/META": 'version = "0.36.0"'})
+    monkeypatch.setenv("OCAMLPATH", str(Path("lib").resolve()), prepend=":")
+    printed = run(SOURCE / "configure", "--disable-racket", "--no-create", timeout=600).stdout
+    assert "no: it needs ppxlib 0.27 to 0.35, not 0.36.0" in printed
 
 
 def test_dune_instruments_a_project_with_no_change_to_its_sources():
