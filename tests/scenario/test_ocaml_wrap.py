@@ -102,8 +102,26 @@ def test_what_passes_through_is_listed(secret):
         '"Secret.point": a class']
 
 
+def test_the_example_of_the_help_runs():
+    write_files({"main.ml": 'let _ = Str.regexp "a"'})
+    example = run("tracer-wrap", "--help").stdout.split("Str:\n")[1]
+    run("sh", "-ec", example)
+    assert report("out", "--by", "group")["by_name"]["str"]["calls"] == 1
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ([], "name a package"), (["-o"], "no option -o"), (["str", "unix"], "one package")])
+def test_wrong_usage_is_named(arguments, cause):
+    said = run("tracer-wrap", *arguments, status=2).stderr
+    assert cause in said and "--help" in said
+
+
+def test_output_that_cannot_be_written_is_an_error():
+    said = run("sh", "-c", "tracer-wrap str >/dev/full", status=1).stderr
+    assert said.count("No space left") == 1
+
+
 def test_a_package_that_cannot_be_read_is_an_error_with_the_cause(secret):
-    assert "usage" in run("tracer-wrap", status=2).stderr
     assert "OCAMLPATH" in run("tracer-wrap", "absent", status=1).stderr
     assert "threads.posix" in run("tracer-wrap", "threads", status=1).stderr
     write_files({"lib/umbrella/META": 'requires = "secret"'})

@@ -14,7 +14,7 @@ let lines_of program arguments =
   in
   match Unix.open_process_args_in program (Array.of_list (program :: arguments)) with
   | exception Unix.Unix_error (error, _, _) ->
-      unusable "cannot run %s: %s" program (Unix.error_message error)
+      unusable "cannot run %s: %s; install OCaml and findlib, on PATH" program (Unix.error_message error)
   | channel ->
       let lines = read channel [] in
       if Unix.close_process_in channel = WEXITED 0 then Some lines else None
@@ -34,7 +34,7 @@ let units_of archive =
   in
   match lines_of "ocamlobjinfo" [ archive ] with
   | Some lines -> List.filter_map unit_in lines
-  | None -> unusable "cannot read %s: was it built by this version of OCaml?" archive
+  | None -> unusable "cannot read %s: rebuild it with the OCaml that is on PATH" archive
 
 let find name =
   let predicates mode = [ "-predicates"; mode ^ ",mt,mt_posix" ] in
@@ -45,5 +45,6 @@ let find name =
   | [] ->
       let others = List.filter (( <> ) name) (with_requirements "%p") in
       unusable "the package \"%s\" has no library of its own%s" name
-        (if others = [] then "" else "; wrap one that it requires: " ^ String.concat ", " others)
+        (if others = [] then "; `ocamlfind list` shows any subpackage to wrap instead"
+         else "; wrap one that it requires: " ^ String.concat ", " others)
   | units -> { name; folders = List.rev (with_requirements "%d"); units }
