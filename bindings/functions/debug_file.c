@@ -25,9 +25,9 @@ static int open_beside(Dwfl_Module *module, const char *path, const char *folder
                        char **found)
 {
     const char *slash = strrchr(path, '/');
+    int up_to_name = slash ? (int)(slash - path + 1) : 0;
     char *candidate;
-    if (asprintf(&candidate, "%.*s%s%s", slash ? (int)(slash - path + 1) : 0, path, folder, link) <
-        0)
+    if (asprintf(&candidate, "%.*s%s%s", up_to_name, path, folder, link) < 0)
         return -1;
     int fd = open(candidate, O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && is_same_build(module, fd)) {

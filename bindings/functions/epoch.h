@@ -7,8 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The high half counts the calls of dlclose that are over, from 1; the low half, those under way.
- */
+/* The high half counts the finished calls of dlclose, from 1; the low half, those under way. */
 extern _Atomic uint64_t epoch_now;
 
 /* In an unsettled epoch an object may go at any moment, and nothing learnt may be kept. */

@@ -161,8 +161,7 @@ value caml_tracer_annotate(value handle, value key, value text)
 
 value caml_tracer_track_open(value handle, value name)
 {
-    tracer_track_t *track = tracer_track_open(Tracer_val(handle), String_val(name));
-    return defined(track);
+    return defined(tracer_track_open(Tracer_val(handle), String_val(name)));
 }
 
 value caml_tracer_track_current(value handle)

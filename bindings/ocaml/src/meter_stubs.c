@@ -1,5 +1,4 @@
-/* Allocation and CPU time by phase: each begin and end first charges what was used since the last.
- */
+/* Allocation and CPU time by phase: each event first charges what was used since the last. */
 #include "stubs.h"
 
 #include <time.h>

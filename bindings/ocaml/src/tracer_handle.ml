@@ -29,7 +29,7 @@ let open_raw ~base ~options =
   else c_open base options
 
 let option t key =
-  if t.mode = Off then raise (Error "the tracer is closed");
+  if t.mode = Off then raise (Error "the tracer is closed: ask for its options while it is open");
   c_option t.pointer (text key)
 
 let[@inline] charge t = if t.mode = Metered then charge_meter t.pointer

@@ -72,6 +72,13 @@ let () =
   expect [ "a 20000" ]
 
 let () =
+  profile "past the cap on call paths, which comes before folding, calls go to (other)" @@ fun () ->
+  for _ = 1 to 70_000 do enter a done;
+  for _ = 1 to 70_000 do exit a done;
+  int 70_000 ((find "a").calls + (find "(other)").calls);
+  holds "about 65,536 are its own" (abs ((find "a").calls - 65_536) < 100)
+
+let () =
   profile "wrap exits on an exception, and unsafe_wrap does not" @@ fun () ->
   ignore (raises (fun () -> wrap a raise Exit));
   ignore (raises (fun () -> unsafe_wrap b raise Exit));
