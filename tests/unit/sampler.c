@@ -113,6 +113,38 @@ static void a_child_that_was_found_before_the_news_of_its_birth_gets_its_mapping
     tr_source_free(&members.recording->source);
 }
 
+static void throttle(family *members, uint32_t type, pid_t tid, uint64_t ns)
+{
+    const struct {
+        struct perf_event_header header;
+        uint64_t ns, id, stream_id;
+        pid_t pid, tid;
+    } record = {{.type = type}, ns, 0, 0, tid, tid};
+    assert_int_equal(perf_record_apply(members, &record.header, ns, NULL), 0);
+}
+
+static void samples_that_the_kernel_throttles_are_lost_but_not_while_the_thread_sleeps(void **state)
+{
+    (void)state;
+    enum { THREAD = INT32_MAX, PERIOD = 100000, SECOND = 1000000000 };
+    family members = {.recording = recording_new("./sampler-test", PERIOD)};
+    const tr_run *run = &members.recording->source.trace.run;
+    thread *member = family_add(&members, THREAD, THREAD, NULL, 0);
+
+    throttle(&members, PERF_RECORD_UNTHROTTLE, THREAD, PERIOD);
+    throttle(&members, PERF_RECORD_THROTTLE, THREAD, SECOND);
+    throttle(&members, PERF_RECORD_UNTHROTTLE, THREAD, SECOND + 7 * PERIOD);
+    assert_int_equal(run->lost_events, 7);
+
+    /* A tick of the kernel's clock lasts from 1 to 10 ms. */
+    throttle(&members, PERF_RECORD_THROTTLE, THREAD, UINT64_C(2) * SECOND);
+    throttle(&members, PERF_RECORD_UNTHROTTLE, THREAD, UINT64_C(3) * SECOND);
+    assert_in_range(run->lost_events - 7, 10, 100);
+
+    assert_int_equal(family_remove(&members, member, 0), 0);
+    tr_source_free(&members.recording->source);
+}
+
 enum { RUNS = 20000, LANES = 3 };
 
 /* The nth run is n % 7 frames deep, and its innermost frame is n. */
@@ -167,6 +199,8 @@ int main(void)
         cmocka_unit_test(a_perf_map_gives_the_latest_name_and_skips_what_is_malformed),
         cmocka_unit_test(a_mapping_replaces_the_middle_of_another),
         cmocka_unit_test(a_child_that_was_found_before_the_news_of_its_birth_gets_its_mappings),
+        cmocka_unit_test(
+            samples_that_the_kernel_throttles_are_lost_but_not_while_the_thread_sleeps),
         cmocka_unit_test(the_spool_gives_back_each_lane_of_interleaved_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,10 +34,11 @@ struct thread {
     sample_lane lane;
     bool shares_lane;
 
-    bool followed;      /* perf: it has events, or has inherited them */
-    bool seized;        /* ptrace: it has been told to stop */
-    uint64_t cpu_ns;    /* ptrace: how much of its CPU time has been sampled */
-    uint64_t system_ns; /* ptrace: how much of its time in the kernel has gone to system calls */
+    bool followed;         /* perf: it has events, or has inherited them */
+    uint64_t throttled_ns; /* perf: since when the kernel has held its samples back, or 0 */
+    bool seized;           /* ptrace: it has been told to stop */
+    uint64_t cpu_ns;       /* ptrace: how much of its CPU time has been sampled */
+    uint64_t system_ns;    /* ptrace: how much of its time in the kernel has gone to system calls */
 };
 
 typedef struct {

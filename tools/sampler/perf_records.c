@@ -68,6 +68,12 @@ typedef struct {
     uint64_t id, count;
 } lost_record;
 
+typedef struct {
+    struct perf_event_header header;
+    uint64_t ns, id, stream_id;
+    pid_t pid, tid;
+} throttle_record;
+
 /* A sample has its time near the start, and every other record at the end. */
 uint64_t perf_record_time(const ring *from)
 {
@@ -183,6 +189,23 @@ static int on_lost(family *members, const lost_record *record)
     return 0;
 }
 
+/* Past kernel.perf_event_max_sample_rate, the kernel takes no samples until its next tick. If the
+ * thread sleeps before that, the pause ends only when it runs again, so a tick is the most lost. */
+static void on_throttle(family *members, const throttle_record *record)
+{
+    thread *member = family_thread(members, record->tid);
+    if (!member)
+        return;
+    if (member->throttled_ns) {
+        struct timespec tick;
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+        tr_run *run = &members->recording->source.trace.run;
+        uint64_t pause_ns = TR_MIN(record->ns - member->throttled_ns, (uint64_t)tick.tv_nsec);
+        run->lost_events += (pause_ns + run->sample_period_ns / 2) / run->sample_period_ns;
+    }
+    member->throttled_ns = record->header.type == PERF_RECORD_THROTTLE ? record->ns : 0;
+}
+
 int perf_record_apply(family *members, const struct perf_event_header *record, uint64_t ns,
                       perf_scratch *scratch)
 {
@@ -199,6 +222,10 @@ int perf_record_apply(family *members, const struct perf_event_header *record, u
         return on_exit_of(members, (const task_record *)record, ns);
     case PERF_RECORD_LOST:
         return on_lost(members, (const lost_record *)record);
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_UNTHROTTLE:
+        on_throttle(members, (const throttle_record *)record);
+        return 0;
     default:
         return 0;
     }
