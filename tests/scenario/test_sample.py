@@ -111,6 +111,13 @@ def test_ptrace_charges_the_kernel_s_work_to_the_call_that_asked_for_it():
     assert share(sample("ptrace", work_program(), "zeros", 400), "zeros", "read") > 60
 
 
+@pytest.mark.parametrize("backend, flags", [("perf", []), ("ptrace", ["iflag=fullblock"])])
+def test_long_reads_are_whole_with_perf_and_can_be_taken_up_again_with_ptrace(backend, flags):
+    result = tracer("run", "-o", "trace", "--sample", *flags_for(backend), "--", "dd",
+                    "if=/dev/zero", "of=/dev/null", "bs=64M", "count=5", *flags, env={"LC_ALL": "C"})
+    assert "5+0 records in" in result.stderr
+
+
 def test_a_process_that_ptrace_seizes_as_it_ends_lasts_no_longer_for_it():
     for _ in range(6):
         duration_ns = sample("ptrace", work_program(), "hoard", 10)["duration_ns"]

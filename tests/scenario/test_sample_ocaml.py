@@ -84,18 +84,26 @@ def perf_self_samples(program):
     return counts
 
 
+def differ_by_chance(one, other):
+    """Whether two counts of samples are within four standard deviations of each other."""
+    return abs(one - other) <= 4 * math.sqrt(one + other)
+
+
 def test_the_compiler_s_ten_hottest_functions_are_those_that_perf_finds():
-    compiler = write_large_ocaml_file(1000)
-    run(*perf_record("tracer", "run", "-o", "trace", "--sample", *flags_for("perf"), "--",
-                     *compiler))
+    # At this rate the tenth has about a hundred samples.
+    rate, compiler = 2999, write_large_ocaml_file(1000)
+    run(*perf_record("tracer", "run", "-o", "trace", "--sample", "--rate", rate, *flags_for("perf"),
+                     "--", *compiler, rate=rate))
     result, theirs, ours = report("trace"), perf_self_samples(compiler[0]), collections.Counter()
     for row in result["phases"]:
         if not re.match(r"\[|lib|ld-", row["group"]):
             ours[row["name"]] += row["self_samples"]
     assert complete_percent(result) >= 95
 
-    # Both sampled the same run, but at different moments: near-ties may come in either order.
-    our_ten, their_ten = (set(dict(counts.most_common(10))) for counts in (ours, theirs))
-    assert len(our_ten & their_ten) >= 6
+    # Both sampled the same run, but at different moments, and several functions tie for tenth.
+    our_ten, their_ten = (dict(counts.most_common(10)) for counts in (ours, theirs))
+    for name in our_ten.keys() ^ their_ten.keys():
+        assert differ_by_chance(theirs[name], min(their_ten.values())), name
     for name in our_ten | their_ten:
-        assert abs(ours[name] - theirs[name]) <= 4 * math.sqrt(ours[name] + theirs[name]), name
+        assert differ_by_chance(ours[name], theirs[name]), name
+    assert sum(theirs[name] for name in our_ten) >= 0.95 * sum(their_ten.values())
