@@ -1,11 +1,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "cli.h"
 #include "export/overwrite.h"
@@ -35,19 +33,16 @@ static request parse(int argc, char **argv)
     }
     asked.trace = cli_operand(argc, argv, "TRACE");
     if (asked.out && !*asked.out)
-        cli_usage("-o needs a file name");
+        cli_usage("-o needs a file name, and was given an empty one");
     return asked;
 }
 
 /* BASE.html. The user did not name it, so it may replace only an earlier page. */
 static char *default_path(const char *input)
 {
-    static const char *const suffixes[] = {".otf2", ".journal", ".profile.json"};
-    size_t length = strlen(input);
-    for (size_t i = 0; i < TR_COUNT(suffixes); i++)
-        if (tr_ends_with(input, suffixes[i]))
-            length -= strlen(suffixes[i]);
-    char *path = tr_format("%.*s.html", (int)length, input);
+    char *base = input_base(input);
+    char *path = base ? tr_format("%s.html", base) : NULL;
+    free(base);
     if (path && access(path, F_OK) == 0 && !page_is_at(path)) {
         tr_fail(EEXIST, "%s exists and is not a page of tracer's; name the page with -o", path);
         free(path);

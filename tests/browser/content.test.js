@@ -82,7 +82,7 @@ test("an unfinished run and its repairs are shown", async () => {
   const tab = await view(["crash"]);
   await assertEqualsReport(tab, "crash");
   assert.deepEqual(await tab.page.locator(".warning").allTextContents(), [
-    "Unfinished run: the program died, or was still running.",
+    "Unfinished run: the program did not close its trace.",
     "Repaired: 1 unclosed phase.",
     "Dropped: 1 stray end.",
   ]);
@@ -139,6 +139,21 @@ test("a profile has a table and a flame graph", async () => {
   await assertEqualsReport(tab, "profile");
   assert.equal(await tab.page.isVisible("#timeline"), false);
   assert.equal(await tab.page.isVisible("#flames canvas"), true);
+});
+
+test("in a narrow window the panels are as wide as it, and selecting does not scroll it", async () => {
+  for (const trace of ["everything", "profile"]) {
+    const { page } = await view([trace]);
+    const usual = page.viewportSize();
+    await page.setViewportSize({ width: 420, height: 480 });
+    for (const part of ["#details", "#table", "#flames"])
+      assert.ok(Number((await page.locator(part).boundingBox())?.width) > 380, part);
+    assert.ok(Number((await page.locator("#title").boundingBox())?.width) > 60);
+    await page.fill("#search", "generator");
+    await page.keyboard.press("Enter");
+    assert.equal(await page.evaluate(() => scrollY), 0);
+    if (usual) await page.setViewportSize(usual);
+  }
 });
 
 test("a trace with no phases says so", async () => {

@@ -146,6 +146,34 @@ test("search filters the table, dims the rest, and steps through slices", async 
   assert.equal((await tableNames(page)).length, 6);
 });
 
+test("search steps through the slices of all the phases that it finds, both ways", async () => {
+  const { page } = await view(["exact"]);
+  await page.fill("#search", "k");
+  const steps = [
+    ["Enter", "token"],
+    ["Enter", "token"],
+    ["Enter", "check"],
+    ["Shift+Enter", "token"],
+  ];
+  for (const [key, name] of steps) {
+    await page.keyboard.press(key);
+    assert.equal(await page.textContent("#details h2"), name);
+  }
+});
+
+test("slices that start together are each a step", async () => {
+  const { page } = await view(["exact"]);
+  await page.fill("#search", ".c");
+  const visit = async (/** @type {string} */ key) => {
+    await page.keyboard.press(key);
+    return (await detail(page, "This slice")).Duration;
+  };
+  for (let i = 0; i < 7; i++) await visit("Enter");
+  // The inner solve and the second emit both start at 600 ms.
+  assert.deepEqual([await visit("Enter"), await visit("Enter")], ["100 ms", "4.00 ms"]);
+  assert.deepEqual([await visit("Shift+Enter"), await visit("Shift+Enter")], ["100 ms", "300 ms"]);
+});
+
 test("a heading sorts the table, and again reverses it", async () => {
   const { page } = await view(["exact"]);
   assert.deepEqual(await tableNames(page), ["main", "check", "solve", "emit", "parse", "token"]);

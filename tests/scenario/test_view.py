@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support import SANITIZER, listings, run, shared_file, tracer
+from support import SANITIZER, compile_c, listings, run, shared_file, tracer
+from support.sampling import needs_sampler, work_program
 from support.showcase import WORKED_EXAMPLE, node, record, write_archive
 
 in_browser = pytest.mark.skipif(SANITIZER is not None, reason="the page is the same")
@@ -25,6 +26,15 @@ def test_the_page_shows_what_was_recorded():
     record("crash", "crash", status=-signal.SIGKILL)
     record("everything", "profile", "output=profile")
     node("content.test.js")
+
+
+@in_browser
+@needs_sampler
+def test_the_page_shows_samples():
+    sampled = ["--sample", "--ptrace", "--"]
+    tracer("run", "-o", "both", *sampled, compile_c("sample_phases", "-O2", "-g"))
+    tracer("run", "-o", "plain", *sampled, work_program(), "split", 200)
+    node("sampled.test.js")
 
 
 @in_browser
@@ -59,6 +69,7 @@ def test_merging_is_said_aloud():
     (["absent"], 1, "absent"),
     (["-o", "trace.otf2", "trace"], 1, "give -o another name"),
     (["-o", "/dev/full", "trace"], 1, "No space left"),
+    (["-o", "trace", "trace"], 1, "Is a directory; give -o another file"),
     (["--from", "1h", "trace"], 1, "past the end"),
     (["--from", "2ms", "--until", "1ms", "trace"], 2, "must be later"),
     ([], 2, "TRACE"),

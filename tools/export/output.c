@@ -42,12 +42,18 @@ static void write_pending(output *out)
     rewind(out->stream);
 }
 
+static int advise(void)
+{
+    return tr_fail(errno, "%s; give -o another file", tr_error());
+}
+
 static int check(const output *out)
 {
     if (!out->error)
         return 0;
     errno = out->error;
-    return tr_fail_errno("cannot write %s", out->name);
+    tr_fail_errno("cannot write %s", out->name);
+    return advise();
 }
 
 static int open_streams(output *out, const char *path)
@@ -57,7 +63,7 @@ static int open_streams(output *out, const char *path)
         out->target = stdout;
     } else {
         if (tr_make_parents(path) < 0 || tr_outfile_open(&out->file, path) < 0)
-            return -1;
+            return advise();
         out->name = path;
         out->target = out->file.stream;
     }
@@ -101,7 +107,7 @@ int output_commit(output *out)
         out->error = errno;
     if (check(out) < 0)
         return -1;
-    return out->target == stdout ? 0 : tr_outfile_commit(&out->file);
+    return out->target == stdout || tr_outfile_commit(&out->file) == 0 ? 0 : advise();
 }
 
 void output_free(output *out)

@@ -51,7 +51,9 @@ tr_source *stretch_source(stretch part, const char *name)
     uint64_t start_ns = source->trace.run.start_ns;
     uint64_t length = source->trace.run.end_ns - start_ns;
     if (part.from_ns > length) {
-        tr_fail(ERANGE, "--from %s is past the end of %s, which lasts %s",
+        tr_fail(ERANGE,
+                "--from %s is past the end of %s, which lasts %s; give an earlier time, with a "
+                "unit such as ms",
                 tr_duration_text(part.from_ns).text, name, tr_duration_text(length).text);
         tr_source_free(source);
         return NULL;

@@ -26,6 +26,7 @@ viewer_page += tools/viewer/page/index.html
 viewer_page += tools/viewer/page/layout.js
 viewer_page += tools/viewer/page/main.js
 viewer_page += tools/viewer/page/model.js
+viewer_page += tools/viewer/page/narrow.css
 viewer_page += tools/viewer/page/overview.js
 viewer_page += tools/viewer/page/palette.js
 viewer_page += tools/viewer/page/reader.js

@@ -39,6 +39,14 @@ static void pack_numbers(tr_packer *out, const uint64_t *numbers, size_t count)
         tr_pack(out, numbers[i]);
 }
 
+/* As the report gives it. */
+static double gc_share(const tr_summary *summary)
+{
+    if (summary->busy_ns[TR_LANE_GC] > 0)
+        return tr_share(summary->gc_ns, tr_summary_duration(summary));
+    return tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES]);
+}
+
 static void pack_run(tr_packer *out, const page_content *content)
 {
     const tr_summary *summary = content->summary;
@@ -51,21 +59,25 @@ static void pack_run(tr_packer *out, const page_content *content)
               run->wall_offset_ns ? (double)run->wall_offset_ns + (double)content->origin_ns : 0);
     pack_time(out, run->start_ns, content->origin_ns);
     pack_time(out, run->end_ns, content->origin_ns);
-    PACK_NUMBERS(out, summary->gc_ns, run->complete, run->start_dropped, content->is_cut);
+    pack_real(out, gc_share(summary));
+    tr_pack(out, tr_summary_samples(summary, summary->busy_ns[TR_LANE_SAMPLES]));
+    PACK_NUMBERS(out, run->complete, run->live, run->start_dropped, content->is_cut);
     PACK_NUMBERS(out, run->unclosed, run->stray_ends, run->lost_events, run->damaged_parts,
                  run->skipped_records, run->broken_stacks);
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
                  drawn->notes_left_out);
 }
 
-static void pack_phase(tr_packer *out, const tr_row *phase)
+static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *phase)
 {
     const tr_figures *figures = &phase->figures;
+    bool sampled = phase->kind == TR_LANE_SAMPLES;
     pack_text(out, phase->name);
     pack_text(out, phase->group);
     pack_text(out, phase->file);
     PACK_NUMBERS(out, phase->line, phase->kind, figures->calls, figures->total_ns, figures->self_ns,
                  figures->gc_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns);
+    tr_pack(out, sampled ? tr_summary_samples(summary, figures->total_ns) : 0);
     tr_pack(out, figures->amount_count);
     for (size_t i = 0; i < figures->amount_count; i++) {
         tr_pack(out, figures->amounts[i].metric);
@@ -85,11 +97,11 @@ static void pack_summary(tr_packer *out, const tr_summary *summary)
     tr_pack(out, summary->metric_count);
     for (size_t i = 0; i < summary->metric_count; i++) {
         const tr_reading *metric = &summary->metrics[i];
-        pack_metric(out, metric->name, metric->unit, metric->kind);
+        pack_metric(out, metric->label, metric->unit, metric->kind);
     }
     tr_pack(out, summary->phase_count);
     for (size_t i = 0; i < summary->phase_count; i++)
-        pack_phase(out, &summary->phases[i]);
+        pack_phase(out, summary, &summary->phases[i]);
     tr_pack(out, summary->group_count);
     for (const tr_row *row = summary->groups; row < summary->groups + summary->group_count; row++) {
         pack_text(out, row->name);

@@ -2,7 +2,7 @@
 
 import { ticks } from "#viewer/axis.js";
 import { label, visible } from "#viewer/format.js";
-import { BAND_PADDING } from "#viewer/layout.js";
+import { BAND_PADDING, SECOND_LINE, nameHeight } from "#viewer/layout.js";
 import { firstIndex } from "#viewer/model.js";
 import { paintSeries } from "#viewer/series.js";
 import { ROW_PITCH, fitText } from "#viewer/spans.js";
@@ -81,11 +81,16 @@ export class BandPainter {
   /** The name stays in sight for as long as its lane does. @param {LaneBand} band */
   #paintLaneName({ lane, y, height }) {
     const room = this.#scene.viewport.left - INDENT - 8;
-    const top = Math.min(this.#surface.box.scrollTop, y + height - ROW_PITCH - 2 * BAND_PADDING);
+    const top = Math.min(
+      this.#surface.box.scrollTop,
+      y + height - nameHeight(lane) - 2 * BAND_PADDING,
+    );
     const middle = Math.max(y, top) + BAND_PADDING + ROW_PITCH / 2;
     const used = this.#write(label(lane), "text", "12px", INDENT, middle, room) + 6;
-    const tag = lane.kind === "samples" ? "sampled" : String(lane.threadId || "");
-    this.#write(tag, "faint", "10.5px", INDENT + used, middle, Math.max(0, room - used));
+    const id = String(lane.threadId || "");
+    if (lane.kind === "samples")
+      this.#write(`${id} sampled`.trim(), "faint", "10.5px", INDENT, middle + SECOND_LINE, room);
+    else this.#write(id, "faint", "10.5px", INDENT + used, middle, Math.max(0, room - used));
     if (lane.rows.length < 2) return;
     const x = MARGIN + 4;
     this.#surface.context.fillStyle = this.#scene.palette.style("faint");

@@ -20,8 +20,8 @@ function connectSearch({ selection, table, timeline }) {
   search.addEventListener("input", () => selection.search(search.value));
   search.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || table.sorted.length === 0) return;
-    if (!selection.phase) selection.select(table.sorted[0]);
-    timeline.step(event.shiftKey ? -1 : 1);
+    timeline.step(event.shiftKey ? -1 : 1, selection.matches);
+    if (!selection.phase) selection.select(table.sorted[0]); // A profile has no slices.
   });
 }
 

@@ -1,7 +1,16 @@
 // The side panel: all that is known of the selection, or else of the run.
 
 import { byId, element, facts, fill } from "#viewer/dom.js";
-import * as format from "#viewer/format.js";
+import {
+  amount,
+  count,
+  duration,
+  instant,
+  label,
+  location,
+  percent,
+  visible,
+} from "#viewer/format.js";
 import { notesOf, spanOf } from "#viewer/model.js";
 
 /** @import { Child } from "#viewer/dom.js" */
@@ -9,8 +18,6 @@ import { notesOf, spanOf } from "#viewer/model.js";
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 /** @import { Timeline } from "#viewer/timeline.js" */
-
-const { amount, count, duration, label, percent, visible } = format;
 
 /** The length of a list, past which it is cut. */
 const MOST_ITEMS = 50;
@@ -38,7 +45,7 @@ function sliceSection(slice) {
     slices > 1 ? `${count(slices)} merged slices` : "This slice",
     facts([
       ["Duration", duration(busy)],
-      ["Start", format.instant(start, (end - start) / 100)],
+      ["Start", instant(start, (end - start) / 100)],
       ["Lane", label(slice.lane)],
       ["Process", label(slice.lane.process)],
       ["Phases", mixed && "this and others"],
@@ -68,7 +75,7 @@ function figuresSection(phase) {
   return section(
     isExact ? "All calls" : "All samples",
     facts([
-      ["Calls", isExact && count(phase.calls)],
+      isExact ? ["Calls", count(phase.calls)] : ["Samples", count(phase.samples)],
       ["Total", duration(phase.total)],
       ["Self", duration(phase.self)],
       ["In GC", phase.gc > 0 && `${duration(phase.gc)} (${percent(phase.gc, phase.total)})`],
@@ -142,7 +149,7 @@ export function showDetails(trace, palette, selection, timeline) {
   const show = () => {
     const { phase, slice, path } = selection;
     if (!phase) return fill(byId("details"), ...overall);
-    const source = format.location(phase);
+    const source = location(phase);
     const heading = element(
       "section",
       {},

@@ -1,4 +1,4 @@
-// The top of the page: the run's chief figures, and all that keeps the page from being the whole truth.
+// The top of the page: the run's chief figures, and notices of what is wrong or left out.
 
 import { byId, element, fill } from "#viewer/dom.js";
 import { count, counted, duration, percent, shellWord, visible } from "#viewer/format.js";
@@ -16,20 +16,21 @@ function figure(value, meaning) {
 function figures({ run, phases, lanes, processes }) {
   const calls = phases.reduce((sum, phase) => sum + (phase.kind === "thread" ? phase.calls : 0), 0);
   const threads = lanes.filter(({ kind, rows }) => kind !== "gc" && rows.length > 0).length;
-  const share = processes.length > 1 ? duration(run.gc) : percent(run.gc, run.end - run.start);
   return [
     figure(duration(run.end - run.start), "long"),
     calls > 0 && figure(count(calls), calls === 1 ? "call" : "calls"),
+    run.samples > 0 && figure(count(run.samples), run.samples === 1 ? "sample" : "samples"),
     processes.length > 1 && figure(count(processes.length), "processes"),
     threads > 1 && figure(count(threads), "lanes"),
-    run.gc > 0 && figure(share, "in GC"),
+    run.gcShare > 0 && figure(percent(run.gcShare, 1), "in GC"),
   ];
 }
 
 /** What went wrong in the run or in reading it. @param {Run} run */
 function warnings(run) {
   return [
-    !run.complete && "Unfinished run: the program died, or was still running.",
+    !run.complete &&
+      `Unfinished run: the program ${run.isLive ? "was still running" : "did not close its trace"}.`,
     run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}.`,
     run.damagedParts > 0 && `Damaged: ${counted(run.damagedParts, "part")} could not be read.`,
     run.unclosed > 0 && `Repaired: ${counted(run.unclosed, "unclosed phase")}.`,
@@ -58,11 +59,11 @@ function remarks({ run, lanes, phases }) {
 function mergeRemark(run, viewport) {
   const command = element("code", {});
   const update = () => {
-    const [from, until] = [Math.floor(viewport.from), Math.ceil(viewport.until)];
-    command.textContent =
-      viewport.length < viewport.last - viewport.first
-        ? `tracer view --from ${from}ns --until ${until}ns ${visible(shellWord(run.name))}`
-        : "tracer view --from T --until T";
+    const isZoomed = viewport.length < viewport.last - viewport.first;
+    const [from, until] = isZoomed
+      ? [`${Math.floor(viewport.from)}ns`, `${Math.ceil(viewport.until)}ns`]
+      : ["T", "T"];
+    command.textContent = `tracer view --from ${from} --until ${until} ${visible(shellWord(run.name))}`;
   };
   viewport.addEventListener("change", update);
   update();

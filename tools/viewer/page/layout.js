@@ -13,12 +13,18 @@ import { ROW_PITCH } from "#viewer/spans.js";
  */
 
 export const BAND_PADDING = 5;
+export const SECOND_LINE = 14;
 const HEADING_HEIGHT = 26;
 const SERIES_HEIGHT = 44;
 const THIN_PITCH = 3;
 
 /** At first, the lanes share about this many rows of full height, and the deeper ones are thin. */
 const FULL_ROWS = 24;
+
+/** A lane of samples says so on a second line. @param {Lane} lane */
+export function nameHeight({ kind }) {
+  return ROW_PITCH + (kind === "samples" ? SECOND_LINE : 0);
+}
 
 export class Layout {
   /** @type {Band[]} */
@@ -90,7 +96,10 @@ export class Layout {
       const lanes = process.lanes.filter(({ rows, notes }) => rows.length + notes.length > 0);
       if (lanes.length + process.series.length > 0) this.#add({ process }, HEADING_HEIGHT);
       for (const lane of lanes)
-        this.#add({ lane }, this.#offset(lane, lane.rows.length || 1) + 2 * BAND_PADDING);
+        this.#add(
+          { lane },
+          Math.max(this.#offset(lane, lane.rows.length), nameHeight(lane)) + 2 * BAND_PADDING,
+        );
       for (const series of process.series) this.#add({ series }, SERIES_HEIGHT);
     }
   }

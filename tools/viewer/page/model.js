@@ -5,7 +5,6 @@
  * @typedef {{name: string, unit: string, isGauge: boolean}} Metric
  * @typedef {{name: string, kind: Kind, total: number}} Group
  * @typedef {{name: string, host: string, pid: number, lanes: Lane[], series: Series[]}} Process
- 
  * @typedef {{metric: Metric, points: Point[]}} Series
  * @typedef {{time: number, value: number, low: number, high: number}} Point
  * @typedef {{lane: Lane, depth: number, index: number}} Slice A span, by its place.
@@ -19,8 +18,10 @@
  * @property {number} date Nanoseconds since 1970, or 0.
  * @property {number} start
  * @property {number} end
- * @property {number} gc
+ * @property {number} gcShare From 0 to 1.
+ * @property {number} samples
  * @property {boolean} complete
+ * @property {boolean} isLive
  * @property {boolean} startDropped
  * @property {boolean} isCut By --from or --until.
  * @property {number} unclosed
@@ -51,6 +52,7 @@
  * @property {number} median
  * @property {number} p99
  * @property {number} max
+ * @property {number} samples A sampled phase has these, in place of calls and their spread.
  * @property {{metric: Metric, amount: number}[]} counters
  */
 
@@ -158,20 +160,25 @@ export function notesOf(slice) {
   );
 }
 
-/** The span of a phase that begins soonest after `time`, or with a `step` of -1, last before it.
- * @param {Lane[]} lanes @param {Phase} phase @param {number} time @param {1 | -1} step */
-export function findSlice(lanes, phase, time, step) {
+/** The span of a wanted phase that comes next after `from`, or with a `step` of -1, last before it.
+ * Spans go by their start, and those that start together by lane and depth.
+ * @param {Lane[]} lanes @param {Set<number>} wanted @param {Slice | number} from Or a time.
+ * @param {1 | -1} step */
+export function findSlice(lanes, wanted, from, step) {
+  const [slice, time] = typeof from === "number" ? [null, from] : [from, spanOf(from).start];
   /** @type {Slice | null} */
   let found = null;
   let distance = Infinity;
-  for (const lane of lanes) {
-    for (const [depth, row] of lane.rows.entries()) {
-      for (let index = 0; index < row.count; index++) {
-        const away = (row.start[index] - time) * step;
-        if (row.phase[index] !== phase.id || away <= 0 || away >= distance) continue;
+  let isPast = slice === null;
+  const rows = lanes.flatMap((lane) => lane.rows.map((row, depth) => ({ lane, row, depth })));
+  for (const { lane, row, depth } of step > 0 ? rows : rows.reverse()) {
+    for (let index = step > 0 ? 0 : row.count - 1; index >= 0 && index < row.count; index += step) {
+      const away = (row.start[index] - time) * step;
+      if ((away > 0 || (away === 0 && isPast)) && away < distance && wanted.has(row.phase[index])) {
         found = { lane, depth, index };
         distance = away;
       }
+      isPast ||= lane === slice?.lane && depth === slice.depth && index === slice.index;
     }
   }
   return found;

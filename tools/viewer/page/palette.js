@@ -1,5 +1,5 @@
-// A group has a hue, and its phases are shades of it. Where groups would tell nothing apart, as in a
-// trace with one group or none, the hue follows the phase's name.
+// A group has a hue, and its phases are shades of it. Where groups would tell nothing apart, because
+// one has nearly all the time, the hue follows the phase's name.
 
 import { element } from "#viewer/dom.js";
 
@@ -58,16 +58,28 @@ function keptHue({ kind, group }) {
   return kind === "gc" ? GC_HUE : group === "tracer" ? GREY : undefined;
 }
 
+/** Those that have a fiftieth of the time or more. @param {Phase[]} phases */
+function countLargeGroups(phases) {
+  /** @type {Map<string, number>} */
+  const times = new Map();
+  let all = 0;
+  for (const { group, self } of phases.filter((phase) => !keptHue(phase))) {
+    times.set(group, (times.get(group) ?? 0) + self);
+    all += self;
+  }
+  return [...times.values()].filter((time) => time >= all / 50).length;
+}
+
 /** Phases are ranked by time, so that the ones that fill the screen differ from each other.
  * @param {Trace} trace */
 function assignTones({ phases }) {
   const ranked = [...phases].sort((a, b) => b.total - a.total);
-  const groups = new Set(ranked.flatMap((phase) => (keptHue(phase) ? [] : phase.group)));
+  const hasGroups = countLargeGroups(phases) > 1;
   /** @type {Map<string | number, {hue: number, shade: number}>} */
   const families = new Map([GC_HUE, GREY].map((hue) => [hue, { hue, shade: 0 }]));
   const toneOf = new Uint8Array(phases.length);
   for (const phase of ranked) {
-    const byGroup = groups.size > 1 && phase.group;
+    const byGroup = hasGroups && phase.group;
     const key = keptHue(phase) ?? (byGroup ? `group ${phase.group}` : `name ${phase.name}`);
     const rank = families.size - 2;
     const family = families.get(key) ?? { hue: rank % GC_HUE, shade: Math.floor(rank / GC_HUE) };

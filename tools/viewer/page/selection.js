@@ -8,7 +8,6 @@ export class Selection extends EventTarget {
   slice = null;
   /** Set if it was picked in the flame graph. @type {Path | null} */
   path = null;
-  query = "";
   #phases;
 
   /** @param {Phase[]} phases */
@@ -32,7 +31,6 @@ export class Selection extends EventTarget {
   /** Finds the phases that have each word in their name, group or file. @param {string} query */
   search(query) {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    this.query = query;
     this.matches = this.#phases.filter(({ name, group, file }) => {
       const text = `${name}\n${group}\n${file}`.toLowerCase();
       return words.every((word) => text.includes(word));

@@ -14,10 +14,21 @@ import { amount, count, counted, duration, label, location, visible } from "#vie
  * @property {(value: number) => string} text
  * @property {string} unit
  * @property {boolean} [hasBar]
+ * @property {(phase: Phase) => boolean} [suits] If only some phases have such a figure.
  */
 
 /** How many rows exist at a time: a trace may have a million phases. */
 const PAGE = 200;
+
+/** @param {Phase} phase */
+function isSampled({ kind }) {
+  return kind === "samples";
+}
+
+/** @param {Phase} phase */
+function isRecorded(phase) {
+  return !isSampled(phase);
+}
 
 /** @param {string} title @param {(phase: Phase) => number} value @returns {Column} */
 function timeColumn(title, value) {
@@ -31,21 +42,33 @@ function counterColumn(metric) {
     value: ({ counters }) => counters.find((counter) => counter.metric === metric)?.amount ?? 0,
     text: (value) => amount(value, metric),
     unit: visible(metric.unit),
+    suits: isRecorded,
   };
 }
 
 /** @param {Trace} trace @returns {Column[]} */
 function columnsOf({ phases, metrics }) {
-  return [
-    { title: "Calls", value: (phase) => phase.calls, text: count, unit: "" },
+  /** @type {Column[]} */
+  const all = [
+    { title: "Calls", value: (phase) => phase.calls, text: count, unit: "", suits: isRecorded },
+    { title: "Samples", value: (phase) => phase.samples, text: count, unit: "", suits: isSampled },
     { ...timeColumn("Total", (phase) => phase.total), hasBar: true },
     { ...timeColumn("Self", (phase) => phase.self), hasBar: true },
     ...(phases.some((phase) => phase.gc > 0) ? [timeColumn("GC", (phase) => phase.gc)] : []),
-    timeColumn("Median", (phase) => phase.median),
-    timeColumn("p99", (phase) => phase.p99),
-    timeColumn("Max", (phase) => phase.max),
+    { ...timeColumn("Median", (phase) => phase.median), suits: isRecorded },
+    { ...timeColumn("p99", (phase) => phase.p99), suits: isRecorded },
+    { ...timeColumn("Max", (phase) => phase.max), suits: isRecorded },
     ...metrics.filter((metric) => !metric.isGauge).map(counterColumn),
   ];
+  return all.filter(({ suits }) => !suits || phases.some(suits));
+}
+
+/** Unlike scrollIntoView, this leaves the page where it is. @param {HTMLElement} row */
+function revealRow(row) {
+  const box = byId("table");
+  const highest = row.offsetTop - byId("columns").offsetHeight;
+  const lowest = row.offsetTop + row.offsetHeight - box.clientHeight;
+  box.scrollTop = Math.min(highest, Math.max(lowest, box.scrollTop));
 }
 
 export class PhaseTable {
@@ -69,7 +92,9 @@ export class PhaseTable {
     this.#palette = palette;
     this.#selection = selection;
     this.#columns = columnsOf(trace);
-    this.#sortedBy = this.#columns[1];
+    // The greatest totals of a sampled program are only its start-up frames.
+    const order = trace.phases.some(({ kind }) => kind === "thread") ? "Total" : "Self";
+    this.#sortedBy = this.#columns.find(({ title }) => title === order) ?? null;
     this.#largest = this.#columns.map(({ value, hasBar }) =>
       hasBar ? trace.phases.reduce((most, phase) => Math.max(most, value(phase)), 1) : 0,
     );
@@ -83,7 +108,8 @@ export class PhaseTable {
     const index = phase && !this.#rows.has(phase) ? this.sorted.indexOf(phase) : -1;
     if (index >= 0) this.#showPage(index - (index % PAGE));
     for (const [shown, row] of this.#rows) row.ariaSelected = String(shown === phase);
-    if (phase) this.#rows.get(phase)?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    const selected = phase && this.#rows.get(phase);
+    if (selected) revealRow(selected);
   }
 
   #sort() {
@@ -137,15 +163,15 @@ export class PhaseTable {
   /** @param {Phase} phase */
   #row(phase) {
     const selection = this.#selection;
-    const tags = [visible(phase.group), phase.kind === "samples" ? "sampled" : ""].filter(Boolean);
     const name = element(
       "button",
       { title: [label(phase), location(phase)].join("\n").trim() },
       this.#palette.swatch(phase),
       element("span", { className: "name" }, label(phase)),
-      element("span", { className: "tag" }, tags.join(" · ")),
+      element("span", { className: "tag" }, visible(phase.group)),
     );
-    const cells = this.#columns.map(({ value, text, unit, hasBar }, index) => {
+    const cells = this.#columns.map(({ value, text, unit, hasBar, suits }, index) => {
+      if (suits && !suits(phase)) return element("td", {});
       const figure = value(phase);
       const cell = element("td", { title: `${count(figure)} ${unit}`.trim() }, text(figure));
       cell.className = figure === 0 ? "zero" : hasBar ? "share" : "";

@@ -13,7 +13,7 @@ import { Viewport } from "#viewer/viewport.js";
 
 /** @import { Target } from "#viewer/gestures.js" */
 /** @import { LaneBand } from "#viewer/layout.js" */
-/** @import { Lane, Note, Slice, Trace } from "#viewer/model.js" */
+/** @import { Lane, Note, Phase, Slice, Trace } from "#viewer/model.js" */
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 
@@ -55,23 +55,18 @@ export class Timeline {
     followPointer(this, () => selection.select(null));
   }
 
-  /** Selects the next or the previous slice of the selected phase, and brings it into view.
-   * @param {1 | -1} step */
-  step(step) {
-    const { phase, slice } = this.#selection;
-    if (!phase) return;
+  /** Selects the next or the previous slice of these phases, and brings it into view.
+   * @param {1 | -1} step @param {Phase[]} phases */
+  step(step, phases = this.#selection.phase ? [this.#selection.phase] : []) {
     const { lanes } = this.#trace;
-    const time = slice
-      ? spanOf(slice).start
-      : step > 0
-        ? this.viewport.from - 1
-        : this.viewport.until;
-    const next =
-      findSlice(lanes, phase, time, step) ??
-      findSlice(lanes, phase, step > 0 ? -1 : this.viewport.last + 1, step);
-    if (!next) return;
-    this.#selection.select(phase, { slice: next });
-    this.#reveal(next);
+    const { from, until, first, last } = this.viewport;
+    const wanted = new Set(phases.map(({ id }) => id));
+    const slice =
+      findSlice(lanes, wanted, this.#selection.slice ?? (step > 0 ? from : until), step) ??
+      findSlice(lanes, wanted, step > 0 ? first : last, step);
+    if (!slice) return;
+    this.#selection.select(this.#trace.phases[spanOf(slice).phase], { slice });
+    this.#reveal(slice);
   }
 
   zoomToSelection() {

@@ -17,8 +17,10 @@ function readRun(input) {
     date: input.real(),
     start: input.number(),
     end: input.number(),
-    gc: input.number(),
+    gcShare: input.real(),
+    samples: input.number(),
     complete: input.flag(),
+    isLive: input.flag(),
     startDropped: input.flag(),
     isCut: input.flag(),
     unclosed: input.number(),
@@ -56,6 +58,7 @@ function readPhase(input, id, metrics) {
     median: input.number(),
     p99: input.number(),
     max: input.number(),
+    samples: input.number(),
     counters: input.list(() => ({ metric: metrics[input.number()], amount: input.real() })),
   };
 }
@@ -138,6 +141,16 @@ function readNote(input, lane) {
   });
 }
 
+/** Lanes go by kind, except that a thread's samples follow its phases. @param {Lane[]} lanes */
+function inShownOrder(lanes) {
+  const [threads, pauses, samples] = KINDS.map((kind) => lanes.filter((it) => it.kind === kind));
+  const paired = threads.flatMap((lane) => [
+    lane,
+    ...samples.filter(({ threadId }) => threadId > 0 && threadId === lane.threadId),
+  ]);
+  return [...new Set([...paired, ...pauses, ...samples])];
+}
+
 /** @param {Reader} input @returns {Trace} */
 export function unpack(input) {
   const run = readRun(input);
@@ -155,7 +168,7 @@ export function unpack(input) {
   input.list(() => readSeries(input, lanes[input.number()].process));
   input.list(() => readNote(input, lanes[input.number()]));
   for (const process of processes) {
-    process.lanes.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+    process.lanes = inShownOrder(process.lanes);
     for (const { points } of process.series) points.sort((a, b) => a.time - b.time);
   }
   return { run, metrics, phases, groups, paths, processes, lanes };
