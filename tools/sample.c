@@ -1,15 +1,24 @@
 /* tracer sample: the stacks of a process that is already running. */
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/options.h"
+#include "base/units.h"
 #include "cli.h"
+#include "export/overwrite.h"
 #include "otf/otf.h"
+#include "record/publish.h"
 #include "sampler/sampler.h"
+
+typedef struct {
+    pid_t pid;
+    const char *out;
+    uint64_t duration_ns; /* 0 for no limit */
+    sampler_settings settings;
+} request;
 
 static volatile sig_atomic_t interrupted;
 
@@ -48,18 +57,31 @@ unsigned sampler_rate(const char *value)
     return (unsigned)rate;
 }
 
-/* A run that is recording there, or is recovered later, would replace the samples. */
-static int check_base(const char *base)
+static request parse(int argc, char **argv)
 {
-    char *journal = tr_format("%s.journal", base);
-    if (!journal)
-        return -1;
-    int result =
-        access(journal, F_OK) == 0
-            ? tr_fail(EBUSY, "%s belongs to a live or crashed run; choose another -o", journal)
-            : tr_otf2_check(base);
-    free(journal);
-    return result;
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"rate", required_argument, NULL, 'r'},
+                                            {"ptrace", no_argument, NULL, 'p'},
+                                            {"for", required_argument, NULL, 'f'},
+                                            {0}};
+    request asked = {0};
+    for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
+        if (option == 'o')
+            asked.out = cli_base(optarg);
+        else if (option == 'r')
+            asked.settings.rate = sampler_rate(optarg);
+        else if (option == 'p')
+            asked.settings.ptrace = true;
+        else if ((asked.duration_ns = cli_duration("--for", optarg)) == 0)
+            cli_usage("--for must be longer than 0; leave it out for no limit");
+    }
+    const char *operand = cli_operand(argc, argv, "PID");
+    asked.pid = (pid_t)whole_number(operand, INT_MAX);
+    if (asked.pid == 0)
+        cli_usage("'%s' is not a process id; to start a program, use tracer run --sample", operand);
+    if (!asked.out)
+        cli_usage("-o BASE is missing: it says where the trace goes");
+    return asked;
 }
 
 static int write_trace(tr_source *source, const char *base)
@@ -68,30 +90,39 @@ static int write_trace(tr_source *source, const char *base)
     tr_sink *sink = tr_otf2_sink(base);
     int result = sink ? tr_connect(source, sink) : -1;
     tr_sink_free(sink);
-    if (result < 0)
-        return -1;
-    uint64_t samples = source->trace.run.samples;
-    if (samples == 0)
-        cli_say("wrote %s, with no samples: only CPU time is sampled, not waiting", base);
-    else
-        cli_say("wrote %s, with %" PRIu64 " sample%s", base, samples, samples == 1 ? "" : "s");
-    return 0;
+    return result < 0 ? -1 : tr_outputs_remove_others(base, TR_OUTPUT_OTF2);
 }
 
-static int sample(pid_t pid, const sampler_settings *settings, uint64_t duration_ns)
+static void say_what_was_written(const char *name, const tr_run *run)
+{
+    if (run->samples == 0)
+        cli_say("wrote %s, with no samples: only CPU time is sampled, not waiting", name);
+    else
+        cli_say("wrote %s, with %" PRIu64 " sample%s", name, run->samples,
+                run->samples == 1 ? "" : "s");
+    if (run->lost_events > 0)
+        cli_say("samples lost, which a lower --rate may avoid: %" PRIu64, run->lost_events);
+}
+
+static int sample(const request *asked)
 {
     catch_signals();
-    sampler *session = sampler_attach(pid, settings);
+    sampler *session = sampler_attach(asked->pid, &asked->settings);
     if (!session)
         return cli_failure();
-    cli_say("sampling process %d until %s", pid,
-            duration_ns ? "the time is up, or Ctrl-C" : "it ends, or Ctrl-C");
+    if (asked->duration_ns)
+        cli_say("sampling process %d for %s, or until Ctrl-C", asked->pid,
+                tr_duration_text(asked->duration_ns).text);
+    else
+        cli_say("sampling process %d until it ends, or Ctrl-C", asked->pid);
 
     /* What was sampled before a failure is still written. */
     int status =
-        sampler_watch(session, duration_ns, &interrupted) < 0 ? cli_failure() : EXIT_SUCCESS;
+        sampler_watch(session, asked->duration_ns, &interrupted) < 0 ? cli_failure() : EXIT_SUCCESS;
     tr_source *source = sampler_finish(session);
-    if (!source || write_trace(source, settings->base) < 0)
+    if (source && write_trace(source, asked->settings.base) == 0)
+        say_what_was_written(asked->out, &source->trace.run);
+    else
         status = cli_failure();
     tr_source_free(source);
     return status;
@@ -99,35 +130,11 @@ static int sample(pid_t pid, const sampler_settings *settings, uint64_t duration
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"rate", required_argument, NULL, 'r'},
-                                            {"ptrace", no_argument, NULL, 'p'},
-                                            {"for", required_argument, NULL, 'f'},
-                                            {0}};
-    sampler_settings settings = {0};
-    const char *output = NULL;
-    uint64_t duration_ns = 0;
-    for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
-        if (option == 'o')
-            output = optarg;
-        else if (option == 'r')
-            settings.rate = sampler_rate(optarg);
-        else if (option == 'p')
-            settings.ptrace = true;
-        else if ((duration_ns = cli_duration("--for", optarg)) == 0)
-            cli_usage("--for must be longer than 0");
-    }
-    const char *operand = cli_operand(argc, argv, "PID");
-    pid_t pid = (pid_t)whole_number(operand, INT_MAX);
-    if (pid == 0)
-        cli_usage("'%s' is not a process id; to start a program, use tracer run --sample", operand);
-    if (!output)
-        cli_usage("-o BASE is missing: it says where the trace goes");
-
-    char *base = tr_path_base(output);
-    settings.base = base;
-    int status =
-        !base || check_base(base) < 0 ? cli_failure() : sample(pid, &settings, duration_ns);
+    request asked = parse(argc, argv);
+    char *base = tr_path_base(asked.out);
+    asked.settings.base = base;
+    bool usable = base && refuse_base_of_journal(base) == 0 && tr_otf2_check(base) == 0;
+    int status = usable ? sample(&asked) : cli_failure();
     free(base);
     return status;
 }
@@ -144,7 +151,8 @@ const command sample_command = {
         "Options:\n"
         "  -o, --output BASE  write the trace there\n"
         "  --rate HZ          samples per second of each thread's CPU time (default 997)\n"
-        "  --ptrace           stop running threads briefly, where perf events are refused\n"
+        "  --ptrace           stop running threads briefly, where perf events are refused;\n"
+        "                     a stop can cut a long read or write short\n"
         "  --for T            stop after this time, such as 30s\n"
         "\n"
         "Example:\n"

@@ -18,6 +18,7 @@ import pytest
 from support import compile_c, listings, read_trace, report, run, tracer, wait_until
 from support.sampling import (INCOMPLETE, each_backend, flags_for, needs_sampler, share,
                               work_program)
+from support.showcase import record
 
 pytestmark = needs_sampler
 
@@ -235,6 +236,12 @@ def test_the_manual_s_command_samples_for_the_time_given(busy):
     assert report("busy")["duration_ns"] >= 300e6
 
 
+def test_what_an_earlier_run_left_at_the_base_goes(busy):
+    record("everything", "trace", "output=profile")
+    tracer("sample", "-o", "trace", "--ptrace", "--for", "10ms", busy.pid)
+    assert Path("trace.otf2").exists() and not Path("trace.profile.json").exists()
+
+
 def test_a_base_that_is_in_the_way_is_refused_before_sampling(busy):
     Path("program").write_text("not a trace")
     assert "program" in tracer("sample", "-o", "program", busy.pid, status=1).stderr
@@ -246,6 +253,7 @@ def test_a_base_that_is_in_the_way_is_refused_before_sampling(busy):
 @pytest.mark.parametrize("arguments, status, message", [
     ("-o trace", 2, "PID"),
     ("2147483647", 2, "-o BASE"),
+    ("-o - 2147483647", 2, "must be a base name"),
     ("-o trace ./program", 2, "tracer run --sample"),
     ("-o trace 99999999999999999999", 2, "not a process id"),
     ("-o trace --rate 0 2147483647", 2, "from 1 to 10000"),

@@ -6,7 +6,10 @@
 
 static int refuse(void)
 {
-    return tr_fail(ENOTSUP, "this tracer was built without the sampler: %s", SAMPLER_ABSENT);
+    return tr_fail(ENOTSUP,
+                   "this tracer was built without the sampler: %s; build it again with that, or "
+                   "record phases instead",
+                   SAMPLER_ABSENT);
 }
 
 sampler *sampler_attach(pid_t pid, const sampler_settings *settings)

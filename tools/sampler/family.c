@@ -15,7 +15,7 @@ thread *family_thread(const family *self, pid_t tid)
     return member;
 }
 
-process *family_process(const family *self, pid_t pid)
+static process *family_process(const family *self, pid_t pid)
 {
     for (const thread *member = self->threads; member; member = member->next)
         if (member->process->pid == pid)
@@ -100,7 +100,7 @@ static bool is_child(const family *self, pid_t pid)
 static int add_if_new(family *self, pid_t pid, pid_t tid)
 {
     proc_stat stat;
-    if (family_thread(self, tid) || !proc_read_stat(tid, &stat) || strchr("ZX", stat.state))
+    if (family_thread(self, tid) || !proc_read_stat(tid, &stat) || stat.ended)
         return 0;
     return family_add(self, pid, tid, NULL, tr_clock_ns()) ? 0 : -1;
 }

@@ -46,9 +46,8 @@ typedef struct {
     thread *threads; /* the newest first */
 } family;
 
-/* These give NULL for a stranger. */
+/* NULL for a stranger. */
 thread *family_thread(const family *self, pid_t tid);
-process *family_process(const family *self, pid_t pid);
 
 /* Adds a thread, and its process if that is new. It starts with a copy of what `parent` has, or
  * else with what /proc says. */

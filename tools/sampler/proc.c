@@ -47,7 +47,8 @@ bool proc_read_stat(pid_t tid, proc_stat *stat)
     if (!name || !next || strlen(next) < strlen(") R "))
         return false;
     snprintf(stat->name, sizeof stat->name, "%.*s", (int)(next - name - 1), name + 1);
-    stat->state = next[2];
+    stat->running = next[2] == 'R';
+    stat->ended = next[2] == 'Z' || next[2] == 'X';
     next += 3;
 
     uint64_t fields[STACK + 1];
@@ -63,7 +64,7 @@ bool proc_read_stat(pid_t tid, proc_stat *stat)
 bool proc_alive(pid_t pid)
 {
     proc_stat stat;
-    return proc_read_stat(pid, &stat) && (!strchr("ZX", stat.state) || stat.threads > 1);
+    return proc_read_stat(pid, &stat) && (!stat.ended || stat.threads > 1);
 }
 
 long proc_status(pid_t tid, const char *key)

@@ -11,7 +11,8 @@ enum { PROC_NAME_SIZE = 16 };
 
 typedef struct {
     char name[PROC_NAME_SIZE];
-    char state; /* 'R' is running, 'Z' and 'X' have ended */
+    bool running; /* or waiting for a processor */
+    bool ended;
     pid_t parent;
     unsigned threads;   /* of its process */
     uint64_t system_ns; /* its CPU time in the kernel, which grows in steps of about 10 ms */

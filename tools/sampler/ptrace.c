@@ -49,18 +49,18 @@ static int find_newcomers(stopper *self, uint64_t now_ns)
 static int poll_thread(stopper *self, thread *member, uint64_t now_ns)
 {
     proc_stat stat;
-    if (!proc_read_stat(member->tid, &stat) || strchr("ZX", stat.state))
+    if (!proc_read_stat(member->tid, &stat) || stat.ended)
         return family_remove(self->members, member, now_ns);
     memcpy(member->name, stat.name, sizeof member->name);
 
     process *owner = member->process;
-    if (stat.image != owner->image && stat.image != 0 && stat.state == 'R') {
+    if (stat.image != owner->image && stat.image != 0 && stat.running) {
         owner->image = stat.image;
         owner->loaded_ns = 0;
         if (family_exec(member) < 0)
             return -1;
     }
-    if (stat.state == 'R' && !member->seized)
+    if (stat.running && !member->seized)
         member->seized = tracee_seize(member->tid);
     return 0;
 }

@@ -38,7 +38,7 @@ static pid_t living_thread(pid_t pid)
     proc_stat stat;
     DIR *listing = proc_list_threads(pid);
     for (pid_t tid; (tid = proc_next(listing));)
-        if (!found && proc_read_stat(tid, &stat) && !strchr("ZX", stat.state))
+        if (!found && proc_read_stat(tid, &stat) && !stat.ended)
             found = tid;
     return found;
 }
@@ -61,9 +61,10 @@ static int start(sampler *self, pid_t pid, const sampler_settings *settings)
     self->root = (pid_t)proc_status(pid, "Tgid");
     pid_t tid = living_thread(self->root);
     if (!tid)
-        return tr_fail(ESRCH, "there is no running process %d", pid);
+        return tr_fail(ESRCH, "there is no running process %d; `pgrep NAME` finds a program's id",
+                       pid);
     if (self->root == getpid())
-        return tr_fail(EINVAL, "process %d is the sampler itself", pid);
+        return tr_fail(EINVAL, "process %d is the sampler itself; give the id of another", pid);
 
     unsigned rate = settings->rate ? settings->rate : DEFAULT_RATE;
     recording *out = self->members.recording = recording_new(settings->base, TR_SECOND / rate);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
@@ -28,22 +29,30 @@ typedef struct {
 
 struct spool {
     int fd;
-    char *path;
+    char *base;
     uint64_t size;
     spooled_lane *lanes;
     size_t lane_capacity;
 };
 
+static int fail(const spool *self, const char *verb)
+{
+    return tr_fail(errno, "cannot %s samples beside %s: %s; give -o another place", verb,
+                   self->base, strerror(errno));
+}
+
 static int create_file(spool *self, const char *base)
 {
-    self->path = tr_format("%s.samples.XXXXXX", base);
-    if (!self->path || tr_make_parents(self->path) < 0)
+    self->base = tr_copy(base);
+    char *path = self->base ? tr_format("%s.samples.XXXXXX", base) : NULL;
+    if (!path)
         return -1;
-    self->fd = mkostemp(self->path, O_CLOEXEC);
-    if (self->fd < 0)
-        return tr_fail_errno("cannot create a file for the samples beside %s", base);
-    unlink(self->path);
-    return 0;
+    self->fd = tr_make_parents(path) < 0 ? -1 : mkostemp(path, O_CLOEXEC);
+    int result = self->fd < 0 ? fail(self, "keep") : 0;
+    if (result == 0)
+        unlink(path);
+    free(path);
+    return result;
 }
 
 spool *spool_new(const char *base)
@@ -76,7 +85,7 @@ void spool_free(spool *self)
     if (self->fd >= 0)
         close(self->fd);
     free(self->lanes);
-    free(self->path);
+    free(self->base);
     free(self);
 }
 
@@ -88,7 +97,7 @@ static int flush(spool *self, spooled_lane *lane)
     if (tr_write_at(self->fd, &none, sizeof none, added.offset) < 0 ||
         tr_write_at(self->fd, lane->pending.data, added.size, added.offset + sizeof none) < 0 ||
         (lane->last.size && tr_write_at(self->fd, &added, sizeof added, lane->last.offset) < 0))
-        return tr_fail_errno("cannot write samples to %s", self->path);
+        return fail(self, "write");
     if (!lane->first.size)
         lane->first = added;
     lane->last = added;
@@ -165,7 +174,7 @@ static int read_runs(reader *self, const unsigned char *bytes, size_t size)
         while (stack->depth < depth)
             stack->sites[stack->depth++] = (uint32_t)tr_unpack(&in);
         if (in.failed)
-            return tr_fail(EIO, "the samples were damaged on the disk");
+            return tr_fail(EIO, "the samples were damaged on the disk; give -o another place");
         if (self->visit(self->context, &run) < 0)
             return -1;
     }
@@ -184,7 +193,7 @@ static int read_chunk(const spool *self, chunk_link *link, reader *in)
         tr_read_at(self->fd, link, sizeof *link, link->offset) == sizeof *link)
         result = read_runs(in, bytes, size);
     else
-        result = tr_fail_errno("cannot read the samples back from %s", self->path);
+        result = fail(self, "read back");
     free(bytes);
     return result;
 }

@@ -33,12 +33,12 @@ static int refuse(pid_t tid)
                        "the kernel refuses ptrace for process %d (%s), though "
                        "kernel.yama.ptrace_scope does not restrict it. A container's seccomp "
                        "profile may forbid it, and only root may trace a process that has changed "
-                       "its user or made itself undumpable",
+                       "its user or made itself undumpable. Try without --ptrace, or as root",
                        tid, strerror(code));
     return tr_fail(code,
                    "the kernel refuses ptrace for process %d (%s). The setting "
                    "kernel.yama.ptrace_scope decides: it is %ld; 0 allows all your processes, and "
-                   "1 those that `tracer run --sample --ptrace` starts",
+                   "1 those that `tracer run --sample --ptrace` starts. Or try without --ptrace",
                    tid, strerror(code), scope);
 }
 
