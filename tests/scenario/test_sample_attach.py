@@ -188,16 +188,24 @@ def test_job_control_works_on_both_sides_under_ptrace(busy):
             sampler.kill()
 
 
-def test_samples_that_the_kernel_drops_are_counted(busy):
+@pytest.mark.parametrize("later_samples", [True, False])
+def test_samples_that_the_kernel_drops_are_counted(busy, later_samples):
+    if int(os.uname().release.split(".")[0]) < 6:
+        pytest.skip("this kernel tells of a loss only with the same processor's next sample")
     with sampling("perf", busy) as sampler:
         sampler.send_signal(signal.SIGSTOP)
         let_run(busy, 0.6)
+        if not later_samples:
+            busy.send_signal(signal.SIGSTOP)
+            wait_until(lambda: status_of(busy, "State") == "T")
         sampler.send_signal(signal.SIGCONT)
-        let_run(busy, 0.2)
+        let_run(busy, 0.2 if later_samples else 0)
         sampler.terminate()
         assert sampler.wait() == 0
+        assert "samples lost" in sampler.stderr.read()
+        most = 1.3 * 997 * cpu_seconds(busy)
     result = report("trace")
-    assert result["lost_events"] > 0 and result["lost_events"] + result["samples"] > 600
+    assert result["lost_events"] > 0 and 450 < result["lost_events"] + result["samples"] < most
 
 
 def test_memory_does_not_grow_with_the_run(busy):

@@ -16,6 +16,9 @@
 
 enum { SMALLEST_RING = 1 << 18, LARGEST_RING = 1 << 23, ALL_RINGS = 1 << 27 };
 
+/* PERF_FORMAT_LOST, which came with Linux 6.0. */
+enum { READ_LOST = 1 << 4 };
+
 typedef struct {
     backend backend;
     family *members;
@@ -77,6 +80,10 @@ static int open_first_events(perf *self, const thread *first, int *events)
 {
     for (size_t cpu = 0; cpu < self->cpu_count; cpu++) {
         events[cpu] = open_event(self, first->tid, cpu);
+        if (events[cpu] < 0 && errno == EINVAL && self->wanted.read_format == READ_LOST) {
+            self->wanted.read_format = 0;
+            events[cpu] = open_event(self, first->tid, cpu);
+        }
         if (events[cpu] < 0 && errno == EACCES && !self->wanted.exclude_kernel) {
             /* At the usual setting, ordinary users may sample all but the kernel's time. */
             self->wanted.exclude_kernel = true;
@@ -195,9 +202,25 @@ static int collect(backend *base, uint64_t *due_ns)
     return result;
 }
 
+/* A ring tells of a loss only with its next record, which may never come. The events know. */
+static void count_untold_losses(const perf *self)
+{
+    uint64_t dropped = 0;
+    for (size_t i = 0; i < self->event_count; i++) {
+        struct {
+            uint64_t value, lost;
+        } counts;
+        if (read(self->events[i], &counts, sizeof counts) == sizeof counts)
+            dropped += counts.lost;
+    }
+    if (dropped > self->scratch.dropped)
+        self->members->recording->source.trace.run.lost_events += dropped - self->scratch.dropped;
+}
+
 static void leave(backend *base)
 {
     perf *self = (perf *)base;
+    count_untold_losses(self);
     for (size_t cpu = 0; self->rings && cpu < self->cpu_count; cpu++)
         ring_unmap(&self->rings[cpu]);
     for (size_t i = 0; i < self->event_count; i++)
@@ -217,6 +240,7 @@ backend *perf_backend(family *members, bool held)
     self->backend = (backend){collect, leave};
     self->members = members;
     self->wanted = perf_records_wanted(members->recording->source.trace.run.sample_period_ns);
+    self->wanted.read_format = READ_LOST;
     self->wanted.disabled = held;
     self->wanted.enable_on_exec = held;
     self->cpu_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);

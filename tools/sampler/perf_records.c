@@ -17,8 +17,8 @@ struct perf_event_attr perf_records_wanted(uint64_t period_ns)
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
                        PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = MACHINE_PERF_REGISTERS,
-        /* The most that a record can hold. The kernel stops at the stack's end, so a shallow stack
-         * costs no more for it. */
+        /* The most that a record can hold, which whole stacks need. The kernel stops at the stack's
+         * end, so a shallow stack costs no more for it. */
         .sample_stack_user = RING_RECORD_LIMIT - sizeof(uint64_t),
         .exclude_callchain_kernel = true,
         .exclude_hv = true,
@@ -179,8 +179,9 @@ static int on_exit_of(family *members, const task_record *record, uint64_t ns)
 }
 
 /* News of mappings may have gone with the samples. */
-static int on_lost(family *members, const lost_record *record)
+static int on_lost(family *members, const lost_record *record, perf_scratch *scratch)
 {
+    scratch->dropped += record->count;
     members->recording->source.trace.run.lost_events += record->count;
     for (thread *member = members->threads; member; member = member->next)
         if (member->tid == member->process->pid &&
@@ -221,7 +222,7 @@ int perf_record_apply(family *members, const struct perf_event_header *record, u
     case PERF_RECORD_EXIT:
         return on_exit_of(members, (const task_record *)record, ns);
     case PERF_RECORD_LOST:
-        return on_lost(members, (const lost_record *)record);
+        return on_lost(members, (const lost_record *)record, scratch);
     case PERF_RECORD_THROTTLE:
     case PERF_RECORD_UNTHROTTLE:
         on_throttle(members, (const throttle_record *)record);

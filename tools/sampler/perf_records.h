@@ -6,10 +6,11 @@
 #include "sampler/late_snapshot.h"
 #include "sampler/ring.h"
 
-/* Memory that serves one sample after another. Zeros will do; the owner frees the stack's sites. */
+/* What is kept from one record to the next. Zeros will do; the owner frees the stack's sites. */
 typedef struct {
     late_snapshot thread;
     call_stack stack;
+    uint64_t dropped; /* the records whose loss the rings have told of */
 } perf_scratch;
 
 /* An event that yields the records which the other two read. */
