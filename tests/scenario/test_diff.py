@@ -9,7 +9,7 @@ import _otf2
 import otf2
 import pytest
 
-from support import compile_c, report, run, tracer
+from support import built_with, compile_c, report, run, tracer, unavailable
 
 MS = 1_000_000
 WOBBLES = (1 / 1.02, 1 / 1.01, 1, 1.01, 1.02)  # their geometric mean is 1
@@ -198,6 +198,8 @@ def test_probes_that_the_run_never_waited_for_do_not_pass_for_a_slowdown():
 
 
 def test_samples_show_no_calls_and_a_marker_is_named_once():
+    if not built_with("jansson"):
+        unavailable("built without Jansson")
     profile = report(write_run(Path("run"), [Phase("[kernel]", 5, group="[kernel]")]))
     for row in profile["phases"] + profile["threads"]:
         row |= {"kind": "sampled", "calls": 0}

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from support import read_trace, report, tracer
+from support import built_with, read_trace, report, tracer, unavailable
 from support.script import script, waiting_script
 
 
 @pytest.mark.parametrize("output", ["otf2", "profile"])
 def test_the_trace_of_a_later_run_is_replaced_only_by_force(output):
+    if output == "profile" and not built_with("jansson"):
+        unavailable("built without Jansson")
     script("old( _exit", options="journal=local")
     script("new( )new", options=f"output={output}")
     said = tracer("recover", "local/out.journal", status=1).stderr

@@ -24,7 +24,7 @@ int report_rows(const report *r, tr_lane_kind kind);
 /* Names the phases that are mostly the cost of recording them, and says what to do. */
 int report_probe_advice(const report *r);
 
-/* ---- What the tree and the tables share ---- */
+/* ---- figure.c ---- */
 
 /* Ids from COLUMN_COUNTER up are those of summary->metrics. */
 enum {

@@ -1,0 +1,93 @@
+/* Reading a TRACE operand, as a timeline or as a summary. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/options.h"
+#include "cli.h"
+#include "input.h"
+#include "journal/journal.h"
+#include "otf/otf.h"
+#include "profile_file.h"
+#include "record/status.h"
+
+static int announce_journal(const char *path, tr_journal_facts *facts)
+{
+    if (tr_journal_probe(path, facts) < 0)
+        return -1;
+    if (facts->live)
+        cli_say("reading the live journal %s, of process %" PRIu32, path, facts->identity.pid);
+    else if (facts->foreign)
+        cli_say("reading the journal %s, of a run on %s that crashed or is still going", path,
+                facts->identity.host);
+    else
+        cli_say("reading the journal %s, of a run that crashed or did not finish", path);
+    return 0;
+}
+
+static tr_source *with_progress(tr_source *source)
+{
+    if (source)
+        source->progress = cli_progress;
+    return source;
+}
+
+tr_source *input_source(const char *name)
+{
+    input_kind kind;
+    tr_journal_facts facts;
+    tr_source *source = NULL;
+    char *path = input_find_timeline(name, &kind);
+    if (!path)
+        return NULL;
+    if (kind == INPUT_ARCHIVE)
+        source = tr_otf2_source(path);
+    else if (announce_journal(path, &facts) == 0)
+        source = tr_journal_source(path);
+    free(path);
+    return with_progress(source);
+}
+
+static tr_summary *summarize(tr_source *source)
+{
+    tr_summary *summary = source ? tr_summarize_source(with_progress(source)) : NULL;
+    tr_source_free(source);
+    return summary;
+}
+
+static tr_summary *summarize_journal(const char *path)
+{
+    tr_journal_facts facts;
+    if (announce_journal(path, &facts) < 0)
+        return NULL;
+    if (facts.identity.outputs & TR_OUTPUT_TIMELINE)
+        return summarize(tr_journal_source(path));
+
+    tr_status *status = tr_status_read(path);
+    if (!status)
+        return NULL;
+    tr_summary *summary = status->summary;
+    status->summary = NULL;
+    tr_status_free(status);
+    return summary;
+}
+
+tr_summary *input_summary(const char *name)
+{
+    input_kind kind;
+    char *path = input_find(name, &kind);
+    if (!path)
+        return NULL;
+    tr_summary *summary = kind == INPUT_ARCHIVE   ? summarize(tr_otf2_source(path))
+                          : kind == INPUT_JOURNAL ? summarize_journal(path)
+                                                  : profile_file_read(path);
+    if (summary)
+        input_warn(path, &summary->run);
+    free(path);
+    return summary;
+}
+
+void input_warn(const char *name, const tr_run *run)
+{
+    if (run->damaged_parts > 0)
+        cli_say("warning: %s is damaged, and only what could be read is used", name);
+}

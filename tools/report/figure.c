@@ -1,0 +1,51 @@
+/* What the tree and the tables share: the figure in each column, and the last line. */
+#include "report/report.h"
+
+static cell amount_of(const tr_figures *figures, size_t metric)
+{
+    for (size_t i = 0; i < figures->amount_count; i++)
+        if (figures->amounts[i].metric == metric)
+            return cell_amount(figures->amounts[i].amount);
+    return cell_of("-");
+}
+
+cell report_figure(const report *r, const tr_row *row, size_t column_id)
+{
+    const tr_figures *is = &row->figures;
+    uint64_t whole = r->summary->busy_ns[row->kind];
+    switch (column_id) {
+    case COLUMN_CALLS:
+        return cell_count(is->calls);
+    case COLUMN_SAMPLES:
+        return cell_count(tr_summary_samples(r->summary, is->total_ns));
+    case COLUMN_TOTAL:
+        return cell_duration(is->total_ns);
+    case COLUMN_SELF:
+        return cell_duration(is->self_ns);
+    case COLUMN_SHARE:
+        return cell_percent(tr_share(is->total_ns, whole));
+    case COLUMN_SELF_SHARE:
+        return cell_percent(tr_share(is->self_ns, whole));
+    case COLUMN_BAR:
+        return cell_bar(&r->screen, tr_share(is->total_ns, whole));
+    case COLUMN_GC:
+        return is->gc_ns ? cell_duration(is->gc_ns) : cell_of("-");
+    case COLUMN_MIN:
+        return cell_duration(row->min_ns);
+    case COLUMN_MEDIAN:
+        return cell_duration(row->median_ns);
+    case COLUMN_P99:
+        return cell_duration(row->p99_ns);
+    case COLUMN_MAX:
+        return cell_duration(row->max_ns);
+    default:
+        return amount_of(is, column_id - COLUMN_COUNTER);
+    }
+}
+
+void report_left_out(const report *r, size_t count)
+{
+    if (count > 0)
+        screen_say(&r->screen, INK_FAINT, "", "(%s more; --threshold 0 shows all)",
+                   cell_count(count).text);
+}
