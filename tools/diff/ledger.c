@@ -102,7 +102,8 @@ static entry whole_entry(const tr_summary *run)
 {
     entry whole = {.total_ns = tr_summary_duration(run), .probes = tr_summary_most_slices(run)};
     tr_figures longest = {0};
-    for (const tr_row *thread = run->threads; thread < run->threads + run->thread_count; thread++) {
+    for (size_t i = 0; i < run->thread_count; i++) {
+        const tr_row *thread = &run->threads[i];
         if (thread->kind != TR_LANE_THREAD)
             continue;
         whole.calls += thread->figures.calls;
