@@ -109,6 +109,15 @@ int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
+int tr_close_after(int result, int fd)
+{
+    int code = errno;
+    if (close(fd) < 0 && result == 0)
+        return -1;
+    errno = code;
+    return result;
+}
+
 /* Returns a descriptor of an empty, locked file, or -1. A name that nobody has locked was left by a
  * writer that died, and is taken over. */
 static int claim_staged(tr_outfile *file, unsigned attempt)

@@ -11,6 +11,10 @@
 void *tr_os_pages(size_t size);
 void tr_os_release(void *pages, size_t size);
 
+/* As tr_os_pages, but in huge pages where the system has them, which take fewer faults. */
+enum { TR_HUGE_PAGE = 2 << 20 };
+void *tr_os_huge_pages(size_t size);
+
 /* Tells a leak checker in the host, if there is one, whether to look in such pages for pointers. */
 void tr_os_show_pages(const void *pages, size_t size, bool shown);
 
@@ -23,6 +27,9 @@ void tr_os_detach(void *pages, size_t size);
 /* Gives a stretch of a file its disk blocks, so that a store through a mapping cannot fault.
  * Sets only errno. */
 int tr_os_allocate(int fd, uint64_t offset, uint64_t size);
+
+/* Says that a stretch of a file is about to be written, which some filesystems then do faster. */
+void tr_os_expect_write(int fd, uint64_t offset, uint64_t size);
 
 /* Locks one byte of a file until every descriptor and mapping made from this open is gone.
  * Gives false only if another holds it: where the filesystem has no locks, all may go ahead. */

@@ -18,6 +18,16 @@ void tr_os_show_pages(const void *pages, size_t size, bool shown)
     (void)pages, (void)size, (void)shown; /* the system's `leaks` looks in every mapping */
 }
 
+void *tr_os_huge_pages(size_t size)
+{
+    return tr_os_pages(size);
+}
+
+void tr_os_expect_write(int fd, uint64_t offset, uint64_t size)
+{
+    (void)fd, (void)offset, (void)size;
+}
+
 int tr_os_allocate(int fd, uint64_t offset, uint64_t size)
 {
     struct stat status;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -44,6 +45,24 @@ void tr_os_show_pages(const void *pages, size_t size, bool shown)
 {
     if (__lsan_register_root_region && __lsan_unregister_root_region)
         (shown ? __lsan_register_root_region : __lsan_unregister_root_region)(pages, size);
+}
+
+void *tr_os_huge_pages(size_t size)
+{
+    char *mapping = tr_os_pages(size + TR_HUGE_PAGE);
+    if (!mapping)
+        return NULL;
+    size_t before = -(uintptr_t)mapping % TR_HUGE_PAGE;
+    if (before > 0)
+        munmap(mapping, before);
+    munmap(mapping + before + size, TR_HUGE_PAGE - before);
+    madvise(mapping + before, size, MADV_HUGEPAGE);
+    return mapping + before;
+}
+
+void tr_os_expect_write(int fd, uint64_t offset, uint64_t size)
+{
+    fallocate(fd, 0, (off_t)offset, (off_t)size);
 }
 
 int tr_os_allocate(int fd, uint64_t offset, uint64_t size)

@@ -66,7 +66,7 @@ static int copy_pool_block(tr_reader *reader, const tr_block *block)
 
 static int index_log_block(tr_reader *reader, const tr_block *block, uint64_t from)
 {
-    tr_chunk *head = reader->buffer;
+    tr_logged_chunk *head = reader->buffer;
     uint64_t end = tr_reader_block_end(reader, block);
     for (uint64_t at = TR_MAX(from, block->offset + sizeof *block); at < end;
          at += tr_record_span(head->record.size)) {
@@ -77,7 +77,7 @@ static int index_log_block(tr_reader *reader, const tr_block *block, uint64_t fr
             break;
         if (head->record.kind == TR_RECORD_OPENING)
             continue;
-        if (head->record.kind != TR_RECORD_CHUNK || size < sizeof *head || size > TR_MAX_CHUNK)
+        if (head->record.kind != TR_RECORD_CHUNK || size < sizeof *head || size > TR_MAX_LOGGED)
             break;
         if (add_piece(reader, (tr_piece){head->lane, (uint32_t)size, head->sequence, at, NULL}) < 0)
             return -1;

@@ -59,7 +59,7 @@ static int store(tr_definition_writer *writer, tr_journal *journal, tr_record_ki
     for (int i = 0; i < MAX_TEXTS && def.texts[i]; i++)
         next = stpcpy(next, def.texts[i]) + 1;
     record->size = (uint32_t)size;
-    record->crc = tr_crc(0, record + 1, size);
+    record->crc = tr_record_crc(record);
     __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE); /* a reader takes it from here on */
     writer->used += tr_record_span(size);
     return 0;

@@ -8,8 +8,9 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <zlib.h>
 
-#include "base/crc.h"
+#include "journal/squeeze.h"
 
 #define TR_JOURNAL_MAGIC "\x89TRJ\r\n\x1a\n"
 
@@ -85,7 +86,7 @@ typedef enum {
     TR_RECORD_METRIC,    /* a tr_definition (kind), then name and unit */
     TR_RECORD_KEY,       /* a tr_definition, then the key */
     TR_RECORD_LANE,      /* a tr_definition (kind, thread), then the name; a repeat renames */
-    TR_RECORD_CHUNK,     /* the rest of a tr_chunk, and its words in use */
+    TR_RECORD_CHUNK,     /* the rest of a tr_logged_chunk */
     TR_RECORD_OPENING,   /* first in each block of a ring: how each lane stands there */
     TR_RECORD_CHECKPOINT,
 } tr_record_kind;
@@ -109,19 +110,33 @@ typedef struct {
 
 typedef enum { TR_CHUNK_FREE, TR_CHUNK_OPEN, TR_CHUNK_FULL } tr_chunk_state;
 
-/* A stretch of one lane's events. It lies in the pool just as it will in the log. */
+/* A stretch of one lane's events, in the pool. */
 typedef struct {
-    tr_record record;
     _Atomic uint32_t state;
     uint32_t lane;
     uint64_t sequence;     /* on its lane, from 0 */
-    uint64_t rate;         /* as in the header, when the chunk was logged */
     _Atomic uint32_t used; /* raised only once the words under it are whole */
-    uint32_t unused[5];
+    uint32_t unused[11];
     uint64_t words[];
 } tr_chunk;
 
-enum { TR_MAX_CHUNK = 256 << 10, TR_MAX_NOTE = 128 << 10 };
+/* The same in the log, once it is full. */
+typedef struct {
+    tr_record record;
+    uint32_t lane;
+    uint32_t count; /* of words */
+    uint64_t sequence;
+    uint64_t rate; /* as in the header, when the chunk was logged */
+    unsigned char squeezed[];
+} tr_logged_chunk;
+
+/* In bytes, but for the count of words. */
+enum {
+    TR_MAX_CHUNK = 256 << 10,
+    TR_MAX_WORDS = TR_MAX_CHUNK / 8,
+    TR_MAX_LOGGED = sizeof(tr_logged_chunk) + TR_SQUEEZE_ROOM(TR_MAX_WORDS),
+    TR_MAX_NOTE = 128 << 10,
+};
 
 /* An event's first word is: ticks since the last anchor (32 bits), an id (28), its kind (4). */
 typedef enum {
@@ -140,6 +155,16 @@ enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 3 };
 static inline uint64_t tr_word(uint64_t ticks, uint32_t id, tr_word_kind kind)
 {
     return ticks << 32 | id << TR_KIND_BITS | kind;
+}
+
+static inline uint32_t tr_crc(uint32_t start, const void *bytes, size_t size)
+{
+    return size ? (uint32_t)crc32_z(start, bytes, size) : start;
+}
+
+static inline uint32_t tr_record_crc(const tr_record *record)
+{
+    return tr_crc(record->serial, record + 1, record->size);
 }
 
 static inline uint32_t tr_identity_crc(const tr_identity *identity)
@@ -161,5 +186,6 @@ static inline uint64_t tr_record_span(uint64_t size)
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the journal is mapped as it is stored");
 _Static_assert(sizeof(tr_identity) == 8512 && offsetof(tr_header, meter) == 8704, "format 1");
 _Static_assert(sizeof(tr_block) == 64 && sizeof(tr_chunk) == 64, "format 1");
+_Static_assert(sizeof(tr_logged_chunk) == 40, "format 1");
 
 #endif

@@ -8,12 +8,13 @@
 enum {
     OPENING_ROOM = 16 << 10,
     MIN_RING_BLOCKS = 3,
-    CHECKPOINT_EVERY = 16 << 20, /* bytes of log, which a live reader must replay at most */
+    CHECKPOINT_EVERY = 16 << 20, /* bytes of words, which a live reader must replay at most */
 };
 
 void tr_log_free(tr_log *log)
 {
     free(log->blocks);
+    free(log->ready);
     *log = (tr_log){0};
 }
 
@@ -23,14 +24,26 @@ static const tr_block *current(const tr_log *log)
     return log->count ? &log->blocks[log->count - 1] : &none;
 }
 
-static size_t chunk_size(const tr_events *events)
+int tr_log_prepare(tr_log *log, const tr_events *events)
 {
-    return sizeof(tr_chunk) + events->count * sizeof *events->words;
+    if (!log->ready && !(log->ready = tr_alloc(TR_MAX_LOGGED, 1)))
+        return -1;
+    size_t size =
+        sizeof *log->ready + tr_squeeze(log->ready->squeezed, events->words, events->count);
+    *log->ready = (tr_logged_chunk){
+        .record = {.kind = TR_RECORD_CHUNK, .size = (uint32_t)(size - sizeof(tr_record))},
+        .lane = events->lane,
+        .count = events->count,
+        .sequence = events->sequence,
+        .rate = events->rate,
+    };
+    return 0;
 }
 
-bool tr_log_fits(const tr_log *log, const tr_events *events)
+bool tr_log_fits(const tr_log *log)
 {
-    return log->next + chunk_size(events) <= current(log)->offset + current(log)->size;
+    const tr_block *block = current(log);
+    return log->next + tr_record_span(log->ready->record.size) <= block->offset + block->size;
 }
 
 /* A ring lets go an eighth of itself at a time. A log that only grows has ever larger blocks, so
@@ -94,7 +107,7 @@ static int find_block(tr_log *log, uint64_t needed, tr_block *block)
         return tr_journal_write(log->journal, block, sizeof *block, block->offset);
     }
     block->kind = TR_BLOCK_LOG;
-    block->size = TR_MAX(next_block_size(log), 2 * needed - TR_MAX_CHUNK);
+    block->size = TR_MAX(next_block_size(log), 2 * needed - TR_MAX_LOGGED);
     return tr_journal_add_block(log->journal, block);
 }
 
@@ -103,7 +116,7 @@ int tr_log_turn(tr_log *log, const tr_packer *opening)
     tr_block block;
     uint64_t opening_span = log->ring_size ? tr_record_span(opening->size) : 0;
     if (TR_RESERVE(log->blocks, log->capacity, log->count + 1) < 0 ||
-        find_block(log, sizeof block + opening_span + TR_MAX_CHUNK, &block) < 0)
+        find_block(log, sizeof block + opening_span + TR_MAX_LOGGED, &block) < 0)
         return -1;
     log->blocks[log->count++] = block;
     log->next = block.offset + sizeof block + opening_span;
@@ -113,18 +126,15 @@ int tr_log_turn(tr_log *log, const tr_packer *opening)
     return write_record(log, record, NULL, opening, block.offset + sizeof block);
 }
 
-int tr_log_append(tr_log *log, tr_chunk *chunk, const tr_events *events)
+int tr_log_append(tr_log *log)
 {
-    size_t size = chunk_size(events);
-    tr_record record = {TR_RECORD_CHUNK, (uint32_t)(size - sizeof record), 0,
-                        (uint32_t)current(log)->detail};
-    chunk->rate = events->rate;
-    record.crc = tr_crc(record.serial, (char *)chunk + sizeof record, record.size);
-    chunk->record = record;
-    if (tr_journal_write(log->journal, chunk, size, log->next) < 0)
+    tr_record *record = &log->ready->record;
+    record->serial = (uint32_t)current(log)->detail;
+    record->crc = tr_record_crc(record);
+    if (tr_journal_write(log->journal, record, sizeof *record + record->size, log->next) < 0)
         return -1;
-    log->next += size;
-    log->since_checkpoint += size;
+    log->next += tr_record_span(record->size);
+    log->since_checkpoint += log->ready->count * sizeof(uint64_t);
     log->journal->header->logged++;
     return 0;
 }

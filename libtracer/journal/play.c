@@ -24,28 +24,28 @@ static int load_definitions(tr_reader *reader, tr_trace *trace)
     return TR_MIN(result, 0);
 }
 
+static tr_events pooled_events(const tr_reader *reader, const tr_chunk *chunk)
+{
+    return (tr_events){chunk->lane,  chunk->sequence, reader->header.rate,
+                       chunk->words, chunk->used,     chunk->state == TR_CHUNK_FULL};
+}
+
 /* Gives 1 if the log's copy is damaged or half written. */
 static int load_piece(tr_reader *reader, const tr_piece *piece, tr_events *events)
 {
-    const tr_chunk *chunk = piece->copy ? piece->copy : reader->buffer;
-    if (!piece->copy) {
-        if (tr_reader_read(reader, reader->log_fd, reader->buffer, piece->size, piece->offset) < 0)
-            return -1;
-        uint32_t crc = tr_crc(chunk->record.serial, (const char *)chunk + sizeof chunk->record,
-                              piece->size - sizeof chunk->record);
-        if (crc != chunk->record.crc || chunk->lane != piece->lane ||
-            chunk->sequence != piece->sequence)
-            return 1;
+    if (piece->copy) {
+        *events = pooled_events(reader, piece->copy);
+        return 0;
     }
-    *events = (tr_events){
-        .lane = piece->lane,
-        .sequence = piece->sequence,
-        .rate = piece->copy ? reader->header.rate : chunk->rate,
-        .words = chunk->words,
-        .count = (uint32_t)((piece->size - sizeof *chunk) / sizeof *chunk->words),
-        .full = chunk->state == TR_CHUNK_FULL,
-    };
-    return 0;
+    const tr_logged_chunk *chunk = reader->buffer;
+    if (tr_reader_read(reader, reader->log_fd, reader->buffer, piece->size, piece->offset) < 0)
+        return -1;
+    *events =
+        (tr_events){chunk->lane, chunk->sequence, chunk->rate, reader->words, chunk->count, true};
+    return chunk->record.size != piece->size - sizeof chunk->record ||
+           chunk->record.crc != tr_record_crc(&chunk->record) || chunk->lane != piece->lane ||
+           chunk->sequence != piece->sequence || chunk->count > TR_MAX_WORDS ||
+           !tr_unsqueeze(reader->words, chunk->count, chunk->squeezed, piece->size - sizeof *chunk);
 }
 
 static int ignore_events(tr_sink *sink, const tr_event *events, size_t count)
@@ -55,17 +55,18 @@ static int ignore_events(tr_sink *sink, const tr_event *events, size_t count)
 }
 
 /* A run that did not finish lasted until its last sign of life, which may be an event. */
-static uint64_t find_end(tr_reader *reader, const tr_trace *trace)
+static uint64_t find_end(const tr_reader *reader, const tr_trace *trace)
 {
     const tr_header *header = &reader->header;
     if (header->finished_ns)
         return header->finished_ns;
     uint64_t end = TR_MAX(header->alive_ns, reader->read_ns);
     for (size_t i = 0; i < reader->piece_count; i++) {
-        tr_events events;
+        if (!reader->pieces[i].copy)
+            continue;
+        tr_events events = pooled_events(reader, reader->pieces[i].copy);
         tr_position position = {0};
-        if (reader->pieces[i].copy && load_piece(reader, &reader->pieces[i], &events) == 0)
-            tr_decode(&events, &position, trace, &(tr_sink){.events = ignore_events});
+        tr_decode(&events, &position, trace, &(tr_sink){.events = ignore_events});
         end = TR_MAX(end, position.last_ns);
     }
     return end;

@@ -14,8 +14,9 @@
 static int start(tr_reader *reader, const char *path, int fd)
 {
     reader->path = tr_copy(path);
-    reader->buffer = tr_arena_alloc(&reader->arena, TR_MAX_CHUNK);
-    if (!reader->path || !reader->buffer)
+    reader->buffer = tr_arena_alloc(&reader->arena, tr_record_span(TR_MAX_LOGGED));
+    reader->words = tr_arena_alloc(&reader->arena, TR_MAX_WORDS * sizeof *reader->words);
+    if (!reader->path || !reader->buffer || !reader->words)
         return -1;
     reader->fd = reader->log_fd =
         fd < 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : fcntl(fd, F_DUPFD_CLOEXEC, 3);

@@ -34,7 +34,8 @@ typedef struct {
     tr_piece *pieces; /* by lane, then sequence */
     size_t piece_count, piece_capacity, pieces_played;
     tr_block oldest; /* of the log's blocks that the pieces come from */
-    tr_chunk *buffer;
+    void *buffer;    /* of TR_MAX_LOGGED bytes */
+    uint64_t *words; /* of the last piece that was read from the log */
     tr_arena arena;
 } tr_reader;
 

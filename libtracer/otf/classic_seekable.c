@@ -4,12 +4,10 @@
  * blank lines, which the reader skips on its way to the first timestamp. */
 #include "otf/classic_seekable.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "otf/stage.h"
@@ -42,16 +40,6 @@ static int copy_with_opening(int from, int to)
     return (int)size;
 }
 
-/* Closes `fd`. An earlier failure keeps its errno. */
-static int close_after(int result, int fd)
-{
-    int code = errno;
-    if (close(fd) < 0 && result == 0)
-        return -1;
-    errno = code;
-    return result;
-}
-
 int tr_otf_make_seekable(int folder, const char *name)
 {
     struct stat status;
@@ -63,6 +51,7 @@ int tr_otf_make_seekable(int folder, const char *name)
     if (from < 0)
         return -1;
     int to = openat(folder, COPY, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int result = close_after(to < 0 ? -1 : close_after(copy_with_opening(from, to), to), from);
+    int result =
+        tr_close_after(to < 0 ? -1 : tr_close_after(copy_with_opening(from, to), to), from);
     return result < 0 ? -1 : renameat(folder, COPY, folder, name);
 }

@@ -1,14 +1,12 @@
 /* The OTF2 writer. One file is open at a time, so memory does not follow the number of lanes. */
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/os.h"
 #include "otf/clip.h"
 #include "otf/otf.h"
-#include "otf/otf2_chunk.h"
 #include "otf/otf2_define.h"
+#include "otf/otf2_encoder.h"
 #include "otf/otf2_files.h"
 #include "otf/otf2_schema.h"
 #include "otf/totals.h"
@@ -17,62 +15,37 @@ typedef struct {
     tr_sink sink;
     char *base;
     tr_stage stage;
-    tr_otf2_chunk chunk;
-    OTF2_Archive *archive;
+    tr_otf2_archive archive; /* for all but the events */
+    tr_otf2_encoder encoder;
     OTF2_AttributeList *attributes;
-    OTF2_EvtWriter *writer; /* of the current lane */
     uint32_t lane;
     tr_totals totals;
     tr_otf2_contents contents;
     size_t counts_capacity;
 } otf2_sink;
 
-static int verdict(const otf2_sink *self, const tr_watch *watch)
+/* Ends the watch, and fails if that heard an error or if `result` is one. */
+static int verdict(const otf2_sink *self, const tr_watch *watch, int result)
 {
-    return tr_watch_verdict(watch, "write", self->base);
-}
-
-/* Left to make up an id, libotf2 calls gethostid, which may wait seconds for a name server. */
-static void set_trace_id(const otf2_sink *self)
-{
-#ifdef HAVE_OTF2_ARCHIVE_SET_TRACE_ID
-    extern OTF2_ErrorCode otf2_archive_set_trace_id(OTF2_Archive *, uint64_t);
-    uint64_t place = tr_hash(tr_hash((uint32_t)getpid(), tr_os_host().text), self->base);
-    otf2_archive_set_trace_id(self->archive, (place << 32 ^ tr_clock_ns()) | 1);
-#else
-    (void)self;
-#endif
-}
-
-static void open_archive(otf2_sink *self, tr_watch *watch)
-{
-    self->archive =
-        OTF2_Archive_Open(self->stage.path, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
-                          OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    if (!tr_watch_got(watch, self->archive))
-        return;
-
-    /* Closing the archive, even to give it up, needs all three of these. */
-    set_trace_id(self);
-    tr_otf2_chunk_attach(&self->chunk, self->archive, watch);
-    if (tr_watch_ok(watch, OTF2_Archive_SetSerialCollectiveCallbacks(self->archive)))
-        tr_watch_ok(watch, OTF2_Archive_OpenEvtFiles(self->archive));
+    return tr_watch_verdict(watch, "write", self->base) < 0 ? -1 : result;
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)
 {
     otf2_sink *self = (otf2_sink *)sink;
     self->contents.trace = trace;
-    if (tr_stage_open(&self->stage, self->base, TR_OTF2_STAGE) < 0 ||
-        tr_otf2_chunk_map(&self->chunk) < 0)
+    if (tr_stage_open(&self->stage, self->base, TR_OTF2_STAGE) < 0)
         return -1;
+    self->archive.buffer = tr_os_pages(TR_OTF2_CHUNK);
+    if (!self->archive.buffer)
+        return tr_fail_memory();
 
     tr_watch watch;
     tr_watch_begin(&watch);
     self->attributes = OTF2_AttributeList_New();
     if (tr_watch_got(&watch, self->attributes))
-        open_archive(self, &watch);
-    return verdict(self, &watch);
+        tr_otf2_archive_open(&self->archive, self->stage.path, &watch);
+    return verdict(self, &watch, watch.error ? 0 : tr_otf2_encoder_open(&self->encoder, &watch));
 }
 
 static int begin_lane(tr_sink *sink, uint32_t lane)
@@ -85,15 +58,22 @@ static int begin_lane(tr_sink *sink, uint32_t lane)
 
     tr_watch watch;
     tr_watch_begin(&watch);
-    self->writer = OTF2_Archive_GetEvtWriter(self->archive, lane);
-    tr_watch_got(&watch, self->writer);
-    return verdict(self, &watch);
+    return verdict(self, &watch, tr_otf2_encoder_begin(&self->encoder, lane, &watch));
+}
+
+static int end_lane(tr_sink *sink)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    tr_watch watch;
+    tr_watch_begin(&watch);
+    return verdict(self, &watch, tr_otf2_encoder_end(&self->encoder, &watch));
 }
 
 static OTF2_ErrorCode write_metric(otf2_sink *self, const tr_event *event, OTF2_Type type,
                                    OTF2_MetricValue value)
 {
-    return OTF2_EvtWriter_Metric(self->writer, NULL, event->ns, event->id, 1, &type, &value);
+    return OTF2_EvtWriter_Metric(self->encoder.writer, NULL, event->ns, event->id, 1, &type,
+                                 &value);
 }
 
 /* All but plain begins and ends. Errors of libotf2 are left in the watch; the others give -1. */
@@ -104,7 +84,8 @@ static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
         self->contents.resumed = true;
         result = OTF2_AttributeList_AddUint8(self->attributes, TR_OTF2_RESUMED_ATTRIBUTE, 1);
         if (result == OTF2_SUCCESS)
-            result = OTF2_EvtWriter_Enter(self->writer, self->attributes, event->ns, event->id);
+            result =
+                OTF2_EvtWriter_Enter(self->encoder.writer, self->attributes, event->ns, event->id);
     } else if (event->kind == TR_ADD) {
         uint64_t *total = tr_total(&self->totals, event->id);
         if (!total)
@@ -119,7 +100,8 @@ static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
         OTF2_StringRef text;
         if (tr_note_spool_add(&self->contents.notes, event->text, &text) < 0)
             return -1;
-        result = OTF2_EvtWriter_ParameterString(self->writer, NULL, event->ns, event->id, text);
+        result =
+            OTF2_EvtWriter_ParameterString(self->encoder.writer, NULL, event->ns, event->id, text);
     }
     tr_watch_ok(watch, result);
     return 0;
@@ -127,7 +109,7 @@ static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
 
 static int write_events(otf2_sink *self, const tr_event *events, size_t count, tr_watch *watch)
 {
-    OTF2_EvtWriter *writer = self->writer;
+    OTF2_EvtWriter *writer = self->encoder.writer;
     OTF2_ErrorCode result = OTF2_SUCCESS;
     for (const tr_event *event = events; event < events + count && !result; event++) {
         if (event->kind == TR_BEGIN)
@@ -154,18 +136,9 @@ static int take_events(tr_sink *sink, const tr_event *events, size_t count)
 
     tr_watch watch;
     tr_watch_begin(&watch);
-    int result = write_events(self, events, count, &watch);
-    return verdict(self, &watch) < 0 ? -1 : result;
-}
-
-static int end_lane(tr_sink *sink)
-{
-    otf2_sink *self = (otf2_sink *)sink;
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    tr_watch_ok(&watch, OTF2_Archive_CloseEvtWriter(self->archive, self->writer));
-    self->writer = NULL;
-    return verdict(self, &watch);
+    if (verdict(self, &watch, write_events(self, events, count, &watch)) < 0)
+        return -1;
+    return self->encoder.failed ? end_lane(sink) : 0;
 }
 
 /* Readers want an event file for every location, played or not. */
@@ -184,30 +157,30 @@ static int write_idle_locations(otf2_sink *self)
 /* They want a file of local definitions too, though ours are all empty. */
 static bool write_local_definitions(otf2_sink *self, tr_watch *watch)
 {
-    if (!tr_watch_ok(watch, OTF2_Archive_OpenDefFiles(self->archive)))
+    if (!tr_watch_ok(watch, OTF2_Archive_OpenDefFiles(self->archive.handle)))
         return false;
     for (uint32_t id = 0; id < tr_otf2_location_count(self->contents.trace); id++) {
-        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(self->archive, id);
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(self->archive.handle, id);
         if (!tr_watch_got(watch, writer) ||
-            !tr_watch_ok(watch, OTF2_Archive_CloseDefWriter(self->archive, writer)))
+            !tr_watch_ok(watch, OTF2_Archive_CloseDefWriter(self->archive.handle, writer)))
             return false;
     }
-    return tr_watch_ok(watch, OTF2_Archive_CloseDefFiles(self->archive));
+    return tr_watch_ok(watch, OTF2_Archive_CloseDefFiles(self->archive.handle));
 }
 
 static int write_definitions(otf2_sink *self, tr_watch *watch)
 {
     bool small = tr_otf2_definitions_size(&self->contents) < OTF2_CHUNK_SIZE_MIN;
     uint64_t chunk_size = small ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_CHUNK;
-    if (!tr_watch_ok(watch, OTF2_Archive_SetDefChunkSize(self->archive, chunk_size)) ||
+    if (!tr_watch_ok(watch, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)) ||
         !write_local_definitions(self, watch))
         return 0;
-    OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(self->archive);
+    OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(self->archive.handle);
     if (!tr_watch_got(watch, writer))
         return 0;
     int result = tr_otf2_define(writer, &self->contents, watch);
-    self->chunk.discard = result < 0 || watch->error;
-    tr_watch_ok(watch, OTF2_Archive_CloseGlobalDefWriter(self->archive, writer));
+    self->archive.discard = result < 0 || watch->error;
+    tr_watch_ok(watch, OTF2_Archive_CloseGlobalDefWriter(self->archive.handle, writer));
     return result;
 }
 
@@ -223,15 +196,15 @@ static void set_label(OTF2_Archive *archive, OTF2_ErrorCode (*set)(OTF2_Archive 
 static void write_anchor(otf2_sink *self, tr_watch *watch)
 {
     const tr_trace *trace = self->contents.trace;
-    set_label(self->archive, OTF2_Archive_SetCreator, "libtracer " PACKAGE_VERSION, watch);
+    OTF2_Archive *handle = self->archive.handle;
+    set_label(handle, OTF2_Archive_SetCreator, "libtracer " PACKAGE_VERSION, watch);
     if (trace->processes.count > 0) {
-        set_label(self->archive, OTF2_Archive_SetDescription, tr_trace_command(trace), watch);
-        set_label(self->archive, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
+        set_label(handle, OTF2_Archive_SetDescription, tr_trace_command(trace), watch);
+        set_label(handle, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
     }
     tr_otf2_properties properties = {trace->run, self->contents.notes.count};
-    tr_otf2_write_properties(self->archive, &properties, watch);
-    tr_watch_ok(watch, OTF2_Archive_Close(self->archive));
-    self->archive = NULL;
+    tr_otf2_write_properties(handle, &properties, watch);
+    tr_otf2_archive_close(&self->archive, watch);
 }
 
 static int finish(tr_sink *sink)
@@ -242,11 +215,10 @@ static int finish(tr_sink *sink)
 
     tr_watch watch;
     tr_watch_begin(&watch);
-    tr_watch_ok(&watch, OTF2_Archive_CloseEvtFiles(self->archive));
     int result = write_definitions(self, &watch);
     if (result == 0 && !watch.error)
         write_anchor(self, &watch);
-    if (verdict(self, &watch) < 0 || result < 0 || tr_otf2_install(&self->stage, self->base) < 0)
+    if (verdict(self, &watch, result) < 0 || tr_otf2_install(&self->stage, self->base) < 0)
         return -1;
     tr_stage_close(&self->stage);
     return 0;
@@ -257,18 +229,16 @@ static void destroy(tr_sink *sink)
     otf2_sink *self = (otf2_sink *)sink;
     tr_watch watch;
     tr_watch_begin(&watch);
-    self->chunk.discard = true;
-    if (self->writer)
-        OTF2_Archive_CloseEvtWriter(self->archive, self->writer);
-    if (self->archive)
-        OTF2_Archive_Close(self->archive);
+    tr_otf2_encoder_close(&self->encoder, &watch);
+    self->archive.discard = true;
+    tr_otf2_archive_close(&self->archive, &watch);
     if (self->attributes)
         OTF2_AttributeList_Delete(self->attributes);
     tr_watch_end(&watch);
 
     tr_note_spool_free(&self->contents.notes);
     tr_stage_close(&self->stage);
-    tr_otf2_chunk_unmap(&self->chunk);
+    tr_os_release(self->archive.buffer, TR_OTF2_CHUNK);
     free(self->contents.event_counts);
     free(self->totals.rows);
     free(self->base);
@@ -286,8 +256,8 @@ tr_sink *tr_otf2_sink(const char *base)
         return NULL;
     }
     self->sink = (tr_sink){start, begin_lane, take_events, end_lane, finish, destroy};
-    self->base = copy;
+    self->encoder.base = self->base = copy;
     self->contents.first_ns = UINT64_MAX;
-    self->contents.notes.stage = &self->stage;
+    self->encoder.stage = self->contents.notes.stage = &self->stage;
     return &self->sink;
 }

@@ -10,7 +10,7 @@
 #include "record/unrecorded.h"
 
 /* Without a timeline, the log need only hold what came after the last checkpoint. */
-enum { PROFILE_RING = 4 << 20 };
+enum { PROFILE_RING = 2 << 20 };
 
 typedef struct {
     tracer_t *tracer;
@@ -74,9 +74,9 @@ static int checkpoint(writer *w, bool forced)
     return result;
 }
 
-static int make_room(writer *w, const tr_events *events)
+static int make_room(writer *w)
 {
-    bool turning = !tr_log_fits(&w->log, events);
+    bool turning = !tr_log_fits(&w->log);
     if (tr_log_wants_checkpoint(&w->log, turning) && checkpoint(w, true) < 0)
         return -1;
     if (!turning)
@@ -99,7 +99,7 @@ static int take_chunk(writer *w, tr_slot *slot)
     tr_events events = tr_slot_events(slot);
     events.rate = tracer->journal.header->rate;
     if (tracer->journal.path &&
-        (make_room(w, &events) < 0 || tr_log_append(&w->log, slot->chunk, &events) < 0))
+        (tr_log_prepare(&w->log, &events) < 0 || make_room(w) < 0 || tr_log_append(&w->log) < 0))
         return -1;
 
     pthread_mutex_lock(&tracer->ledger_lock);

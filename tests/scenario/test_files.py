@@ -143,7 +143,7 @@ def test_the_journal_may_be_kept_elsewhere_and_is_recovered_to_its_base():
     assert read_trace("one/traces").calls == read_trace("two/traces").calls == {"A": 1}
 
 
-PAIRS = 300_000  # 4.8 MB of journal, and 7.2 MB of archive
+PAIRS = 600_000  # 2.5 to 9 MB of journal, and 13 MB of archive
 
 
 def assert_recoverable(journal, message, all_of_it):

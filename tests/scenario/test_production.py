@@ -93,7 +93,7 @@ def test_the_flight_recorder_keeps_the_newest_events_inside_what_was_open(ending
     nodes = {node["id"]: node for node in result["tree"] if "waiting" not in node["name"]}
     assert {(nodes[node["parent"]]["name"] if node["parent"] else "", node["name"]) for node in nodes.values()} == {
         ("", "hung"), ("", "main"), ("main", "loop"), ("loop", "A"), ("main", "new")}
-    assert MIB < 16 * result["by_name"]["A"]["calls"] < 4 * MIB
+    assert MIB / 16 < result["by_name"]["A"]["calls"] < MIB  # a pair takes 2 to 16 bytes
     assert result["start_dropped"] and (result["unclosed"], result["stray_ends"]) == (2, 0)
 
 

@@ -1,13 +1,13 @@
 /* Text, units and checksums. */
+#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <zlib.h>
 
-#include "base/crc.h"
+#include "base/conveyor.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -62,15 +62,48 @@ static void a_duration_has_about_three_digits(void **state)
     assert_string_equal(tr_duration_text(1800 * TR_SECOND).text, "30.0 min");
 }
 
-static void the_checksum_is_zlibs_at_any_length_and_alignment(void **state)
+typedef struct {
+    size_t unloaded, failing_at;
+} dock;
+
+static int unload_in_order(void *context, const void *tray, size_t used)
+{
+    dock *at = context;
+    if (used != at->unloaded + 1 || *(const size_t *)tray != at->unloaded)
+        return tr_fail(EINVAL, "out of order");
+    return at->unloaded++ == at->failing_at ? tr_fail(ENOSPC, "full") : 0;
+}
+
+static int convey(dock *at, size_t trays)
+{
+    tr_conveyor *conveyor = tr_conveyor_new(4, sizeof(size_t), unload_in_order, at);
+    int result = 0;
+    for (size_t i = 0; i < trays; i++) {
+        *(size_t *)tr_conveyor_tray(conveyor) = i;
+        bool last = i % 100 == 99 || i + 1 == trays;
+        result = last ? tr_conveyor_drain(conveyor, i + 1) : tr_conveyor_send(conveyor, i + 1);
+    }
+    tr_conveyor_free(conveyor);
+    return result;
+}
+
+static void a_conveyor_unloads_every_tray_in_order(void **state)
 {
     (void)state;
-    static unsigned char bytes[1100];
-    for (uint32_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (unsigned char)(i * i * 2654435761U >> 24);
-    for (uint32_t size = 0; size < 1024; size++)
-        assert_int_equal(tr_crc(size * 77777777U, bytes + size % 17, size),
-                         crc32(size * 77777777U, bytes + size % 17, size));
+    dock at = {.failing_at = SIZE_MAX};
+    assert_int_equal(convey(&at, 1050), 0);
+    assert_int_equal(at.unloaded, 1050);
+}
+
+static void a_conveyor_stops_at_a_failure_and_tells_the_sender(void **state)
+{
+    (void)state;
+    for (size_t failing_at = 95; failing_at < 105; failing_at++) {
+        dock at = {.failing_at = failing_at};
+        assert_int_equal(convey(&at, 150), -1);
+        assert_string_equal(tr_error(), "full");
+        assert_int_equal(at.unloaded, failing_at + 1);
+    }
 }
 
 int main(void)
@@ -79,7 +112,8 @@ int main(void)
         cmocka_unit_test(each_invalid_byte_becomes_a_replacement),
         cmocka_unit_test(durations_and_sizes_are_read_exactly_or_refused),
         cmocka_unit_test(a_duration_has_about_three_digits),
-        cmocka_unit_test(the_checksum_is_zlibs_at_any_length_and_alignment),
+        cmocka_unit_test(a_conveyor_unloads_every_tray_in_order),
+        cmocka_unit_test(a_conveyor_stops_at_a_failure_and_tells_the_sender),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -10,6 +11,7 @@
 #include "base/units.h"
 #include "journal/decode.h"
 #include "journal/meter.h"
+#include "journal/squeeze.h"
 
 #define YEAR (TR_SECOND * 365 * 86400)
 #define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0
@@ -76,6 +78,45 @@ static void decoding_stops_at_an_id_that_is_not_defined(void **state)
     assert_int_equal(seen_count, 1);
 }
 
+static void squeezed_words_are_as_the_manual_says(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {tr_word(5, 1, TR_WORD_BEGIN), tr_word(305, 1, TR_WORD_END)};
+    const unsigned first = 5 << 5 | 0x10, second = 300 << 5 | 0x12;
+    const unsigned char expected[] = {5, 2, first & 255, first >> 8, second & 255, second >> 8};
+    unsigned char bytes[TR_SQUEEZE_ROOM(2)];
+    assert_int_equal(tr_squeeze(bytes, words, 2), sizeof expected);
+    assert_memory_equal(bytes, expected, sizeof expected);
+}
+
+static uint64_t random_bits(unsigned count)
+{
+    static uint64_t seed = 1;
+    seed = seed * 6364136223846793005U + 1442695040888963407U;
+    return seed >> 32 >> (32 - count);
+}
+
+static void words_of_any_width_come_back_from_exactly_their_bytes(void **state)
+{
+    (void)state;
+    enum { MOST = 100 };
+    uint64_t words[MOST], back[MOST + 1];
+    for (unsigned shape = 0; shape < 33 * 33; shape++) {
+        size_t count = 1 + shape % MOST;
+        for (uint64_t i = 0, ticks = 0; i < count; i++) {
+            ticks += random_bits(shape / 33);
+            words[i] = ticks << 32 | random_bits(shape % 33);
+        }
+        unsigned char *bytes = calloc(TR_SQUEEZE_ROOM(count), 1);
+        size_t size = tr_squeeze(bytes, words, count);
+        assert_true(tr_unsqueeze(back, count, bytes, size));
+        assert_memory_equal(back, words, count * sizeof *words);
+        assert_false(tr_unsqueeze(back, count, bytes, size - 1));
+        assert_false(tr_unsqueeze(back, count, bytes, size + 1));
+        free(bytes);
+    }
+}
+
 static void overhead_is_right_for_any_window_after_years(void **state)
 {
     (void)state;
@@ -108,6 +149,8 @@ int main(void)
         cmocka_unit_test(a_century_of_silence_is_exact),
         cmocka_unit_test(a_charge_has_the_time_of_the_event_after_it),
         cmocka_unit_test(decoding_stops_at_an_id_that_is_not_defined),
+        cmocka_unit_test(squeezed_words_are_as_the_manual_says),
+        cmocka_unit_test(words_of_any_width_come_back_from_exactly_their_bytes),
         cmocka_unit_test(overhead_is_right_for_any_window_after_years),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

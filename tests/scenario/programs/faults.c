@@ -116,6 +116,15 @@ int open(const char *path, int flags, ...)
     return FAILS(FILES) ? -1 : REAL(open)(path, flags, mode);
 }
 
+int openat(int folder, const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return FAILS(FILES) ? -1 : REAL(openat)(folder, path, flags, mode);
+}
+
 int fclose(FILE *file)
 {
     return REAL(fclose)(file) != 0 || FAILS(FILES) ? EOF : 0;

@@ -1,0 +1,76 @@
+#include "otf/otf2_archive.h"
+
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/clock.h"
+#include "base/os.h"
+#include "otf/stage.h"
+
+/* Being refused a second chunk makes libotf2 flush the first and give it back. */
+static void *lend(void *data, OTF2_FileType type, OTF2_LocationRef location, void **loan,
+                  uint64_t size)
+{
+    (void)type, (void)location;
+    tr_otf2_archive *archive = data;
+    if (archive->lent || size > TR_OTF2_CHUNK)
+        return NULL;
+    archive->lent = true;
+    return *loan = archive->buffer;
+}
+
+static void take_back(void *data, OTF2_FileType type, OTF2_LocationRef location, void **loan,
+                      bool final)
+{
+    (void)location, (void) final;
+    tr_otf2_archive *archive = data;
+    if (!*loan)
+        return;
+    *loan = NULL;
+    archive->lent = false;
+    if (type == OTF2_FILETYPE_EVENTS && !archive->discard)
+        archive->take_chunk(archive);
+}
+
+static OTF2_FlushType before_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *writer, bool final)
+{
+    (void)type, (void)location, (void)writer, (void) final;
+    return ((const tr_otf2_archive *)data)->discard ? OTF2_NO_FLUSH : OTF2_FLUSH;
+}
+
+/* Left to make up an id, libotf2 calls gethostid, which may wait seconds for a name server. */
+static void set_trace_id(OTF2_Archive *handle, const char *folder)
+{
+#ifdef HAVE_OTF2_ARCHIVE_SET_TRACE_ID
+    extern OTF2_ErrorCode otf2_archive_set_trace_id(OTF2_Archive *, uint64_t);
+    uint64_t place = tr_hash(tr_hash((uint32_t)getpid(), tr_os_host().text), folder);
+    otf2_archive_set_trace_id(handle, (place << 32 ^ tr_clock_ns()) | 1);
+#else
+    (void)handle, (void)folder;
+#endif
+}
+
+void tr_otf2_archive_open(tr_otf2_archive *archive, const char *folder, tr_watch *watch)
+{
+    static const OTF2_MemoryCallbacks memory = {lend, take_back};
+    static const OTF2_FlushCallbacks flush = {before_flush, NULL};
+    OTF2_FileSubstrate files = archive->take_chunk ? OTF2_SUBSTRATE_NONE : OTF2_SUBSTRATE_POSIX;
+    archive->handle = OTF2_Archive_Open(folder, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
+                                        OTF2_UNDEFINED_UINT64, files, OTF2_COMPRESSION_NONE);
+    if (!tr_watch_got(watch, archive->handle))
+        return;
+
+    /* Closing the archive, even to give it up, needs all of these. */
+    set_trace_id(archive->handle, folder);
+    tr_watch_ok(watch, OTF2_Archive_SetMemoryCallbacks(archive->handle, &memory, archive));
+    tr_watch_ok(watch, OTF2_Archive_SetFlushCallbacks(archive->handle, &flush, archive));
+    tr_watch_ok(watch, OTF2_Archive_SetSerialCollectiveCallbacks(archive->handle));
+}
+
+void tr_otf2_archive_close(tr_otf2_archive *archive, tr_watch *watch)
+{
+    if (archive->handle)
+        tr_watch_ok(watch, OTF2_Archive_Close(archive->handle));
+    archive->handle = NULL;
+}
