@@ -74,7 +74,7 @@ def test_the_profile_goes_to_a_file_a_temporary_one_or_an_exporter(profile):
 
 @pytest.mark.parametrize("item, named", [
     ("colour", "colour"), ("threshold=much", "much"), ("format=xml", "xml"),
-    ("output=missing/file", "missing/file")])
+    ("output=missing/file", "missing/file"), ("output=temporary:missing", "missing/")])
 def test_a_bad_item_is_a_warning_and_the_profile_still_comes(profile, item, named):
     warning, rest = profile(item).stderr.split("\n", 1)
     assert named in warning and " main\n" in rest

@@ -173,7 +173,10 @@ let writer = function
       match Hashtbl.find_opt exporters name with
       | Some exporter -> exporter
       | None ->
-          warn "no exporter is registered as \"%s\", so the profile is written as text" name;
+          warn
+            "no exporter is registered as \"%s\", so the profile is written as text; use textual \
+             or json, or call Landmark.register_exporter"
+            name;
           Graph.output ?threshold:None)
 
 let write_profile () =
@@ -184,12 +187,14 @@ let write_profile () =
   match !options.output with
   | Silent -> ()
   | Channel channel -> write channel
-  | Temporary temp_dir ->
+  | Temporary temp_dir -> (
       let suffix = if !options.format = JSON then ".json" else ".txt" in
-      let path, channel = Filename.open_temp_file ?temp_dir "profile" suffix in
-      write channel;
-      close_out channel;
-      warn "the profile is in %s" path
+      match Filename.open_temp_file ?temp_dir "profile" suffix with
+      | path, channel ->
+          write channel;
+          close_out channel;
+          warn "the profile is in %s" path
+      | exception Sys_error cause -> write (channel_instead cause))
 
 (* Profiling must not change how the program starts or ends. *)
 let warning_of_failure what f () =

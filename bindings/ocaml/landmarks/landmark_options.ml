@@ -24,6 +24,10 @@ let default_options =
 let warn format =
   Printf.ksprintf (fun line -> prerr_endline ("Landmark: " ^ Tracer_text.for_terminal line)) format
 
+let channel_instead cause =
+  warn "cannot write to %s; the profile will go to standard error" cause;
+  stderr
+
 (* Splits at the commas outside double quotes, and drops the quotes. *)
 let items text =
   let step (finished, item, quoted) = function
@@ -45,11 +49,7 @@ let output_named value =
   | "stderr", None -> Channel stderr
   | "stdout", None -> Channel stdout
   | "temporary", folder -> Temporary folder
-  | _ -> (
-      try Channel (open_out value)
-      with Sys_error cause ->
-        warn "cannot write to %s; the profile will go to standard error" cause;
-        Channel stderr)
+  | _ -> Channel (try open_out value with Sys_error cause -> channel_instead cause)
 
 let with_threshold options value =
   match (float_of_string_opt value, options.format) with
@@ -57,7 +57,7 @@ let with_threshold options value =
       { options with format = Textual { threshold } }
   | Some threshold, _ when threshold >= 0. -> options
   | _ ->
-      warn "OCAML_LANDMARKS: the threshold \"%s\" is not a percentage such as 0.5" value;
+      warn "OCAML_LANDMARKS: the threshold \"%s\" is ignored; give a bare number, such as 0.5" value;
       options
 
 let with_format options value =

@@ -20,3 +20,6 @@ val of_environment : unit -> profiling_options option
 
 val warn : ('a, unit, string, unit) format4 -> 'a
 (** One line on standard error. *)
+
+val channel_instead : string -> out_channel
+(** For a file that cannot be opened, with this cause: warns, and gives standard error. *)

@@ -46,10 +46,15 @@
   (thread-wait victim))
 
 (test-case "a break at any moment needs no repair"
-  (define (spin) (with-phase "outer" (with-phase "inner" (void))) (spin))
+  (define (inner body) (with-phase "inner" (body)))
+  (define (spin) (with-phase "outer" (inner void)) (spin))
   (call-with-base
    (λ (base)
-     (let/tracer [_ base #:options "output=profile"] (break-repeatedly 100 spin))
+     (let/tracer [_ base #:options "output=profile"]
+       (break-repeatedly 100 spin)
+       ;; A phase ends by another way once it has been resumed.
+       (let ([next (generator () (inner yield))]) (next) (next))
+       (break-repeatedly 100 spin))
      (define profile (call-with-input-file (format "~a.profile.json" base) read-json))
      (check-equal? (list (hash-ref profile 'unclosed) (hash-ref profile 'stray_ends)) '(0 0)))))
 
