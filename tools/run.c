@@ -8,6 +8,7 @@
 #include "cli.h"
 #include "run/environment.h"
 #include "run/job.h"
+#include "sample.h"
 
 static void add_options(tr_options *options, const char *list)
 {
@@ -30,7 +31,7 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
         else if (option == 's')
             settings->sample = true;
         else if (option == 'r')
-            settings->sampling.rate = sampler_rate(optarg);
+            settings->sampling.rate = sample_rate(optarg);
         else
             settings->sampling.ptrace = true;
     }
@@ -105,7 +106,8 @@ const command run_command = {
             "  --options S        options for every process, added to TRACER_OPTIONS\n"
             "  --sample           also sample the stacks, which needs no instrumentation\n"
             "  --rate HZ          samples per second of a thread's CPU time\n"
-            "  --ptrace           sample by stopping threads, in place of perf events\n"
+            "  --ptrace           sample by stopping threads, in place of perf events;\n"
+            "                     a stop can cut a long read or write short\n"
             "\n"
             "Example:\n"
             "  tracer run -o build-trace -- make -j8\n",

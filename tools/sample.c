@@ -1,4 +1,6 @@
 /* tracer sample: the stacks of a process that is already running. */
+#include "sample.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -48,7 +50,7 @@ static long whole_number(const char *text, long most)
     return *end || number < 0 || number > most ? 0 : number;
 }
 
-unsigned sampler_rate(const char *value)
+unsigned sample_rate(const char *value)
 {
     enum { MAX_RATE = 10000 };
     long rate = whole_number(value, MAX_RATE);
@@ -69,7 +71,7 @@ static request parse(int argc, char **argv)
         if (option == 'o')
             asked.out = cli_base(optarg);
         else if (option == 'r')
-            asked.settings.rate = sampler_rate(optarg);
+            asked.settings.rate = sample_rate(optarg);
         else if (option == 'p')
             asked.settings.ptrace = true;
         else if ((asked.duration_ns = cli_duration("--for", optarg)) == 0)

@@ -19,9 +19,6 @@ typedef struct {
     bool held;        /* the process is the caller's child, which waits to exec */
 } sampler_settings;
 
-/* The value of --rate, or an exit that says what is wrong with it. */
-unsigned sampler_rate(const char *value);
-
 /* On failure the process is untouched. This changes the caller's environment and its limit on
  * open files, so fork first. */
 sampler *sampler_attach(pid_t pid, const sampler_settings *settings);
