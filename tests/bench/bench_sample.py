@@ -34,14 +34,20 @@ def slowdown_figures(bench, best):
 
 
 def cpu_times_side_by_side(target):
-    """The CPU time of a target alone, under perf and under tracer, in one run of all three.
+    """The CPU time of a target alone, under perf and under tracer, all run at once.
 
     From one run to the next, the machine's speed changes by more than the samplers differ. So the
-    three take turns on one processor, a few milliseconds each, and the samplers get the others.
+    copies take turns on one processor, a few milliseconds each, and the samplers get the others.
+    A kernel that keeps interrupts out of CPU time (CONFIG_IRQ_TIME_ACCOUNTING) hides their cost.
     """
     *others, shared = sorted(os.sched_getaffinity(0))
     command = ["taskset", "-c", shared, program("on_cue", packages=()), *target]
-    commands = {"alone": command, "perf": perf_record(*command), "tracer": tracer_record(*command)}
+    commands = {
+        "alone": command,
+        "perf": perf_record(*command),
+        "perf, copying 64 KiB": perf_record(*command, call_graph="dwarf,65528", file="deep.data"),
+        "tracer": tracer_record(*command),
+    }
     running = {}
     for name in random.sample(list(commands), len(commands)):
         running[name] = subprocess.Popen(
@@ -66,9 +72,10 @@ def compare_with_perf(bench, make_target):
     def percentages(name, beyond):
         return [100 * (times[name] - times[beyond]) / times["alone"] for times in rounds]
 
-    for name in ("perf", "tracer"):
+    for name in ("perf", "perf, copying 64 KiB", "tracer"):
         bench.figure(f"side by side: CPU time added by {name}",
-                     statistics.mean(percentages(name, "alone")), "%")
+                     statistics.mean(percentages(name, "alone")), "%",
+                     at_most=5 if name == "tracer" else None)
     excess = percentages("tracer", "perf")
     bench.figure("side by side: tracer's, less perf's", statistics.mean(excess), "%", at_most=0)
     if len(excess) > 1:
@@ -83,7 +90,7 @@ def bench_steady(bench):
         "perf": perf_record(*command),
         "tracer": tracer_record(*command),
         "ptrace": tracer_record(*command, backend="ptrace"),
-    }))
+    }, min(bench.rounds, 3)))
     compare_with_perf(bench, lambda: command)
 
 
@@ -104,7 +111,7 @@ def bench_compiler(bench):
         "alone": lambda: measure(*TIMED, *compiler()),
         "perf": profiler(perf_record, [require("perf"), "report", "--stdio"], "perf.data"),
         "tracer": profiler(tracer_record, ["tracer", "report", "trace"], "trace*"),
-    })
+    }, min(bench.rounds, 3))
     slowdown_figures(bench, best)
     compare_with_perf(bench, compiler)
     for name in ("perf", "tracer"):
