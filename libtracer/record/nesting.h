@@ -29,7 +29,8 @@ uint32_t tr_find_frame(const tracer_track_t *track, uint32_t tag);
 /* Ends phases down to `depth`, and returns how many of them were being recorded. */
 uint32_t tr_unwind(tracer_track_t *track, size_t depth);
 
-/* Each of these does all of its work, or gives false having done none. */
+/* Each of these does all of its work, or gives false having done none. An unrecorded phase gets
+ * the straight path, since the jump of a recorded one hides behind its reading of the clock. */
 TR_INLINE bool tr_try_begin(tracer_track_t *track, const tr_handle *phase, tr_action action)
 {
     /* Acquire: in a forked child, pairs with the store of the journal's new header. */
@@ -39,7 +40,7 @@ TR_INLINE bool tr_try_begin(tracer_track_t *track, const tr_handle *phase, tr_ac
     if (TR_UNLIKELY(depth == track->frame_room))
         return false;
     TR_STORE(track->frames[depth], frame);
-    if (frame & TR_UNRECORDED)
+    if (TR_LIKELY(frame & TR_UNRECORDED))
         TR_STORE(track->depth, depth);
     else if (TR_LIKELY(tr_try_event(track, frame | action, 1)))
         tr_commit_at_depth(track, depth);
@@ -52,7 +53,7 @@ TR_INLINE bool tr_try_end(tracer_track_t *track, const tr_handle *phase)
 {
     uint32_t depth = TR_LOAD(track->depth);
     uint32_t difference = TR_LOAD(track->frames[depth]) ^ phase->tag;
-    if (difference == TR_UNRECORDED)
+    if (TR_LIKELY(difference == TR_UNRECORDED))
         TR_STORE(track->depth, depth - 1);
     else if (TR_LIKELY(difference == 0 && tr_try_event(track, phase->tag | TR_WORD_END, 1)))
         tr_commit_at_depth(track, depth - 1);
