@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -149,6 +150,13 @@ def test_a_metrics_file_that_cannot_be_written_fails_the_open():
     Path("file").touch()
     assert "file is not a folder" in script("", options="metrics=file/x.prom", status=1).stderr
     assert os.listdir() == ["file"]
+
+
+def test_a_forked_child_leaves_the_metrics_file_alone():
+    script(["fork", "{", "child(", ")child", "}", "system=cp out.prom seen"], options="metrics=out.prom")
+    assert read_trace(next(Path().glob("out.*.otf2"))).calls == {"child": 1}
+    seen = Path("seen").read_text()
+    assert re.search(r"^tracer_up\b.* 1$", seen, re.MULTILINE)
 
 
 def test_renaming_a_track_for_ever_takes_no_more_room():

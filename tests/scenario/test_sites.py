@@ -95,6 +95,12 @@ def test_the_end_of_an_instance_that_began_before_the_tracer_is_ignored():
     assert repairs("trace") == (0, 0, 0)
 
 
+def test_a_site_ends_where_it_began_though_it_ran_under_another_tracer_meanwhile():
+    play("there_and_back")
+    assert read_trace("first").calls == read_trace("second").calls == {"outer": 1}
+    assert repairs("first") == repairs("second") == (0, 0, 0)
+
+
 def test_the_default_tracer_can_be_closed_while_other_threads_are_inside_sites():
     bases = [f"trace{number}" for number in range(6)]
     play("closing_under_threads", *bases)

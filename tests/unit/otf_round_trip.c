@@ -140,6 +140,45 @@ static void a_lane_may_span_several_chunks(void **state)
     assert_round_trip(script_of_pairs(1, 500000));
 }
 
+static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *writer, bool final)
+{
+    (void)data, (void)type, (void)location, (void)writer, (void) final;
+    return OTF2_FLUSH;
+}
+
+static void write_with_libotf2_alone(const char *folder, const tr_event *events, size_t count)
+{
+    static const OTF2_FlushCallbacks flush = {always_flush, NULL};
+    OTF2_Archive *archive = OTF2_Archive_Open(folder, "out", OTF2_FILEMODE_WRITE, 4 << 20, 4 << 20,
+                                              OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_OpenEvtFiles(archive);
+    OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, 0);
+    for (const tr_event *event = events; event < events + count; event++)
+        if (event->kind == TR_BEGIN)
+            OTF2_EvtWriter_Enter(writer, NULL, event->ns, event->id);
+        else
+            OTF2_EvtWriter_Leave(writer, NULL, event->ns, event->id);
+    assert_int_equal(OTF2_Archive_CloseEvtWriter(archive, writer), OTF2_SUCCESS);
+    assert_int_equal(OTF2_Archive_Close(archive), OTF2_SUCCESS);
+}
+
+static void an_event_file_is_what_libotf2_alone_would_write(void **state)
+{
+    (void)state;
+    const uint64_t pairs[] = {1, 190648, 190649, 190650, 600000}; /* around the end of a chunk */
+    for (size_t i = 0; i < TR_COUNT(pairs); i++) {
+        script *written = script_of_pairs(1, pairs[i]);
+        assert_int_equal(script_write(written, tr_otf2_sink("out")), 0);
+        write_with_libotf2_alone("alone", written->lanes[0].events, written->lanes[0].count);
+        assert_int_equal(system("cmp out/0.evt alone/out/0.evt"), 0); /* NOLINT(cert-env33-c) */
+        assert_int_equal(tr_remove_folder("alone", 1), 0);
+        tr_source_free(&written->source);
+    }
+}
+
 static void a_group_may_be_larger_than_a_record(void **state)
 {
     (void)state;
@@ -254,6 +293,7 @@ int main(void)
         TEST_IN_FOLDER(every_kind_of_definition_and_event_survives),
         TEST_IN_FOLDER(an_empty_trace_stays_empty),
         TEST_IN_FOLDER(a_lane_may_span_several_chunks),
+        TEST_IN_FOLDER(an_event_file_is_what_libotf2_alone_would_write),
         TEST_IN_FOLDER(a_group_may_be_larger_than_a_record),
         TEST_IN_FOLDER(the_longest_names_and_notes_survive),
         TEST_IN_FOLDER(notes_survive_however_far_apart_they_repeat),

@@ -103,6 +103,20 @@ static void recursion_across_a_switch(char **arguments)
     EXPECT(tracer_close(tracer) == 0);
 }
 
+static void there_and_back(char **arguments)
+{
+    (void)arguments;
+    tracer_t *first = open_tracer("first"), *second = open_tracer("second");
+    tracer_set_default(first);
+    tracer_site_begin(&outer);
+    tracer_set_default(second);
+    tracer_site_begin(&outer);
+    tracer_site_end(&outer);
+    tracer_set_default(first);
+    tracer_site_end(&outer);
+    EXPECT(tracer_close(first) == 0 && tracer_close(second) == 0);
+}
+
 static atomic_bool stopping;
 static atomic_int laps;
 
@@ -180,6 +194,7 @@ int main(int argc, char **argv)
         {"hold", hold},
         {"switching", switching},
         {"recursion_across_a_switch", recursion_across_a_switch},
+        {"there_and_back", there_and_back},
         {"closing_under_threads", closing_under_threads},
         {"forking", forking},
         {"spin_and_sleep", spin_and_sleep},
