@@ -42,9 +42,9 @@ static char *choose_base(const request *asked, const tr_identity *identity)
 /* Zeros if the base has no finished trace that can be read. */
 static tr_run finished_run_at(const char *base)
 {
-    tr_path anchor, profile;
-    if (tr_path_join(&anchor, base, ".otf2") < 0 ||
-        tr_path_join(&profile, base, ".profile.json") < 0)
+    tr_filename anchor, profile;
+    if (tr_filename_join(&anchor, base, ".otf2") < 0 ||
+        tr_filename_join(&profile, base, ".profile.json") < 0)
         return (tr_run){0};
     tr_source *source = tr_otf2_source(anchor.text);
     tr_summary *summary = source ? NULL : profile_file_read(profile.text);

@@ -109,13 +109,3 @@ int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row)
     place(index, (struct tr_index_slot){hash, row + 1});
     return 0;
 }
-
-/* FNV-1a, then a fold of the high bits into the low ones, which are those that an index uses. */
-uint32_t tr_hash(uint32_t hash, const char *text)
-{
-    hash ^= 2166136261U;
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
-        hash = (hash ^ *byte) * 16777619U;
-    hash = (hash ^ hash >> 16) * 2654435761U;
-    return hash ^ hash >> 15;
-}

@@ -54,7 +54,4 @@ uint32_t tr_index_find(const tr_index *index, uint32_t hash,
                        bool (*matches)(const void *key, uint32_t row), const void *key);
 int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row);
 
-/* Mixes a string into `hash`; start from 0. */
-uint32_t tr_hash(uint32_t hash, const char *text);
-
 #endif

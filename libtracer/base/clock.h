@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/hints.h"
+
 uint64_t tr_clock_ns(void);
 
 /* What to add to the monotonic clock to get nanoseconds since 1970. */
@@ -26,7 +28,7 @@ static inline uint64_t tr_clock_cycles(void)
 /* Ticks are cycles, or else nanoseconds. */
 static inline uint64_t tr_clock_ticks(bool cycles)
 {
-    return __builtin_expect(cycles, true) ? tr_clock_cycles() : tr_clock_ns();
+    return TR_LIKELY(cycles) ? tr_clock_cycles() : tr_clock_ns();
 }
 
 /* One moment, on both clocks. */

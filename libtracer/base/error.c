@@ -42,6 +42,24 @@ static char *thread_page(bool make)
     return NULL;
 }
 
+static const char *advice(int code)
+{
+    switch (code) {
+    case EACCES:
+    case EROFS:
+        return "; choose another place, or change the permissions";
+    case ENOSPC:
+    case EDQUOT:
+        return "; free some space, or choose another disk";
+    case EFBIG:
+        return "; raise `ulimit -f`";
+    case EMFILE:
+        return "; raise `ulimit -n`";
+    default:
+        return "";
+    }
+}
+
 TR_PRINTF(3, 0) static int record(int code, bool explain, const char *format, va_list arguments)
 {
     char *message = thread_page(true);
@@ -51,7 +69,8 @@ TR_PRINTF(3, 0) static int record(int code, bool explain, const char *format, va
         vsnprintf(draft, TR_MESSAGE_SIZE, format, arguments);
         size_t length = strlen(draft);
         if (explain)
-            snprintf(draft + length, TR_MESSAGE_SIZE - length, ": %s", strerror(code));
+            snprintf(draft + length, TR_MESSAGE_SIZE - length, ": %s%s", strerror(code),
+                     advice(code));
         memcpy(message, draft, strlen(draft) + 1);
     }
     errno = code ? code : EIO;

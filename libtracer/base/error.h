@@ -9,7 +9,7 @@ enum { TR_MESSAGE_SIZE = 8192 };
 /* Sets errno and the message, and returns -1. An argument may be tr_error() itself. */
 int tr_fail(int code, const char *format, ...) TR_PRINTF(2, 3);
 
-/* The same with the current errno, whose description follows the message after a colon. */
+/* The same with the current errno, which is described after the message, with any advice. */
 int tr_fail_errno(const char *format, ...) TR_PRINTF(1, 2);
 
 int tr_fail_memory(void);

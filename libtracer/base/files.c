@@ -56,7 +56,9 @@ static int make_folder(const char *path)
         return mkdir(path, 0777) < 0 && errno != EEXIST
                    ? tr_fail_errno("cannot make the folder %s", path)
                    : 0;
-    return S_ISDIR(status.st_mode) ? 0 : tr_fail(ENOTDIR, "%s is not a folder", path);
+    return S_ISDIR(status.st_mode)
+               ? 0
+               : tr_fail(ENOTDIR, "%s is not a folder; move it, or choose another path", path);
 }
 
 int tr_make_parents(const char *path)

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/numbers.h"
 
 /* Zeroed; released with free(), as are the next two. */
 void *tr_alloc(size_t count, size_t size);
@@ -17,9 +18,5 @@ char *tr_format(const char *format, ...) TR_PRINTF(1, 2);
     ((size_t)(needed) <= (capacity) ? 0 : tr_grow(&(array), &(capacity), needed, sizeof *(array)))
 
 int tr_grow(void *array_address, size_t *capacity, size_t needed, size_t size);
-
-#define TR_COUNT(array) (sizeof(array) / sizeof *(array))
-#define TR_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define TR_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #endif

@@ -1,4 +1,4 @@
-/* The options of a tracer, and the placeholders of TRACER_BASE. */
+/* The options of a tracer. */
 #ifndef TR_BASE_OPTIONS_H
 #define TR_BASE_OPTIONS_H
 
@@ -34,8 +34,7 @@ void tr_options_free(tr_options *options);
 /* Applies a comma-separated list, which may be NULL. An error says that it came from `origin`. */
 int tr_options_parse(tr_options *options, const char *list, const char *origin);
 
-/* Points `field` to a copy that lasts as long as the options. A NULL `text` is a failure passed on.
- */
+/* Points `field` to a copy that lasts as long as the options. NULL is a failure, passed on. */
 int tr_options_keep(tr_options *options, const char **field, const char *text);
 
 /* An option's value as text, or NULL with a failure if there is no such key. */
@@ -43,11 +42,5 @@ const char *tr_options_get(const tr_options *options, const char *key);
 
 /* Whether a `skip` matches the name or the group. */
 bool tr_options_skip(const tr_options *options, const char *name, const char *group);
-
-/* Fills in the placeholders. The caller frees the result. `*unique` tells whether it had %u. */
-char *tr_expand_base(const char *pattern, bool *unique);
-
-/* The MPI or Slurm rank of this process, or -1. */
-int32_t tr_job_rank(void);
 
 #endif

@@ -1,3 +1,5 @@
+#include "base/placeholders.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,7 +10,6 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/options.h"
 #include "base/os.h"
 
 /* An MPI launcher's variables come first: under mpirun, Slurm's describe the launcher. */
@@ -59,6 +60,7 @@ char *tr_expand_base(const char *pattern, bool *unique)
     *unique = false;
     for (const char *next = pattern; *next; next++) {
         char text[256] = {*next};
+        *unique |= next[0] == '%' && next[1] == 'u';
         if (*next == '%' && !fill(*++next, text, sizeof text)) {
             free(base.data);
             tr_fail(EINVAL,
@@ -67,7 +69,7 @@ char *tr_expand_base(const char *pattern, bool *unique)
                     next, pattern);
             return NULL;
         }
-        *unique |= *next == 'u' && text[1] != '\0';
+
         tr_pack_bytes(&base, text, strlen(text));
     }
     tr_pack_bytes(&base, "", 1);

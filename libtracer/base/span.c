@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/numbers.h"
 
 static const char *const spaces[] = {" ", "\t", "\r", "\n", "\u00a0", "\ufeff"};
 

@@ -71,6 +71,19 @@ bool tr_utf8_equal(const char *clean, const char *text)
     return *clean == '\0';
 }
 
+/* FNV-1a, then a fold of the high bits into the low ones, which are those that an index uses. */
+uint32_t tr_hash(uint32_t hash, const char *text)
+{
+    hash ^= 2166136261U;
+    while (*text) {
+        const char *bytes;
+        for (size_t left = next_character(&text, &bytes); left > 0; left--)
+            hash = (hash ^ (unsigned char)*bytes++) * 16777619U;
+    }
+    hash = (hash ^ hash >> 16) * 2654435761U;
+    return hash ^ hash >> 15;
+}
+
 bool tr_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);

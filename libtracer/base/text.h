@@ -17,6 +17,9 @@ size_t tr_utf8_clean(char *out, const char *text);
 /* Whether `text`, once cleaned, is `clean`. */
 bool tr_utf8_equal(const char *clean, const char *text);
 
+/* Mixes a text into `hash`; start from 0. A text and its cleaned copy hash alike. */
+uint32_t tr_hash(uint32_t hash, const char *text);
+
 bool tr_ends_with(const char *text, const char *suffix);
 
 /* A quoted JSON string that is also safe inside an HTML script element. */

@@ -111,7 +111,7 @@ static int hold_block(tr_reader *reader, const tr_block *block)
         if (tr_reader_read(reader, reader->fd, reader->buffer, size, at) < 0)
             return -1;
         if (tr_write_at(reader->log_fd, reader->buffer, size, at) < 0)
-            return tr_fail_errno("cannot copy %s to a temporary file", reader->path);
+            return tr_fail_errno("cannot copy %s to $TMPDIR", reader->path);
     }
     tr_block now;
     if (tr_reader_read(reader, reader->fd, &now, sizeof now, block->offset) < 0)

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/text.h"
 #include "journal/journal.h"
 
 static const char suffix[] = ".journal";
@@ -66,7 +67,10 @@ static int keep_crashed(const char *path)
     if (access(kept, F_OK) == 0 && !tr_is_journal(kept))
         result = fail_in_the_way(kept);
     else if (tr_is_journal(kept) && tr_journal_probe(kept, &facts) == 0 && facts.live)
-        result = tr_fail(EBUSY, "%s is in use, so the crashed %s cannot be kept there", kept, path);
+        result = tr_fail(EBUSY,
+                         "%s is in use, so the crashed %s cannot be kept there; move that, or "
+                         "choose another base",
+                         kept, path);
     else if (rename(path, kept) < 0)
         result = tr_fail_errno("cannot keep the crashed journal as %s", kept);
     free(kept);

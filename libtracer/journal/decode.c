@@ -64,8 +64,7 @@ static void decode_phases(decoder *d)
         ends += kind / TR_WORD_END;
     }
     size_t count = (size_t)(next - d->next);
-    d->position->depth += count - ends;
-    d->position->depth -= TR_MIN(ends, d->position->depth);
+    d->position->depth = tr_less(d->position->depth + (count - ends), ends);
     d->position->last_ns = last_ns;
     d->count += count;
     d->next = next;
@@ -87,7 +86,7 @@ static bool is_metric(const decoder *d, uint32_t id, tr_metric_kind kind)
 /* What the open phases have yet to be charged with. */
 static int64_t take_gc(tr_position *position, uint64_t gc_ns)
 {
-    uint64_t growth = gc_ns - TR_MIN(position->gc_ns, gc_ns);
+    uint64_t growth = tr_less(gc_ns, position->gc_ns);
     position->gc_ns += growth;
     return position->depth > 0 ? (int64_t)(growth & INT64_MAX) : 0;
 }

@@ -1,6 +1,6 @@
 #include "journal/meter.h"
 
-#include "base/memory.h"
+#include "base/numbers.h"
 #include "base/units.h"
 
 enum { LONGEST_WINDOW_SECONDS = 900 };
@@ -13,7 +13,7 @@ bool tr_meter_is_pausing(const tr_header *header)
 uint64_t tr_meter_total(const tr_header *header, uint64_t now)
 {
     uint64_t state = header->meter.state;
-    return state & 1 ? now - TR_MIN(state / 2, now) : state / 2;
+    return state & 1 ? tr_less(now, state / 2) : state / 2;
 }
 
 static uint64_t time_of_step(const tr_header *header, uint64_t step)
@@ -25,7 +25,7 @@ void tr_meter_switch(tr_header *header, bool pausing, uint64_t now)
 {
     tr_meter *meter = &header->meter;
     uint64_t steps = (now - header->identity.start_ns) / TR_METER_STEP_NS + 1;
-    uint64_t first = TR_MAX(meter->marked, steps - TR_MIN(steps, TR_METER_MARKS));
+    uint64_t first = TR_MAX(meter->marked, tr_less(steps, TR_METER_MARKS));
     for (uint64_t step = first; step < steps; step++)
         meter->marks[step % TR_METER_MARKS] = tr_meter_total(header, time_of_step(header, step));
     meter->marked = steps;

@@ -81,6 +81,10 @@ int tr_reader_describe(tr_reader *reader, tr_trace *trace)
     for (size_t i = 0; i < reader->piece_count; i++)
         reader->damaged += reader->pieces[i].lane >= trace->lanes.count;
 
+    reader->gc_counter = header->meter.state ? tr_define_metric(trace, &TR_GC_METRIC) : 0;
+    if (reader->gc_counter == TR_NONE)
+        return -1;
+
     uint64_t end_ns = find_end(reader, trace);
     trace->run = tr_header_run(header, TR_MAX(end_ns, identity->start_ns));
     trace->run.live = reader->live;

@@ -26,12 +26,14 @@ static int read_identity(int fd, const char *path, tr_identity *identity)
     if (tr_read_at(fd, identity, sizeof *identity, 0) < 0)
         return tr_fail_errno("cannot read %s", path);
     if (memcmp(identity->magic, TR_JOURNAL_MAGIC, sizeof identity->magic) != 0)
-        return tr_fail(EINVAL, "%s is not a journal", path);
+        return tr_fail(EINVAL, "%s is not a journal; give the BASE.journal of a run", path);
     if (identity->version > TR_JOURNAL_VERSION)
         return tr_fail(ENOTSUP, "%s has format %u, which needs a newer libtracer", path,
                        (unsigned)identity->version);
     if (identity->version == 0 || identity->crc != tr_identity_crc(identity))
-        return tr_fail(EIO, "%s is damaged: its header is cut short or changed", path);
+        return tr_fail(
+            EIO, "%s is damaged: its header is cut short or changed; copy it again, or remove it",
+            path);
 
     identity->host[sizeof identity->host - 1] = '\0';
     identity->boot[sizeof identity->boot - 1] = '\0';

@@ -25,7 +25,8 @@ typedef struct {
     uint64_t read_ns; /* when a live journal of this boot was read; else 0 */
     tr_header header;
     uint64_t damaged;
-    bool overtaken; /* a live ring was overwritten before all of it was played */
+    uint32_t gc_counter; /* once described, if there were pauses */
+    bool overtaken;      /* a live ring was overwritten before all of it was played */
 
     tr_block *blocks;
     size_t block_count, block_capacity;

@@ -38,16 +38,12 @@ static int play(tr_source *source, tr_sink *out)
     journal_source *self = (journal_source *)source;
     tr_trace *trace = &source->trace;
     uint64_t gc_ns = tr_meter_total(&self->reader->header, trace->run.end_ns);
-    uint32_t gc_counter = gc_ns ? tr_define_metric(trace, &TR_GC_METRIC) : 0;
-    if (gc_counter == TR_NONE)
-        return -1;
-
     for (uint32_t lane = 0; lane < trace->lanes.count; lane++) {
         tr_position position = {0};
         bool charged = tr_lane(trace, lane)->kind == TR_LANE_THREAD;
         if (out->begin_lane(out, lane) < 0 || open_lane(self, lane, &position, out) < 0 ||
             tr_reader_play(self->reader, lane, &position, trace, out, source->progress) < 0 ||
-            (charged && tr_decode_gc(&position, gc_counter, gc_ns, out) < 0) ||
+            (charged && tr_decode_gc(&position, self->reader->gc_counter, gc_ns, out) < 0) ||
             out->end_lane(out) < 0)
             return -1;
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/numbers.h"
 
 static const uint64_t high_half = (uint64_t)UINT32_MAX << 32;
 

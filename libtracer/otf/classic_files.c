@@ -62,8 +62,8 @@ static int remove_stream(const char *path, void *base)
 
 static int each_neighbour(const char *base, int (*visit)(const char *path, void *base))
 {
-    tr_path folder;
-    if (tr_path_join(&folder, base, "") < 0)
+    tr_filename folder;
+    if (tr_filename_join(&folder, base, "") < 0)
         return -1;
     char *slash = strrchr(folder.text, '/');
     if (slash)
@@ -79,8 +79,8 @@ int tr_otf_check(const char *base)
                    "install libotf and build again",
                    base);
 #endif
-    tr_path master;
-    if (tr_path_join(&master, base, ".otf") < 0 ||
+    tr_filename master;
+    if (tr_filename_join(&master, base, ".otf") < 0 ||
         tr_require_ours(tr_judge_file(master.text, is_master), master.text) < 0 ||
         each_neighbour(base, check_stream) < 0)
         return -1;
@@ -90,8 +90,8 @@ int tr_otf_check(const char *base)
 /* The master goes first and comes last, so it always has its own streams. */
 static int remove_files(const char *base)
 {
-    tr_path master;
-    if (tr_path_join(&master, base, ".otf") < 0 ||
+    tr_filename master;
+    if (tr_filename_join(&master, base, ".otf") < 0 ||
         remove_if_ours(tr_judge_file(master.text, is_master), master.text) < 0)
         return -1;
     return each_neighbour(base, remove_stream);

@@ -18,7 +18,7 @@ enum { BUFFER_SIZE = 256 << 10, FASTEST_ZLIB = 1, DEFINITIONS = 0 };
 typedef struct {
     tr_sink sink;
     const tr_trace *trace;
-    tr_path base, staged;
+    tr_filename base, staged;
     tr_stage stage;
     OTF_FileManager *files;
     OTF_WStream *stream;
@@ -80,7 +80,7 @@ static int start(tr_sink *sink, const tr_trace *trace)
     self->trace = trace;
     self->origin_ns = trace->run.start_ns;
     if (tr_stage_open(&self->stage, self->base.text, TR_OTF_STAGE) < 0 ||
-        tr_path_join(&self->staged, self->stage.path, "/" TR_STAGED) < 0)
+        tr_filename_join(&self->staged, self->stage.path, "/" TR_STAGED) < 0)
         return -1;
     clear_libotf_error();
     self->files = OTF_FileManager_open(1);
@@ -215,7 +215,7 @@ static void destroy(tr_sink *sink)
 tr_sink *tr_otf_sink(const char *base)
 {
     classic_sink *self = tr_otf_check(base) < 0 ? NULL : tr_alloc(1, sizeof *self);
-    if (!self || tr_path_join(&self->base, base, "") < 0) {
+    if (!self || tr_filename_join(&self->base, base, "") < 0) {
         free(self);
         return NULL;
     }

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "base/arena.h"
 #include "base/clock.h"
 #include "base/os.h"
+#include "base/text.h"
 #include "otf/stage.h"
 
 /* Being refused a second chunk makes libotf2 flush the first and give it back. */

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "otf/otf2_watch.h"
 #include "stream/trace.h"
 

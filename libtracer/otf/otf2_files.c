@@ -86,8 +86,8 @@ static const struct {
 int tr_otf2_check(const char *base)
 {
     for (size_t i = TR_COUNT(parts); i-- > 0;) {
-        tr_path path;
-        if (tr_path_join(&path, base, parts[i].suffix) < 0 ||
+        tr_filename path;
+        if (tr_filename_join(&path, base, parts[i].suffix) < 0 ||
             tr_require_ours(parts[i].judge(path.text), path.text) < 0)
             return -1;
     }
@@ -97,8 +97,8 @@ int tr_otf2_check(const char *base)
 static int remove_parts(const char *base)
 {
     for (size_t i = 0; i < TR_COUNT(parts); i++) {
-        tr_path path;
-        if (tr_path_join(&path, base, parts[i].suffix) < 0)
+        tr_filename path;
+        if (tr_filename_join(&path, base, parts[i].suffix) < 0)
             return -1;
         tr_finding finding = parts[i].judge(path.text);
         if (finding == TR_UNREADABLE || (finding == TR_OURS && parts[i].remove(path.text) < 0))

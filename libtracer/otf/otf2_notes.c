@@ -58,7 +58,10 @@ int tr_note_spool_add(tr_note_spool *spool, const char *text, OTF2_StringRef *re
             return 0;
     }
     if (spool->count == MAX_NOTES)
-        return tr_fail(EOVERFLOW, "an OTF2 archive holds at most %d annotations", MAX_NOTES);
+        return tr_fail(
+            EOVERFLOW,
+            "an OTF2 archive holds at most %d annotations; convert a part, with --from and --until",
+            MAX_NOTES);
     tr_pack_bytes(&spool->pending, text, size);
     if (spool->pending.failed)
         return tr_fail_memory();

@@ -31,9 +31,9 @@ typedef struct {
 /* More records than the file BASE + `suffix` can hold, or 0 if there is no such file. */
 static uint64_t record_limit(const otf2_source *self, const char *suffix)
 {
-    tr_path path;
+    tr_filename path;
     struct stat status;
-    if (tr_path_join(&path, self->base, suffix) < 0 || stat(path.text, &status) < 0 ||
+    if (tr_filename_join(&path, self->base, suffix) < 0 || stat(path.text, &status) < 0 ||
         !S_ISREG(status.st_mode))
         return 0;
     return (uint64_t)status.st_size / SMALLEST_RECORD;
@@ -105,7 +105,7 @@ static int play_location(otf2_source *self, const tr_otf2_location *location)
     bool damaged = watch.error || (counted ? read < location->events : read > 0 && read == limit);
     trace->run.damaged_parts += damaged;
     if (!self->catalog.ours)
-        trace->run.skipped_records += read - TR_MIN(read, self->player.used);
+        trace->run.skipped_records += tr_less(read, self->player.used);
     return tr_otf2_player_end(&self->player, damaged);
 }
 
@@ -118,6 +118,7 @@ static int play(tr_source *source, tr_sink *out)
         if (location->lane != TR_NONE && play_location(self, location) < 0)
             return -1;
     }
+    tr_otf2_catalog_free(&self->catalog); /* room for the sink to finish in */
     return 0;
 }
 
@@ -148,7 +149,9 @@ static int read_command(otf2_source *self, tr_watch *watch)
 
 static int fail_anchor(const otf2_source *self)
 {
-    return tr_fail(EINVAL, "%s is damaged, or is not an OTF2 anchor file", self->anchor);
+    return tr_fail(EINVAL,
+                   "%s is damaged, or is not an OTF2 anchor file; copy or record the trace again",
+                   self->anchor);
 }
 
 static int open_archive(otf2_source *self)
@@ -161,8 +164,10 @@ static int open_archive(otf2_source *self)
         return fail_anchor(self);
     uint64_t limit = record_limit(self, ".def");
     if (limit == 0)
-        return tr_fail(ENOENT, "cannot read %s: %s.def is missing or empty", self->anchor,
-                       self->base);
+        return tr_fail(ENOENT,
+                       "cannot read %s: %s.def is missing or empty; a trace must be copied with "
+                       "that and its folder",
+                       self->anchor, self->base);
 
     tr_watch watch;
     tr_watch_begin(&watch);
@@ -181,7 +186,8 @@ static int open_archive(otf2_source *self)
         return -1;
     if (!opened)
         return fail_anchor(self);
-    return tr_fail(EINVAL, "cannot read %s: %s.def is damaged", self->anchor, self->base);
+    return tr_fail(EINVAL, "cannot read %s: %s.def is damaged; copy or record the trace again",
+                   self->anchor, self->base);
 }
 
 static void destroy(tr_source *source)
@@ -205,7 +211,8 @@ static void destroy(tr_source *source)
 tr_source *tr_otf2_source(const char *anchor)
 {
     if (!tr_ends_with(anchor, ".otf2")) {
-        tr_fail(EINVAL, "cannot read %s: the name of an anchor file must end in .otf2", anchor);
+        tr_fail(EINVAL, "cannot read %s: the name of an anchor file must end in .otf2; rename it",
+                anchor);
         return NULL;
     }
     otf2_source *self = tr_alloc(1, sizeof *self);

@@ -10,15 +10,16 @@
 #include "base/error.h"
 #include "base/files.h"
 
-static int build_path(tr_path *path, const char *start, const char *middle, const char *end)
+static int build_path(tr_filename *path, const char *start, const char *middle, const char *end)
 {
     int length = snprintf(path->text, sizeof path->text, "%s%s%s", start, middle, end);
     if (length < 0 || (size_t)length >= sizeof path->text)
-        return tr_fail(ENAMETOOLONG, "the path %s%s%s is too long", start, middle, end);
+        return tr_fail(ENAMETOOLONG, "the path %s%s%s is too long; choose a shorter base", start,
+                       middle, end);
     return 0;
 }
 
-int tr_path_join(tr_path *path, const char *base, const char *suffix)
+int tr_filename_join(tr_filename *path, const char *base, const char *suffix)
 {
     return build_path(path, base, "", suffix);
 }
@@ -99,7 +100,7 @@ int tr_each_entry(const char *folder, int (*visit)(const char *entry, void *cont
         }
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
-        tr_path path;
+        tr_filename path;
         result = build_path(&path, folder, "/", entry->d_name) < 0 ? -1 : visit(path.text, context);
     }
     int code = errno;

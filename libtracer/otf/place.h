@@ -8,9 +8,9 @@
 
 typedef struct {
     char text[PATH_MAX];
-} tr_path;
+} tr_filename;
 
-int tr_path_join(tr_path *path, const char *base, const char *suffix);
+int tr_filename_join(tr_filename *path, const char *base, const char *suffix);
 
 /* What is found at a path. Only TR_UNREADABLE has reported a failure. */
 typedef enum { TR_UNREADABLE = -1, TR_ABSENT, TR_OURS, TR_OTHER } tr_finding;

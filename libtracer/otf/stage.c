@@ -24,8 +24,8 @@ static tr_finding judge_staged(const char *entry)
 
 int tr_stage_check(const char *base, const char *suffix)
 {
-    tr_path path;
-    if (tr_path_join(&path, base, suffix) < 0)
+    tr_filename path;
+    if (tr_filename_join(&path, base, suffix) < 0)
         return -1;
     return tr_require_ours(tr_judge_folder(path.text, judge_staged), path.text);
 }
@@ -77,9 +77,9 @@ int tr_stage_open(tr_stage *stage, const char *base, const char *suffix)
 
 int tr_stage_move(const tr_stage *stage, const char *base, const char *suffix)
 {
-    tr_path staged, from, to;
-    if (tr_path_join(&staged, stage->path, "/" TR_STAGED) < 0 ||
-        tr_path_join(&from, staged.text, suffix) < 0 || tr_path_join(&to, base, suffix) < 0)
+    tr_filename staged, from, to;
+    if (tr_filename_join(&staged, stage->path, "/" TR_STAGED) < 0 ||
+        tr_filename_join(&from, staged.text, suffix) < 0 || tr_filename_join(&to, base, suffix) < 0)
         return -1;
     return rename(from.text, to.text) < 0 ? tr_fail_errno("cannot create %s", to.text) : 0;
 }
@@ -98,8 +98,8 @@ void tr_stage_close(tr_stage *stage)
 
 void tr_stage_sweep(const char *base, const char *suffix)
 {
-    tr_path path;
-    if (tr_path_join(&path, base, suffix) < 0 ||
+    tr_filename path;
+    if (tr_filename_join(&path, base, suffix) < 0 ||
         tr_judge_folder(path.text, judge_staged) != TR_OURS)
         return;
     int fd = lock_folder(path.text);

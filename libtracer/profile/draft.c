@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 void *tr_draft_array(tr_draft *draft, size_t count, size_t size)
 {

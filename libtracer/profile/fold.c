@@ -1,10 +1,9 @@
 /* Folding events into a profile. The writer thread runs this on every event. */
 #include <string.h>
 
+#include "base/hints.h"
 #include "base/memory.h"
 #include "profile/graph.h"
-
-#define LIKELY(condition) __builtin_expect(!!(condition), true)
 
 static void count_begin(tr_path *path, const tr_event *event)
 {
@@ -23,7 +22,7 @@ static tr_path *find_or_add(tr_profile *profile, const tr_path *parent, uint32_t
 static inline tr_path *known_child(const tr_profile *profile, const tr_path *parent, uint32_t phase,
                                    tr_path **guess)
 {
-    if (LIKELY((*guess)->phase == phase))
+    if (TR_LIKELY((*guess)->phase == phase))
         return *guess;
     tr_path *child = parent->flags & TR_SPILL ? NULL : tr_path_find(profile, parent, phase, 0);
     if (child)
@@ -137,8 +136,8 @@ static int set(tr_profile *profile, const tr_event *event)
 }
 
 /* Folds an event of any kind. Returns the guess for the next begin, or NULL on failure. */
-__attribute__((noinline)) static tr_path **fold_any(tr_profile *profile, tr_stack *stack,
-                                                    const tr_event *event, tr_path **guess)
+TR_RARE static tr_path **fold_any(tr_profile *profile, tr_stack *stack, const tr_event *event,
+                                  tr_path **guess)
 {
     tr_path *open = stack->frames[stack->depth].path;
     switch (event->kind) {
@@ -178,14 +177,14 @@ int tr_profile_fold(tr_profile *profile, uint32_t lane, const tr_event *events, 
     for (const tr_event *event = events; event < events + count; event++) {
         tr_path *path =
             event->kind == TR_BEGIN ? known_child(profile, top->path, event->id, guess) : NULL;
-        if (path && LIKELY(top != last)) {
+        if (path && TR_LIKELY(top != last)) {
             path->slices++;
             top++;
             top->path = path;
             top->since_ns = event->ns;
             top->marks = (tr_marks){0};
             guess = &path->inside;
-        } else if (LIKELY(event->kind == TR_END && !top->rare)) {
+        } else if (TR_LIKELY(event->kind == TR_END && !top->rare)) {
             guess = &top->path->after;
             if (count_end(stack, top--, event->ns) < 0) {
                 guess = NULL;

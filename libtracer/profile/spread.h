@@ -6,6 +6,7 @@
 #define TR_PROFILE_SPREAD_H
 
 #include "base/bytes.h"
+#include "base/hints.h"
 
 enum { TR_BUCKET_LIMIT = 2048 };
 
@@ -32,9 +33,9 @@ int tr_spread_add_rare(tr_spread *spread, uint64_t ns);
 /* `bucket` is tr_bucket(ns), which a caller with two spreads need work out only once. */
 static inline int tr_spread_add(tr_spread *spread, uint64_t ns, uint32_t bucket)
 {
-    if (__builtin_expect(ns - spread->min < spread->span, true)) {
+    if (TR_LIKELY(ns - spread->min < spread->span)) {
         uint64_t *slot = &spread->slots[bucket & spread->mask];
-        if (__builtin_expect(*slot % TR_BUCKET_LIMIT == bucket, true)) {
+        if (TR_LIKELY(*slot % TR_BUCKET_LIMIT == bucket)) {
             *slot += TR_BUCKET_LIMIT;
             return 0;
         }

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/numbers.h"
 #include "profile/profile.h"
 
 /* What the counter summary->metrics[metric] gained. */
@@ -75,16 +76,6 @@ typedef struct {
 /* Open phases count up to the trace's run.end_ns. The profile is left as it was. */
 tr_summary *tr_summarize(const tr_profile *profile);
 void tr_summary_free(tr_summary *summary);
-
-static inline uint64_t tr_less(uint64_t from, uint64_t amount)
-{
-    return from > amount ? from - amount : 0;
-}
-
-static inline double tr_share(uint64_t part, uint64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
-}
 
 static inline uint64_t tr_summary_duration(const tr_summary *summary)
 {

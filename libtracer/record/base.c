@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/placeholders.h"
 #include "record/state.h"
 
 /* Takes `name`, which may be NULL after a failure. Earlier bases stay valid for tracer_option. */

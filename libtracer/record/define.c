@@ -57,7 +57,7 @@ uint32_t tr_key_id(tracer_t *tracer, const char *key)
 static bool has_name(const char *name)
 {
     if (!name)
-        tr_fail(EINVAL, "the name is NULL");
+        tr_fail(EINVAL, "the name is NULL; give a string, even an empty one");
     return name != NULL;
 }
 

@@ -24,7 +24,8 @@ static bool grow_stack(tracer_track_t *track)
         track->frame_room = room;
         pthread_mutex_unlock(&tracer->lock);
     } else {
-        tr_fail(ENOMEM, "out of memory, with phases nested %u deep", (unsigned)track->frame_room);
+        tr_fail(ENOMEM, "out of memory, with phases nested %u deep; is an end missing?",
+                (unsigned)track->frame_room);
         tr_give_up(tracer);
     }
     tr_guard_end_quietly(&guard);
@@ -53,7 +54,7 @@ static void charge_cpu_time(tracer_track_t *track)
     if (!track->timed || track->owner != tr_self.id)
         return;
     uint64_t now = tr_clock_cpu_ns();
-    uint64_t spent = now - TR_MIN(track->cpu_ns, now);
+    uint64_t spent = tr_less(now, track->cpu_ns);
     track->cpu_ns = now;
     if (TR_LOAD(track->depth) > 0)
         tr_emit_value(track, (uint32_t)tr_word(0, track->tracer->cpu_counter, TR_WORD_CHARGE),

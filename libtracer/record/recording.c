@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/placeholders.h"
 #include "journal/claim.h"
 #include "journal/journal.h"
 #include "record/publish.h"
@@ -28,7 +29,8 @@ static int describe(const tracer_t *tracer, tr_identity *identity)
     snprintf(identity->boot, sizeof identity->boot, "%s", tr_os_boot().text);
     tr_os_command(identity->command, sizeof identity->command);
     if (strlen(tracer->base) >= sizeof identity->base)
-        return tr_fail(ENAMETOOLONG, "the base %.200s... is too long", tracer->base);
+        return tr_fail(ENAMETOOLONG, "the base %.200s... is too long; choose a shorter one",
+                       tracer->base);
     snprintf(identity->base, sizeof identity->base, "%s", *options->journal ? tracer->base : "");
     return 0;
 }
@@ -91,15 +93,6 @@ void tr_release(tracer_t *tracer)
     tr_pool_init(&tracer->pool, &tracer->journal, 0);
     tr_journal_free(&tracer->journal);
     tracer->definitions = (tr_definition_writer){0};
-}
-
-void tr_drop_ledger(tracer_t *tracer)
-{
-    tr_guard guard = tr_guard_begin();
-    pthread_mutex_lock(&tracer->ledger_lock);
-    tr_ledger_free(&tracer->ledger);
-    pthread_mutex_unlock(&tracer->ledger_lock);
-    tr_guard_end_quietly(&guard);
 }
 
 static void start_in_child(tracer_t *tracer)

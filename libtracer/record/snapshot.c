@@ -75,7 +75,7 @@ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
     tr_is_recording(tracer);
     pthread_mutex_lock(&tracer->ledger_lock);
     if (!tracer->ledger.profile)
-        tr_fail(EINVAL, "the tracer is closed, and has no call graph any more");
+        tr_fail(EINVAL, "the tracer is closed; take the snapshot before that");
     else if (tr_catch_up(tracer) < 0)
         tr_give_up(tracer); /* the running profile has lost events */
     else

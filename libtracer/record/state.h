@@ -7,18 +7,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/hints.h"
 #include "base/options.h"
 #include "journal/definitions.h"
 #include "journal/log.h"
 #include "profile/summary.h"
 #include "record/ledger.h"
 #include "tracer.h"
-
-#define TR_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define TR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define TR_RARE __attribute__((noinline))
-#define TR_HOT __attribute__((hot, aligned(64)))
-#define TR_INLINE __attribute__((always_inline)) static inline
 
 #define TR_LOAD(place) atomic_load_explicit(&(place), memory_order_relaxed)
 #define TR_STORE(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
@@ -168,9 +163,6 @@ void tr_stop(tracer_t *tracer);
 
 /* Frees what tr_start made, once no thread can be using it. */
 void tr_release(tracer_t *tracer);
-
-/* Frees the running profile of a tracer that has finished, but whose handles stay. */
-void tr_drop_ledger(tracer_t *tracer);
 
 /* Whether events are being recorded. In a forked child, this starts the recording. */
 bool tr_is_recording(tracer_t *tracer);

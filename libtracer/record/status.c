@@ -52,8 +52,7 @@ static int replay_chunks(replay *r)
     tr_process(&r->trace, 0)->end_ns = run->end_ns;
 
     uint64_t gc_ns = tr_meter_total(&r->reader->header, run->end_ns);
-    uint32_t counter = gc_ns ? tr_define_metric(&r->trace, &TR_GC_METRIC) : 0;
-    return counter == TR_NONE ? -1 : tr_ledger_charge_gc(&r->ledger, counter, gc_ns);
+    return tr_ledger_charge_gc(&r->ledger, r->reader->gc_counter, gc_ns);
 }
 
 /* Builds one lane's list of open phases. */

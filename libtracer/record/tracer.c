@@ -134,8 +134,9 @@ int tracer_close(tracer_t *tracer)
     tracer->closed = true;
     tr_default_forget(tracer);
     bool unused = was_open && tr_registry_remove(tracer);
-    if (!unused)
-        tr_drop_ledger(tracer);
+    pthread_mutex_lock(&tracer->ledger_lock);
+    tr_ledger_free(&tracer->ledger); /* even if the handles stay */
+    pthread_mutex_unlock(&tracer->ledger_lock);
     tr_registry_unlock();
     if (unused)
         free_tracer(tracer);

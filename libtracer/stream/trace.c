@@ -24,24 +24,12 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-/* A text and its cleaned copy hash alike. */
-static uint32_t hash_text(uint32_t hash, const char *text)
-{
-    while (*text) {
-        size_t length = tr_utf8_length(text);
-        const char *bytes = length ? text : "\xef\xbf\xbd";
-        for (size_t i = 0; i < (length ? length : 3); i++)
-            hash = (hash ^ (unsigned char)bytes[i]) * 16777619U;
-        text += length ? length : 1;
-    }
-    return tr_hash(hash, "");
-}
-
 /* Replaces `*text` with a copy that the trace owns. */
 static bool keep(tr_trace *trace, const char **text)
 {
     if (tr_utf8_clean(NULL, or_empty(*text)) > TR_MAX_NAME) {
-        tr_fail(ENAMETOOLONG, "the name '%.40s...' is longer than the limit of 1 MiB", *text);
+        tr_fail(ENAMETOOLONG, "the name '%.40s...' is longer than the limit of 1 MiB; shorten it",
+                *text);
         return false;
     }
     *text = tr_arena_text(&trace->arena, *text);
@@ -53,7 +41,10 @@ static uint32_t append(tr_trace *trace, tr_table *table, const void *row, size_t
 {
     uint32_t id = table->count;
     if (id == TR_MAX_IDS) {
-        tr_fail(EOVERFLOW, "more than %d definitions of one kind", TR_MAX_IDS);
+        tr_fail(
+            EOVERFLOW,
+            "more than %d definitions of one kind; put what varies in annotations, not in names",
+            TR_MAX_IDS);
         return TR_NONE;
     }
     void *place = tr_table_reach(table, &trace->arena, id, size);
@@ -73,7 +64,7 @@ static bool is_text(const void *key, uint32_t row)
 
 static uint32_t define_text(tr_trace *trace, tr_table *table, tr_index *index, const char *text)
 {
-    uint32_t hash = hash_text(0, text);
+    uint32_t hash = tr_hash(0, text);
     uint32_t id = tr_index_find(index, hash, is_text, &(query){table, text});
     if (id != TR_NONE || !keep(trace, &text))
         return id;
@@ -92,7 +83,7 @@ static bool is_phase(const void *key, uint32_t row)
 
 static uint32_t hash_phase(const tr_phase_def *phase)
 {
-    return hash_text(hash_text(hash_text(phase->line, phase->name), phase->group), phase->file);
+    return tr_hash(tr_hash(tr_hash(phase->line, phase->name), phase->group), phase->file);
 }
 
 uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase)
@@ -137,7 +128,7 @@ static bool is_metric(const void *key, uint32_t row)
 uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric)
 {
     tr_metric_def def = {or_empty(metric->name), or_empty(metric->unit), metric->kind};
-    uint32_t hash = hash_text(hash_text(def.kind, def.name), def.unit);
+    uint32_t hash = tr_hash(tr_hash(def.kind, def.name), def.unit);
     uint32_t id =
         tr_index_find(&trace->metric_index, hash, is_metric, &(query){&trace->metrics, &def});
     if (id != TR_NONE || !keep(trace, &def.name) || !keep(trace, &def.unit))

@@ -37,6 +37,11 @@ for folder in base stream journal otf profile; do
     fi
 done
 
+if git grep -nE '#include "(base|stream|journal|otf|profile|record)/' -- bindings examples; then
+    echo "bindings and examples may use only tracer.h"
+    status=1
+fi
+
 # A test that no Makefile.inc lists would never run.
 for test in $(git ls-files 'tests/scenario/test_*.py' 'tests/unit/*.c'); do
     if ! git grep -qw "${test%.c}" -- Makefile.am '*Makefile.inc'; then

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/placeholders.h"
 #include "base/units.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

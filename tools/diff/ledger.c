@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "profile/compensate.h"
 
 static ledger_row *add_row(ledger *book, const tr_row *phase)

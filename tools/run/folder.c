@@ -170,8 +170,8 @@ int folder_open(parts_folder *folder, const char *base, const char *journals, pa
 
 static int remove_part(const part *item)
 {
-    tr_path classic;
-    if (tr_path_join(&classic, item->base, ".otf") < 0 || tr_otf2_remove(item->base) < 0 ||
+    tr_filename classic;
+    if (tr_filename_join(&classic, item->base, ".otf") < 0 || tr_otf2_remove(item->base) < 0 ||
         tr_summary_remove(item->base) < 0)
         return -1;
 

@@ -1,0 +1,11 @@
+/* What the compiler is told about the hot paths. */
+#ifndef TR_BASE_HINTS_H
+#define TR_BASE_HINTS_H
+
+#define TR_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define TR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define TR_RARE __attribute__((noinline))
+#define TR_HOT __attribute__((hot, aligned(64)))
+#define TR_INLINE __attribute__((always_inline)) static inline
+
+#endif
