@@ -53,7 +53,7 @@ let[@inline] enter landmark =
 
 let[@inline] exit landmark =
   if !state <> Off then begin
-    if not (Tracer_site.leave landmark) then report_mismatch landmark;
+    if not (Tracer_site.leave_checked landmark) then report_mismatch landmark;
     if !state = Debugging then tell "exit" landmark
   end
 
@@ -129,7 +129,7 @@ let start_profiling ?profiling_options () =
 (* Their exits will be ignored, and the default tracer may go on. *)
 let rec leave_landmarks = function
   | site :: outer when Registry.is_registered site ->
-      ignore (Tracer_site.leave site : bool);
+      Tracer_site.leave site;
       leave_landmarks outer
   | _ -> ()
 

@@ -97,10 +97,10 @@ let wrapper ~site name labels =
         Tracer_site.enter __tracer_site;
         match [%e call] with
         | result ->
-            let _ = Tracer_site.leave __tracer_site in
+            Tracer_site.leave __tracer_site;
             result
         | exception failure ->
-            let _ = Tracer_site.leave __tracer_site in
+            Tracer_site.leave __tracer_site;
             Tracer_site.reraise failure
       end
       else [%e call]]

@@ -93,16 +93,14 @@ value caml_tracer_phase_define(value handle, value name, value group, value file
                                           String_val(file), (unsigned)Long_val(line)));
 }
 
-value caml_tracer_phase_begin(value phase)
+HOT_STUB(caml_tracer_phase_begin, phase)
 {
     tracer_phase_begin(Handle_val(phase));
-    return Val_unit;
 }
 
-value caml_tracer_phase_end(value phase)
+HOT_STUB(caml_tracer_phase_end, phase)
 {
     tracer_phase_end(Handle_val(phase));
-    return Val_unit;
 }
 
 value caml_tracer_phase_reenter(value handle, value phase)

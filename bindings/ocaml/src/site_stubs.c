@@ -67,26 +67,30 @@ value caml_tracer_site_create(value name, value group, value file, value line)
     return Val_handle(site);
 }
 
-static RARE value grow_and_begin(tracer_site_t *site)
+/* OCaml has already seen that there is a tracer, so the header's test of that is wasted. */
+#undef tracer_site_begin
+#undef tracer_site_end
+
+static RARE void grow_and_begin(tracer_site_t *site)
 {
     if (grow_stack())
         *stack.top++ = (frame){site, current};
     tracer_site_begin(site);
-    return Val_unit;
 }
 
-value caml_tracer_site_begin(value handle)
+HOT_STUB(caml_tracer_site_begin, handle)
 {
     tracer_site_t *site = Handle_val(handle);
-    if (stack.top == stack.limit)
-        return grow_and_begin(site);
-    *stack.top++ = (frame){site, current};
-    tracer_site_begin(site);
-    return Val_unit;
+    if (stack.top == stack.limit) {
+        grow_and_begin(site);
+    } else {
+        *stack.top++ = (frame){site, current};
+        tracer_site_begin(site);
+    }
 }
 
 /* Follows the library's rule for an end that does not match. */
-static RARE value repair_and_end(tracer_site_t *site)
+static RARE void repair_and_end(tracer_site_t *site)
 {
     frame *above = stack.top;
     while (above != stack.bottom && above[-1].site != site)
@@ -94,17 +98,28 @@ static RARE value repair_and_end(tracer_site_t *site)
     if (above != stack.bottom)
         stack.top = above - 1;
     tracer_site_end(site);
-    return Val_false;
 }
 
-value caml_tracer_site_end(value handle)
+/* Whether the site was the innermost one. */
+static inline bool end_site(tracer_site_t *site)
 {
-    tracer_site_t *site = Handle_val(handle);
-    if (stack.top == stack.bottom || stack.top[-1].site != site)
-        return repair_and_end(site);
+    if (stack.top == stack.bottom || stack.top[-1].site != site) {
+        repair_and_end(site);
+        return false;
+    }
     stack.top--;
     tracer_site_end(site);
-    return Val_true;
+    return true;
+}
+
+HOT_STUB(caml_tracer_site_end, handle)
+{
+    end_site(Handle_val(handle));
+}
+
+value caml_tracer_site_end_checked(value handle)
+{
+    return Val_bool(end_site(Handle_val(handle)));
 }
 
 value caml_tracer_site_charge(value unit)

@@ -18,6 +18,17 @@
 /* Keeps a function's registers and stack frame out of the hot path that calls it. */
 #define RARE __attribute__((noinline, cold))
 
+/* Defines a stub of the hot path, as NAME for bytecode and NAME_native. The second has no result to
+ * make, so it ends in a jump to the library. OCaml declares an untagged int, and ignores it. */
+#define HOT_STUB(name, argument)                                                                   \
+    void name##_native(value argument);                                                            \
+    value name(value argument)                                                                     \
+    {                                                                                              \
+        name##_native(argument);                                                                   \
+        return Val_unit;                                                                           \
+    }                                                                                              \
+    void name##_native(value argument)
+
 /* A tracer, and what the binding measures for it. Like the handles of a tracer that has been the
  * default, which all of ours have, it is never freed: so nothing that OCaml holds can dangle. */
 typedef struct {

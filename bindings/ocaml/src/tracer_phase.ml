@@ -6,8 +6,15 @@ type t = { pointer : pointer; owner : Handle.t }
 external c_define : Handle.pointer -> string -> string -> string -> int -> pointer
   = "caml_tracer_phase_define"
 
-external c_begin : pointer -> unit = "caml_tracer_phase_begin" [@@noalloc]
-external c_end : pointer -> unit = "caml_tracer_phase_end" [@@noalloc]
+(* The results mean nothing: see HOT_STUB. *)
+external c_begin : pointer -> (int[@untagged])
+  = "caml_tracer_phase_begin" "caml_tracer_phase_begin_native"
+  [@@noalloc]
+
+external c_end : pointer -> (int[@untagged])
+  = "caml_tracer_phase_end" "caml_tracer_phase_end_native"
+  [@@noalloc]
+
 external c_reenter : Handle.pointer -> pointer -> unit = "caml_tracer_phase_reenter" [@@noalloc]
 
 let null = 0
@@ -23,11 +30,11 @@ let define (owner : Handle.t) ~name ~group ~file ~line =
 
 let[@inline] enter phase =
   Handle.charge phase.owner;
-  c_begin phase.pointer
+  ignore (c_begin phase.pointer : int)
 
 let[@inline] leave phase =
   Handle.charge phase.owner;
-  c_end phase.pointer
+  ignore (c_end phase.pointer : int)
 
 let reenter phase =
   Handle.charge phase.owner;

@@ -2,8 +2,17 @@ type t = int
 type 'a ticket = bool
 
 external create : string -> string -> string -> int -> t = "caml_tracer_site_create"
-external c_begin : t -> unit = "caml_tracer_site_begin" [@@noalloc]
-external c_end : t -> bool = "caml_tracer_site_end" [@@noalloc]
+
+(* The results mean nothing: see HOT_STUB. *)
+external c_begin : t -> (int[@untagged])
+  = "caml_tracer_site_begin" "caml_tracer_site_begin_native"
+  [@@noalloc]
+
+external c_end : t -> (int[@untagged])
+  = "caml_tracer_site_end" "caml_tracer_site_end_native"
+  [@@noalloc]
+
+external c_end_checked : t -> bool = "caml_tracer_site_end_checked" [@@noalloc]
 external c_slice : t -> bool -> unit = "caml_tracer_site_slice" [@@noalloc]
 external c_charge : unit -> unit = "caml_tracer_site_charge"
 external open_sites : unit -> t list = "caml_tracer_open_sites"
@@ -36,14 +45,18 @@ let[@inline] charge () = if !Tracer_default.mode = Metered then c_charge ()
 
 let[@inline] enter site =
   charge ();
-  c_begin site
+  ignore (c_begin site : int)
 
 let[@inline] leave site =
   charge ();
-  c_end site
+  ignore (c_end site : int)
+
+let[@inline] leave_checked site =
+  charge ();
+  c_end_checked site
 
 let[@inline] start site = recording () && (enter site; true)
-let[@inline] abandon entered site = if entered then ignore (leave site : bool)
+let[@inline] abandon entered site = if entered then leave site
 
 let[@inline] finish entered site result =
   abandon entered site;

@@ -20,9 +20,10 @@ val recording : unit -> bool
     None of these allocates. *)
 
 val enter : t -> unit
+val leave : t -> unit
 
-val leave : t -> bool
-(** False if the site was not the innermost one open on this thread. *)
+val leave_checked : t -> bool
+(** The same, and false if the site was not the innermost one open on this thread. *)
 
 type 'a ticket [@@immediate]
 (** Remembers whether a site was entered. ['a] is the type of the expression being timed. *)
