@@ -245,7 +245,7 @@ def test_slices_that_are_kept_keep_their_annotations():
 
 
 def test_a_flight_recorder_is_copied_while_it_runs():
-    command = [compile_c("showcase"), "live", "server", "keep=4M"]
+    command = [compile_c("showcase"), "live", "server", "keep=1M"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdout.readline() == b"ready\n"
         tracer("convert", "--to", "otf2", "-o", "copy", "server")
