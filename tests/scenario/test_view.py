@@ -69,7 +69,7 @@ def test_merging_is_said_aloud():
     (["absent"], 1, "absent"),
     (["-o", "trace.otf2", "trace"], 1, "give -o another name"),
     (["-o", "/dev/full", "trace"], 1, "No space left"),
-    (["-o", "trace", "trace"], 1, "Is a directory; give -o another file"),
+    (["-o", "trace", "trace"], 1, "is a folder; give -o a file name"),
     (["--from", "1h", "trace"], 1, "past the end"),
     (["--from", "2ms", "--until", "1ms", "trace"], 2, "must be later"),
     ([], 2, "TRACE"),

@@ -42,18 +42,12 @@ static void write_pending(output *out)
     rewind(out->stream);
 }
 
-static int advise(void)
-{
-    return tr_fail(errno, "%s; give -o another file", tr_error());
-}
-
 static int check(const output *out)
 {
     if (!out->error)
         return 0;
     errno = out->error;
-    tr_fail_errno("cannot write %s", out->name);
-    return advise();
+    return tr_fail_errno("cannot write %s", out->name);
 }
 
 static int open_streams(output *out, const char *path)
@@ -63,7 +57,8 @@ static int open_streams(output *out, const char *path)
         out->target = stdout;
     } else {
         if (tr_make_parents(path) < 0 || tr_outfile_open(&out->file, path) < 0)
-            return advise();
+            return errno == EISDIR ? tr_fail(EISDIR, "%s is a folder; give -o a file name", path)
+                                   : -1;
         out->name = path;
         out->target = out->file.stream;
     }
@@ -107,7 +102,7 @@ int output_commit(output *out)
         out->error = errno;
     if (check(out) < 0)
         return -1;
-    return out->target == stdout || tr_outfile_commit(&out->file) == 0 ? 0 : advise();
+    return out->target == stdout ? 0 : tr_outfile_commit(&out->file);
 }
 
 void output_free(output *out)

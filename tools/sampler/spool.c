@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
@@ -35,12 +34,6 @@ struct spool {
     size_t lane_capacity;
 };
 
-static int fail(const spool *self, const char *verb)
-{
-    return tr_fail(errno, "cannot %s samples beside %s: %s; give -o another place", verb,
-                   self->base, strerror(errno));
-}
-
 static int create_file(spool *self, const char *base)
 {
     self->base = tr_copy(base);
@@ -48,7 +41,7 @@ static int create_file(spool *self, const char *base)
     if (!path)
         return -1;
     self->fd = tr_make_parents(path) < 0 ? -1 : mkostemp(path, O_CLOEXEC);
-    int result = self->fd < 0 ? fail(self, "keep") : 0;
+    int result = self->fd < 0 ? tr_fail_errno("cannot keep samples beside %s", self->base) : 0;
     if (result == 0)
         unlink(path);
     free(path);
@@ -97,7 +90,7 @@ static int flush(spool *self, spooled_lane *lane)
     if (tr_write_at(self->fd, &none, sizeof none, added.offset) < 0 ||
         tr_write_at(self->fd, lane->pending.data, added.size, added.offset + sizeof none) < 0 ||
         (lane->last.size && tr_write_at(self->fd, &added, sizeof added, lane->last.offset) < 0))
-        return fail(self, "write");
+        return tr_fail_errno("cannot write samples beside %s", self->base);
     if (!lane->first.size)
         lane->first = added;
     lane->last = added;
@@ -193,7 +186,7 @@ static int read_chunk(const spool *self, chunk_link *link, reader *in)
         tr_read_at(self->fd, link, sizeof *link, link->offset) == sizeof *link)
         result = read_runs(in, bytes, size);
     else
-        result = fail(self, "read back");
+        result = tr_fail_errno("cannot read back samples beside %s", self->base);
     free(bytes);
     return result;
 }
