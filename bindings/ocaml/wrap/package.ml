@@ -14,7 +14,8 @@ let lines_of program arguments =
   in
   match Unix.open_process_args_in program (Array.of_list (program :: arguments)) with
   | exception Unix.Unix_error (error, _, _) ->
-      unusable "cannot run %s: %s; install OCaml and findlib, on PATH" program (Unix.error_message error)
+      unusable "cannot run %s: %s; install OCaml and findlib, on PATH" program
+        (Unix.error_message error)
   | channel ->
       let lines = read channel [] in
       if Unix.close_process_in channel = WEXITED 0 then Some lines else None

@@ -86,6 +86,15 @@ let () =
   holds "the expected type picks the constructor" (choose 0 <> Other && (Same : second) = Same);
   holds "values stay polymorphic" (identity (1 :: empty) = [ 1 ] && identity ("" :: empty) = [ "" ])
 
+let nested =
+  if Sys.opaque_identity false then Fun.id
+  else if (Sys.opaque_identity true [@landmark "the part that works"]) then chosen
+  else Fun.id
+
+let () =
+  test "annotating only the part that works keeps any value polymorphic" @@ fun () ->
+  holds "it has both types" (nested 1 = 1 && nested "" = "")
+
 type point = Point of int * int
 
 let () =

@@ -16,7 +16,7 @@
 
 (define tested-versions '("8.7"))
 
-;; Inside a dynamic-wind, this finds the virtual register that holds its record, and the record's type.
+;; Inside a dynamic-wind, this finds the virtual register that holds its record, and its type.
 (define find-register
   '(lambda (pre)
      (exists (lambda (register)

@@ -13,7 +13,8 @@
 
   (define (from-typed-racket? id)
     (define-values (transformer target) (syntax-local-value/immediate id (λ () (values #f #f))))
-    (and target (or (eq? (type-name transformer) 'struct:typed-renaming) (from-typed-racket? target))))
+    (and target
+         (or (eq? (type-name transformer) 'struct:typed-renaming) (from-typed-racket? target))))
 
   ;; These have no transformer, and so look like variables.
   (define core-forms
