@@ -101,7 +101,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
     (void)argc, (void)argv;
     make_sample(&samples[0], "", 100);
     make_sample(&samples[1], "output=profile", 100);
-    make_sample(&samples[2], "keep=1M", 70000);
+    make_sample(&samples[2], "keep=1M", 120000); /* enough to turn the ring */
     return 0;
 }
 
@@ -158,7 +158,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } change;
     if (size < 2)
         return 0;
-    const sample *s = &samples[data[0] == 255 ? 2 : data[0] % 2]; /* the last is slow to read */
+    /* The ring is a hundred times slower to read. Left to choose, the fuzzer would favour it. */
+    uint32_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = 31 * hash + data[i];
+    const sample *s = &samples[hash % 101 == 0 ? 2 : data[0] % 2];
     size_t whole = s->count * sizeof *s->words;
     size_t kept = data[1] < 240 ? whole : 8 * s->targets[s->target_count * (data[1] - 240U) / 16];
 
