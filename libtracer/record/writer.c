@@ -17,7 +17,7 @@ typedef struct {
     tr_log log;
     tr_instant rate_since, rate_next; /* the rate is measured from the first, soon the second */
     bool doubting, outlived_host;
-    uint64_t tick_ns, next_tick_ns;
+    uint64_t tick_ns, next_tick_ns, next_checkpoint_ns;
     uint32_t unrecorded_crc;    /* of that part of the last checkpoint */
     tr_failure metrics_failure; /* of the last write, which does not end recording */
 } writer;
@@ -124,6 +124,18 @@ static int refresh(writer *w)
     return result;
 }
 
+/* A profile of millions of phases takes seconds to save, and is saved that much less often. */
+static int checkpoint_if_due(writer *w)
+{
+    uint64_t start = tr_clock_ns();
+    if (!w->tracer->journal.path || w->tracer->state != TR_RECORDING ||
+        start < w->next_checkpoint_ns)
+        return 0;
+    int result = checkpoint(w, false);
+    w->next_checkpoint_ns = start + 10 * (tr_clock_ns() - start);
+    return result;
+}
+
 /* Ticks come fast at first, so that the rate is good early, and then once a second. */
 static int tick(writer *w)
 {
@@ -135,9 +147,7 @@ static int tick(writer *w)
     w->outlived_host = tr_os_only_threads_left(writers);
     if (w->outlived_host)
         tr_stop(w->tracer);
-    if (refresh(w) < 0)
-        return -1;
-    return w->tracer->journal.path && w->tracer->state == TR_RECORDING ? checkpoint(w, false) : 0;
+    return refresh(w) < 0 ? -1 : checkpoint_if_due(w);
 }
 
 static void serve(writer *w)
