@@ -104,7 +104,8 @@ lib_LTLIBRARIES += libtracer/libtracer.la
 libtracer_libtracer_la_SOURCES =
 libtracer_libtracer_la_LIBADD = libtracer/libcore.la
 libtracer_libtracer_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:0 $(NODELETE_LDFLAGS)
-EXTRA_libtracer_libtracer_la_DEPENDENCIES = libtracer/libtracer.map
+# Libtool links for one prefix, so a new configuration links this, and all that uses it, again.
+EXTRA_libtracer_libtracer_la_DEPENDENCIES = libtracer/libtracer.map config.status
 if OS_LINUX
 libtracer_libtracer_la_LDFLAGS += -Wl,--version-script=$(srcdir)/libtracer/libtracer.map
 endif

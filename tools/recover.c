@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -11,6 +12,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli.h"
 #include "input.h"
 #include "journal/journal.h"
@@ -54,16 +56,52 @@ static tr_run finished_run_at(const char *base)
     return run;
 }
 
-/* The dates of the files cannot tell: a run that died while closing has left a trace of its own.
- * Under the option `keep`, that one also starts later than its journal does. */
-static int refuse_newer_trace(const char *base, const tr_identity *identity)
+static uint64_t date_of(uint64_t ns, int64_t wall_offset_ns)
 {
+    return ns + (uint64_t)wall_offset_ns;
+}
+
+static bool has_trace_written_after(const char *base, uint64_t date)
+{
+    static const char *const suffixes[] = {".otf2", ".otf", ".profile.json"};
+    for (size_t i = 0; i < TR_COUNT(suffixes); i++) {
+        tr_filename file;
+        struct stat status;
+        if (tr_filename_join(&file, base, suffixes[i]) == 0 && stat(file.text, &status) == 0 &&
+            (uint64_t)status.st_mtime >= date / TR_SECOND)
+            return true;
+    }
+    return false;
+}
+
+/* A run that died while closing may have left a trace of its own, which under the option `keep`
+ * starts later than the run. So the dates of files serve only where the trace cannot be read, and
+ * not beside the journal, since a later run would have moved that. */
+static bool has_later_trace(const request *asked, const tr_journal_facts *facts, const char *base)
+{
+    const tr_identity *own = &facts->identity;
+    uint64_t started = date_of(own->start_ns, own->wall_offset_ns);
+    uint64_t last_seen = date_of(facts->seen_ns, own->wall_offset_ns);
     tr_run there = finished_run_at(base);
-    bool is_own_tail = there.start_dropped && there.wall_offset_ns == identity->wall_offset_ns;
-    if (is_own_tail || there.start_ns + (uint64_t)there.wall_offset_ns <=
-                           identity->start_ns + (uint64_t)identity->wall_offset_ns)
-        return 0;
-    return tr_fail(EEXIST, "%s has the trace of a later run, which only --force replaces", base);
+    if (there.wall_offset_ns == 0)
+        return (asked->output || *own->base) && has_trace_written_after(base, last_seen);
+    return date_of(there.start_ns, there.wall_offset_ns) >
+           (there.start_dropped ? last_seen : started);
+}
+
+static int check_base(const request *asked, int fd, const tr_journal_facts *facts, const char *base)
+{
+    tr_filename beside;
+    if (tr_outputs_check(base, facts->identity.outputs) < 0 ||
+        tr_filename_join(&beside, base, ".journal") < 0)
+        return -1;
+    if (access(beside.text, F_OK) == 0 && !tr_is_same_file(fd, beside.text))
+        return tr_fail(EEXIST, "%s is another run's, whose trace would replace this one",
+                       beside.text);
+    if (!asked->force && has_later_trace(asked, facts, base))
+        return tr_fail(EEXIST, "%s has the trace of a later run, which only --force replaces",
+                       base);
+    return 0;
 }
 
 static void remove_journal(int fd, const char *path, const tr_run *run)
@@ -76,12 +114,11 @@ static void remove_journal(int fd, const char *path, const tr_run *run)
     }
 }
 
-static int publish(const request *asked, int fd, const tr_identity *identity, const char *base)
+static int publish(const request *asked, int fd, const tr_journal_facts *facts, const char *base)
 {
     tr_run run = {0};
-    tr_publication what = {fd, asked->journal, base, identity->outputs, false, cli_progress};
-    if (tr_outputs_check(base, what.outputs) < 0 ||
-        (!asked->force && refuse_newer_trace(base, identity) < 0) || tr_publish(&what, &run) < 0)
+    tr_publication what = {fd, asked->journal, base, facts->identity.outputs, false, cli_progress};
+    if (check_base(asked, fd, facts, base) < 0 || tr_publish(&what, &run) < 0)
         return tr_fail(errno, "%s; the journal is kept, and -o writes the trace elsewhere",
                        tr_error());
     remove_journal(fd, asked->journal, &run);
@@ -106,7 +143,7 @@ static int recover(const request *asked, int fd)
         return tr_fail(EBUSY, "another process is recovering %s; wait for it", asked->journal);
 
     char *base = choose_base(asked, &facts.identity);
-    int result = base ? publish(asked, fd, &facts.identity, base) : -1;
+    int result = base ? publish(asked, fd, &facts, base) : -1;
     free(base);
     return result;
 }

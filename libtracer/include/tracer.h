@@ -71,8 +71,7 @@ typedef struct {
 /* Starts a trace whose files begin with `base`, or with $TRACER_BASE if that is NULL or empty.
  * `options` is a comma-separated list, or NULL; $TRACER_OPTIONS overrides it.
  * errno: EINVAL (no base, a bad option), EBUSY (the base is being recorded), EEXIST (something
- * that is not a trace is in the way), ENOTSUP (an output left out of this build), or the system's.
- */
+ * that is not a trace is in the way), ENOTSUP (an output that was not built), or the system's. */
 TRACER_API_ tracer_t *tracer_open(const char *base, const char *options);
 
 /* Writes the trace. Safe while other threads record: handles stay valid, and later events are

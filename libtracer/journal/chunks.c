@@ -54,9 +54,6 @@ static int copy_pool_block(tr_reader *reader, const tr_block *block)
         reader->damaged++;
         return 0;
     }
-    /* A block that has only its header was being added when the process died. */
-    reader->damaged +=
-        !reader->live && end < block->offset + block->size && end > block->offset + sizeof *block;
     for (uint64_t at = block->offset + sizeof *block;
          at + stride <= block->offset + block->size && at < end; at += stride)
         if (copy_chunk(reader, at, TR_MIN(stride, end - at)) < 0)
@@ -173,7 +170,8 @@ static int copy_header_and_pool(tr_reader *reader)
         return -1;
     if (reader->live && strcmp(header->identity.boot, tr_os_boot().text) == 0)
         reader->read_ns = tr_clock_ns();
-    reader->damaged += !reader->live && reader->file_size < header->identity.first_block;
+    reader->damaged +=
+        !reader->live && reader->file_size < TR_MAX(header->length, header->identity.first_block);
 
     for (size_t i = 0; i < reader->block_count; i++)
         if (reader->blocks[i].kind == TR_BLOCK_POOL &&

@@ -71,15 +71,24 @@ static int check_limit(const tr_journal *journal, uint64_t end)
     return fail_writing(journal);
 }
 
+/* Lets a reader tell a file that was cut short. The caller holds the lock. */
+static void note_length(tr_journal *journal, uint64_t length)
+{
+    if (journal->header && journal->header->length < length)
+        journal->header->length = length;
+}
+
 /* Writes `start` at the file's end, and with `size` above 0 allocates that much there. */
 static int extend(tr_journal *journal, const void *start, size_t start_size, uint64_t size)
 {
     int fd = checked_fd(journal);
-    if (fd < 0 || check_limit(journal, journal->end + TR_MAX(size, start_size)) < 0)
+    uint64_t length = journal->end + TR_MAX(size, start_size);
+    if (fd < 0 || check_limit(journal, length) < 0)
         return -1;
     if (tr_write_at(fd, start, start_size, journal->end) < 0 ||
         (size > 0 && tr_os_allocate(fd, journal->end, size) < 0))
         return fail_writing(journal);
+    note_length(journal, length);
     return 0;
 }
 
@@ -176,7 +185,12 @@ int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64
     int fd = tr_journal_fd(journal);
     if (fd < 0)
         return -1;
-    return tr_write_at(fd, bytes, size, offset) < 0 ? fail_writing(journal) : 0;
+    if (tr_write_at(fd, bytes, size, offset) < 0)
+        return fail_writing(journal);
+    pthread_mutex_lock(&journal->lock);
+    note_length(journal, size ? offset + size : 0);
+    pthread_mutex_unlock(&journal->lock);
+    return 0;
 }
 
 int tr_journal_remove(tr_journal *journal)

@@ -59,6 +59,7 @@ typedef struct {
     _Atomic uint64_t alive_ns;         /* when the process was last seen to run */
     _Atomic uint64_t finished_ns;      /* 0 until recording stops */
     _Atomic uint64_t logged;           /* how many chunks have gone to the log */
+    _Atomic uint64_t length;           /* the file has been at least this long */
 
     alignas(64) _Atomic uint64_t unclosed;
     _Atomic uint64_t stray_ends, lost_events;

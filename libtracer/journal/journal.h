@@ -7,8 +7,9 @@
 
 typedef struct {
     tr_identity identity;
-    bool live;    /* a process is recording to it */
-    bool foreign; /* of another host, whose process may be alive though it does not seem so */
+    uint64_t seen_ns; /* when its process was last seen to run */
+    bool live;        /* a process is recording to it */
+    bool foreign;     /* of another host, whose process may be alive though it does not seem so */
 } tr_journal_facts;
 
 /* Whether the file begins as a journal does. */

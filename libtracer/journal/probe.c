@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/numbers.h"
 #include "base/os.h"
 #include "journal/journal.h"
 
@@ -47,6 +48,9 @@ int tr_journal_probe_fd(int fd, const char *path, tr_journal_facts *facts)
     const tr_identity *identity = &facts->identity;
     if (read_identity(fd, path, &facts->identity) < 0)
         return -1;
+    uint64_t alive_ns = 0;
+    tr_read_at(fd, &alive_ns, sizeof alive_ns, offsetof(tr_header, alive_ns));
+    facts->seen_ns = TR_MAX(alive_ns, identity->start_ns);
     facts->foreign = strcmp(identity->host, tr_os_host().text) != 0;
 
     int locked = tr_os_is_locked(fd, TR_LOCK_RECORDER);

@@ -20,8 +20,7 @@ struct tr_otf2_archive {
     void (*take_chunk)(tr_otf2_archive *archive);
 };
 
-/* Of TR_STAGED in `folder`. The size of the definitions' chunks is yet to be set.
- */
+/* Of TR_STAGED in `folder`. The size of its definitions' chunks is left unset. */
 void tr_otf2_archive_open(tr_otf2_archive *archive, const char *folder, tr_watch *watch);
 
 /* Does nothing if it is not open. */

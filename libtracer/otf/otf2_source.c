@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -154,6 +155,17 @@ static int fail_anchor(const otf2_source *self)
                    self->anchor);
 }
 
+/* One lane's file may be lost to damage, but all of them only to a mistake. */
+static int check_folder(const otf2_source *self)
+{
+    if (self->records_declared == 0 || access(self->base, X_OK) == 0)
+        return 0;
+    if (errno != ENOENT)
+        return tr_fail_errno("cannot read the folder %s", self->base);
+    return tr_fail(ENOENT, "cannot read %s: the folder %s is missing; copy that with it",
+                   self->anchor, self->base);
+}
+
 static int open_archive(otf2_source *self)
 {
     struct stat status;
@@ -181,7 +193,7 @@ static int open_archive(otf2_source *self)
     if (result == 0 && !watch.error)
         open_locations(self, &watch);
     if (tr_watch_verdict(&watch, "read", self->base) == 0)
-        return result < 0 ? -1 : tr_otf2_import(&self->catalog);
+        return result < 0 || check_folder(self) < 0 ? -1 : tr_otf2_import(&self->catalog);
     if (watch.code != 0)
         return -1;
     if (!opened)

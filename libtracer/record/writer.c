@@ -131,8 +131,9 @@ static int checkpoint_if_due(writer *w)
     if (!w->tracer->journal.path || w->tracer->state != TR_RECORDING ||
         start < w->next_checkpoint_ns)
         return 0;
+    uint64_t cpu_ns = tr_clock_cpu_ns();
     int result = checkpoint(w, false);
-    w->next_checkpoint_ns = start + 10 * (tr_clock_ns() - start);
+    w->next_checkpoint_ns = start + 10 * (tr_clock_cpu_ns() - cpu_ns);
     return result;
 }
 

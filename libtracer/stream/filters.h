@@ -17,7 +17,7 @@ typedef struct {
     size_t counted, instances_capacity;
 } tr_repair;
 
-tr_repair tr_repair_of(tr_sink *next, tr_trace *trace);
+tr_repair tr_repair_of(tr_sink *next, tr_trace *trace, uint64_t earliest_ns);
 
 /* Keeps a stretch of time. Phases that reach over its edges are cut there. */
 typedef struct {

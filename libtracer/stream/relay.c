@@ -6,8 +6,7 @@
 #include "base/memory.h"
 #include "stream/stream.h"
 
-/* Half of the trays keep a sink busy for about a millisecond, which the source may wait for a core.
- */
+/* Half of the trays keep a sink busy for a millisecond, while the source waits for a core. */
 enum { TRAYS = 32, TRAY_EVENTS = 16 * TR_BATCH };
 
 typedef struct {

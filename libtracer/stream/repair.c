@@ -106,7 +106,7 @@ static void destroy(tr_sink *sink)
     free(repair->instances);
 }
 
-tr_repair tr_repair_of(tr_sink *next, tr_trace *trace)
+tr_repair tr_repair_of(tr_sink *next, tr_trace *trace, uint64_t earliest_ns)
 {
     return (tr_repair){
         .sink = {.begin_lane = begin_lane,
@@ -115,6 +115,6 @@ tr_repair tr_repair_of(tr_sink *next, tr_trace *trace)
                  .destroy = destroy},
         .next = next,
         .trace = trace,
-        .earliest_ns = trace->run.start_ns,
+        .earliest_ns = earliest_ns,
     };
 }

@@ -65,7 +65,11 @@ int tr_connect(tr_source *source, tr_sink *sink)
     uint64_t from = source->from_ns;
     uint64_t until = source->until_ns ? TR_MAX(source->until_ns, from) : UINT64_MAX;
     tr_window window = tr_window_of(sink, from, until);
-    tr_repair repair = tr_repair_of(from || source->until_ns ? &window.sink : sink, trace);
+
+    /* What comes before the run is moved to its start, unless the window is to drop it. */
+    uint64_t earliest = from >= trace->run.start_ns ? 0 : trace->run.start_ns;
+    tr_repair repair =
+        tr_repair_of(from || source->until_ns ? &window.sink : sink, trace, earliest);
 
     clip_trace(trace, from, until);
     int result = tr_sink_start(sink, trace) < 0 ? -1 : source->play(source, &repair.sink);

@@ -131,12 +131,20 @@ def test_a_journal_cut_short_gives_its_readable_part(journal):
     assert result.returncode == 0 and '\n"A",' in result.stdout
 
 
+def test_a_cut_is_noticed_wherever_it_falls():
+    script("repeat=1000 { A( )A } sleep=50 repeat=20000 { A( )A } sleep=50 _exit")
+    for size in range(os.path.getsize("out.journal") - 1, 100_000, -50_001):
+        os.truncate("out.journal", size)
+        assert "damaged" in tracer("report", "out").stderr, size
+
+
 def test_changed_bytes_in_the_log_are_noticed(journal):
     chance = random.Random(1)
     warnings = 0
-    for _ in range(30):
+    written = [at for at in range(0, len(journal), 97) if journal[at]]
+    for _ in range(40):
         damaged = bytearray(journal)
-        damaged[chance.randrange(len(journal))] ^= 0x80
+        damaged[chance.choice(written)] ^= 0x80
         warnings += "damaged" in assert_warned_or_refused(damaged).stderr
     assert warnings > 0
 

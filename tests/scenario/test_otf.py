@@ -183,10 +183,10 @@ def test_an_anchor_that_claims_a_billion_properties_is_damaged():
     assert "out.otf2 is damaged" in read_damaged().stderr
 
 
-def test_an_archive_without_its_folder_is_reported():
+def test_an_archive_without_its_folder_is_refused():
     record()
     shutil.rmtree("out")
-    assert "warning" in read_damaged().stderr
+    assert "the folder out is missing" in tracer("report", "out", status=1).stderr
 
 
 def test_the_manuals_listing_reads_an_archive():

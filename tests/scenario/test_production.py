@@ -98,6 +98,14 @@ def test_the_flight_recorder_keeps_the_newest_events_inside_what_was_open(ending
     assert result["start_dropped"] and (result["unclosed"], result["stray_ends"]) == (2, 0)
 
 
+@pytest.mark.parametrize("ending", ["", "_exit"])
+def test_the_flight_recorder_drops_a_quiet_lanes_old_events_too(ending):
+    script("repeat=200 { repeat=10000 { A( )A } gc:minor( )gc:minor } " + ending, options="keep=1M")
+    result = report("out")
+    calls = {name: row["calls"] for name, row in result["by_name"].items()}
+    assert result["start_dropped"] and abs(calls["minor"] - calls["A"] / 10000) <= 1
+
+
 def test_a_flight_recorder_that_never_filled_has_its_start():
     script("repeat=1000 { A( )A }", options="keep=2M")
     assert read_trace("out").calls == {"A": 1000} and not report("out")["start_dropped"]

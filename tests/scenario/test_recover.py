@@ -22,6 +22,31 @@ def test_the_trace_of_a_later_run_is_replaced_only_by_force(output):
     assert list(report("out")["by_name"]) == ["old"]
 
 
+def test_a_later_flight_recording_is_not_taken_for_the_runs_own():
+    script("old( _exit", options="journal=local")
+    script("repeat=1000000 { new( )new }", options="keep=1M")
+    assert report("out")["start_dropped"]
+    assert "later run" in tracer("recover", "local/out.journal", status=1).stderr
+
+
+def test_a_later_trace_that_cannot_be_read_is_kept_too():
+    if not built_with("libotf"):
+        unavailable("built without libotf")
+    script("old( _exit", options="journal=local")
+    script("sleep=50 new( )new", options="output=otf")
+    assert "later run" in tracer("recover", "local/out.journal", status=1).stderr
+    assert Path("out.otf").exists()
+
+
+def test_nothing_is_recovered_to_the_base_of_another_runs_journal():
+    script("old( _exit")
+    with waiting_script("new( wait )new") as later:
+        said = tracer("recover", "--force", "-o", "out", "out.crashed.journal", status=1).stderr
+        later.finish()
+    assert "another run" in said and "-o" in said
+    assert report("out.crashed")["by_name"]["old"]["calls"] == 1
+
+
 def test_the_trace_of_an_earlier_run_is_replaced():
     script("old( )old")
     script("new( _exit")

@@ -1,12 +1,14 @@
 #include "export/overwrite.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/error.h"
+#include "base/numbers.h"
 #include "base/text.h"
+#include "journal/journal.h"
+#include "otf/place.h"
 
 int refuse_same_file(const char *path, const char *input)
 {
@@ -30,13 +32,17 @@ int refuse_trace_file(const char *path)
 
 int refuse_base_of_journal(const char *base)
 {
-    char *journal = tr_format("%s.journal", base);
-    int result = journal ? 0 : -1;
-    if (journal && access(journal, F_OK) == 0)
-        result = tr_fail(EEXIST,
-                         "%s, of a running or crashed program, would hide the new trace; give -o "
-                         "another base, or remove that journal",
-                         journal);
-    free(journal);
-    return result;
+    tr_filename journal;
+    tr_journal_facts facts;
+    if (tr_filename_join(&journal, base, ".journal") < 0)
+        return -1;
+    if (access(journal.text, F_OK) < 0)
+        return 0;
+    if (tr_journal_probe(journal.text, &facts) == 0 && facts.live)
+        return tr_fail(EEXIST, "process %u is recording to %s; give -o another base",
+                       (unsigned)facts.identity.pid, journal.text);
+    return tr_fail(EEXIST,
+                   "%s, of a run that did not finish, would hide the new trace; give -o another "
+                   "base, or first `tracer recover` that run",
+                   journal.text);
 }
