@@ -103,6 +103,7 @@ def test_a_child_that_records_nothing_leaves_no_trace():
     assert anchors() == ["out.otf2"]
 
 
+@pytest.mark.skipif(SANITIZER == "address", reason="its malloc may be locked at the fork")
 def test_forking_while_other_threads_record():
     guest("forks_while_others_record")
     children = [anchor for anchor in anchors() if anchor != "out.otf2"]
