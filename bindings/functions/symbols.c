@@ -7,10 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/demangle.h"
 #include "debug_file.h"
-
-/* From the C++ ABI, whose header is for C++ only. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 static bool imports(Elf *elf, Elf_Scn *section, const char *wanted)
 {
@@ -75,7 +73,7 @@ static char *source_name(const char *linker_name)
     char *suffix = strstr(name, ".lto_priv.");
     if (suffix || (suffix = strstr(name, ".llvm.")))
         *suffix = '\0';
-    char *demangled = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *demangled = tr_demangle(name);
     if (!demangled)
         return name;
     free(name);

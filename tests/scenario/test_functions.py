@@ -227,6 +227,19 @@ def test_cpp_is_demangled_and_stays_nested_under_exceptions(compiler):
     assert source_line(report("trace")["by_name"][area]).strip() == "Number area() const"
 
 
+@unsanitized
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_skipping_the_cpp_library_leaves_the_programs_own_templates(compiler):
+    run(build(compiler, PROGRAMS / "functions_templates.cpp", "-std=c++17"),
+        env=TRACED | {"TRACER_OPTIONS": "skip=std::*,skip=__gnu_cxx::*,skip=operator new*"})
+    names = set(calls())
+    (closure,) = (name for name in names if name.startswith("main::"))
+    assert closure.endswith("::operator()<int>(int) const")
+    assert names - {closure} == {
+        "main", "twice(int)", "chosen<int>(int)", "operator< <int>(Box<int>, Box<int>)",
+        "(anonymous namespace)::sorted<int>(std::vector<int, std::allocator<int> >)"}
+
+
 def gprof_calls(program):
     """From the call graph, where "5+7" is 5 calls from outside and 7 recursive ones."""
     graph = run(require("gprof"), "--brief", "--graph", program).stdout

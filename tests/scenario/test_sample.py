@@ -210,10 +210,11 @@ def test_the_functions_of_a_stripped_program_go_by_their_addresses():
 def test_cplusplus_is_demangled():
     Path("spin.cc").write_text("""
         namespace geometry { template <class T> struct Grid {
-            void spin(T n) const { for (volatile T i = 0; i < n;) i = i + 1; } }; }
+            template <class N> void spin(N n) const { for (volatile T i = 0; i < n;) i = i + 1; } }; }
         int main() { geometry::Grid<long>().spin(200000000); }""")
     run(require("g++"), "spin.cc", "-o", "spin")
-    assert share(sample("ptrace", "./spin"), "main", "geometry::Grid<long>::spin(long) const") > 80
+    name = "geometry::Grid<long>::spin<int>(int) const"
+    assert share(sample("ptrace", "./spin"), "main", name) > 80
 
 
 @each_backend

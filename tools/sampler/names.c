@@ -3,12 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/demangle.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "sampler/ocaml.h"
-
-/* The C++ ABI fixes this name, and declares it only in a C++ header. */
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 /* An ELF symbol may end in a version, such as "@@GLIBC_2.34". */
 static size_t unversioned_length(const char *symbol)
@@ -53,7 +51,7 @@ static uint32_t define_ocaml(tr_trace *trace, tr_phase_def *phase, const char *p
 
 static uint32_t define_native(tr_trace *trace, tr_phase_def *phase, const char *name)
 {
-    char *demangled = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *demangled = tr_demangle(name);
     phase->name = demangled ? demangled : name;
     phase->collector = ocaml_is_collector(name);
     uint32_t id = tr_define_phase(trace, phase);
