@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 #include "base/units.h"
 
 const command *cli_command;
+int (*cli_usage_reporter)(void);
 
 static bool progress_shown;
 
@@ -39,22 +41,17 @@ void cli_progress(double done)
     }
 }
 
-TR_PRINTF(1, 0) static void say(const char *format, va_list arguments)
+void cli_say(const char *format, ...)
 {
     char line[2 * TR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
     clear_progress();
     fputs("tracer: ", stderr);
     tr_put_visible(stderr, line);
     fputc('\n', stderr);
-}
-
-void cli_say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
 }
 
 int cli_failure(void)
@@ -65,10 +62,16 @@ int cli_failure(void)
 
 void cli_usage(const char *format, ...)
 {
+    char problem[2 * TR_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
+    if (cli_usage_reporter) {
+        tr_fail(EINVAL, "%s; try 'tracer %s --help'", problem, cli_command->name);
+        exit(cli_usage_reporter());
+    }
+    cli_say("%s", problem);
     fprintf(stderr, "Try 'tracer %s%s--help'.\n", cli_command ? cli_command->name : "",
             cli_command ? " " : "");
     exit(EXIT_USAGE);

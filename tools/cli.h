@@ -34,6 +34,9 @@ const char *cli_base(const char *value);                   /* of -o BASE */
 /* Says what is wrong and where help is, and exits with EXIT_USAGE. */
 _Noreturn void cli_usage(const char *format, ...) TR_PRINTF(1, 2);
 
+/* If set, cli_usage leaves it to this to say tr_error(), and exits with what it returns. */
+extern int (*cli_usage_reporter)(void);
+
 /* One line on standard error, with control characters made visible. */
 void cli_say(const char *format, ...) TR_PRINTF(1, 2);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/span.h"
 #include "base/text.h"
 #include "cli.h"
 #include "input.h"
@@ -132,16 +133,42 @@ static int answer_for(request asked)
     return result;
 }
 
+static const char *const formats[] = {"prometheus", "nagios", "json", NULL};
+static const struct option options[] = {
+    {"format", required_argument, NULL, 'f'},
+    {"warn", required_argument, NULL, 'w'},
+    {"crit", required_argument, NULL, 'c'},
+    {"force", no_argument, NULL, 'F'},
+    {0},
+};
+
+/* Reads past any mistake. The minus keeps getopt from reordering the words. */
+static bool is_for_nagios(int argc, char **argv)
+{
+    bool has_limits = false;
+    tr_span format = tr_span_of("");
+    for (int option; (option = getopt_long(argc, argv, "-:w:c:", options, NULL)) != -1;) {
+        if (option == 'f')
+            format = tr_span_trim(tr_span_of(optarg));
+        int letter = option == ':' ? optopt : option;
+        has_limits |= letter == 'w' || letter == 'c';
+    }
+    optind = 0;
+    if (tr_span_is(format, formats[PROMETHEUS]) || tr_span_is(format, formats[JSON]))
+        return false;
+    return has_limits || tr_span_is(format, formats[NAGIOS]);
+}
+
+static int report_unknown(void)
+{
+    return (int)nagios_failure();
+}
+
 static int run(int argc, char **argv)
 {
-    static const char *const formats[] = {"prometheus", "nagios", "json", NULL};
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"warn", required_argument, NULL, 'w'},
-        {"crit", required_argument, NULL, 'c'},
-        {"force", no_argument, NULL, 'F'},
-        {0},
-    };
+    /* Nagios would take the status of wrong usage for CRITICAL. */
+    if (is_for_nagios(argc, argv))
+        cli_usage_reporter = report_unknown;
     int format = -1;
     bool force = false;
     nagios_limits limits = {INFINITY, INFINITY};
@@ -160,6 +187,8 @@ static int run(int argc, char **argv)
         format = has_limits ? NAGIOS : PROMETHEUS;
     if (has_limits && format != NAGIOS)
         cli_usage("--warn and --crit apply only to --format nagios");
+    if (isfinite(limits.warn) && limits.warn > limits.crit)
+        cli_usage("--warn %g must not be above --crit %g", limits.warn, limits.crit);
     return answer_for((request){.name = cli_operand(argc, argv, "TRACE"),
                                 .format = (stats_format)format,
                                 .limits = limits,
@@ -174,7 +203,7 @@ const command stats_command = {
             "Prints whether the process is up, its GC overhead in the last minute, each\n"
             "phase's calls and seconds, counters, gauges and losses. With nagios the exit\n"
             "status is 0 (OK), 1 (WARNING), 2 (CRITICAL, also when the process is gone) or\n"
-            "3 (UNKNOWN).\n"
+            "3 (UNKNOWN, also for wrong usage).\n"
             "\n"
             "Options:\n"
             "  --format prometheus|nagios|json  the form of the result (default: prometheus,\n"

@@ -120,6 +120,16 @@ def test_nagios_states_follow_the_limits(server):
     assert "nagios" in tracer("stats", "--format", "json", "--warn", "1", "trace", status=2).stderr
 
 
+@pytest.mark.parametrize("arguments, cause", [
+    ("--format nagios --bogus trace", "--bogus"), ("--bogus --format=nagios trace", "--bogus"),
+    ("-w 1O -c 50 trace", "'1O'"), ("--format nagois -c 50 trace", "'nagois'"),
+    ("--format nagios", "TRACE is missing"), ("trace --warn", "--warn needs a value"),
+    ("-w 50 -c 10 trace", "--warn 50 must not be above --crit 10")])
+def test_a_mistyped_check_is_unknown_to_nagios(arguments, cause):
+    (line,) = tracer("stats", *arguments.split(), status=3).stdout.splitlines()
+    assert line.startswith("TRACER UNKNOWN - ") and cause in line
+
+
 def test_no_trace_is_unknown_to_nagios_and_a_failure_to_others():
     assert nagios(status=3).startswith("TRACER UNKNOWN")
     assert tracer("stats", "trace", status=1).stdout == ""
