@@ -42,6 +42,13 @@ def test_the_man_page_has_every_word_of_the_help(man_page, command):
     assert " ".join([command, *words(body)]) in " ".join(words(man_page))
 
 
+def test_the_man_page_has_every_placeholder_and_option_of_the_manual(man_page):
+    page = (SOURCE / "docs/options.md").read_text()
+    terms = re.findall(r"^\| `(%.|[a-z-]+=?)", page, re.MULTILINE)
+    assert {"%u", "skip=", "paused"} <= set(terms)
+    assert [term for term in terms if term not in man_page.split("ENVIRONMENT")[1]] == []
+
+
 def completions(*line):
     script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _tracer "$1"; '
               'printf "%s\\n" "${COMPREPLY[@]}"')

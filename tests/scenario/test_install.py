@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import BUILD, SOURCE, listings, read_trace, require, run
+from support.manual import dead_links
 
 PAGE = "docs/install.md"
 NOT_SHIPPED = {".ci/run", ".gitattributes", ".gitignore"}
@@ -81,7 +82,7 @@ def prefix(request):
 
 
 def with_prefix(prefix, script):
-    return shell(listings(PAGE, "sh", "Finding it")[0] + script, prefix=prefix, TRACER_BASE="out")
+    return shell(listings(PAGE, "sh", "Finding it")[0] + script, prefix=prefix)
 
 
 def check_classic_example(prefix, heading):
@@ -107,6 +108,12 @@ def test_the_man_page_and_the_completion_are_where_users_look(prefix):
     require("man")
     assert with_prefix(prefix, "man --where tracer").strip() == f"{prefix}/share/man/man1/tracer.1"
     assert (prefix / "share/bash-completion/completions/tracer").is_file()
+
+
+def test_the_installed_manual_has_no_dead_link(prefix):
+    folder = prefix / "share/doc/libtracer"
+    for page in folder / "README.md", *folder.glob("docs/*.md"):
+        assert dead_links(page) == [], page
 
 
 def test_the_library_exports_its_header_and_needs_little(from_git):

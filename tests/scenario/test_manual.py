@@ -1,11 +1,11 @@
 """The listings of the README and of the C library's pages, and the manual's links."""
 
-import re
 from pathlib import Path
 
 import pytest
 
 from support import SOURCE, compile_c, listings, read_trace, report, run
+from support.manual import dead_links
 
 
 def run_listing(page, heading, **how):
@@ -45,9 +45,7 @@ PAGES = sorted((SOURCE / "docs").glob("*.md"))
 
 @pytest.mark.parametrize("page", [SOURCE / "README.md", *PAGES], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert dead_links(page) == []
 
 
 def test_the_readme_leads_to_every_page():

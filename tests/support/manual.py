@@ -20,3 +20,9 @@ def listings(page, language, heading=None):
             found.append(piece["text"])
     assert found, f"{page} has no {language} listing under {heading or 'any heading'}"
     return found
+
+
+def dead_links(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    return [target for target in targets if not (page.parent / target).exists()]

@@ -16,17 +16,27 @@ tools/tracer.1: tools/manual/tracer.1.in tools/manual/help-to-man.awk tools/trac
 	$(AM_V_at)rm $@.help $@.commands
 
 completiondir = $(datadir)/bash-completion/completions
-MANUAL_PAGES = $(wildcard $(srcdir)/docs/*.md)
+
+# The manual and all that it links to keep their places, so that the links work.
+MANUAL_PATTERNS = README.md LICENSE docs/*.md docs/*.png libtracer/include/tracer.h \
+	libtracer/journal/format.h examples/*.c examples/*.ml examples/*.rkt examples/*.sh \
+	examples/compiler/*.rkt examples/compiler/*.sh examples/compiler/*.tiny
+MANUAL_FILES = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(MANUAL_PATTERNS))))
 
 INSTALL_LOCAL += install-manual
 install-manual:
-	$(MKDIR_P) "$(DESTDIR)$(completiondir)" "$(DESTDIR)$(docdir)"
+	$(MKDIR_P) "$(DESTDIR)$(completiondir)"
 	$(INSTALL_DATA) $(srcdir)/tools/manual/tracer.bash "$(DESTDIR)$(completiondir)/tracer"
-	$(INSTALL_DATA) $(MANUAL_PAGES) $(srcdir)/LICENSE "$(DESTDIR)$(docdir)"
+	for file in $(MANUAL_FILES); do \
+	    case $$file in *.sh) mode=755 ;; *) mode=644 ;; esac; \
+	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$$(dirname $$file)" && \
+	    $(INSTALL) -m $$mode $(srcdir)/$$file "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
 
 UNINSTALL_LOCAL += uninstall-manual
 uninstall-manual:
 	rm -f "$(DESTDIR)$(completiondir)/tracer"
-	for page in $(notdir $(MANUAL_PAGES)) LICENSE; do rm -f "$(DESTDIR)$(docdir)/$$page"; done
+	test ! -d "$(DESTDIR)$(docdir)" || { cd "$(DESTDIR)$(docdir)" && rm -f $(MANUAL_FILES) && \
+	    { rmdir -p $(sort $(dir $(MANUAL_FILES))) 2>/dev/null || :; }; }
 
 SCENARIO_TESTS += tests/scenario/test_help.py
