@@ -1,5 +1,7 @@
 """The listings of the manual's OCaml pages, run as they are printed."""
 
+from pathlib import Path
+
 import pytest
 
 from support import report, run
@@ -37,5 +39,8 @@ def test_annotations_work_through_findlib():
 
 
 def test_the_readmes_phase():
-    run(compile_text(listings("README.md", "ocaml")[0]))
-    assert report("out")["by_name"]["work"]["calls"] == 1
+    program = compile_text(listings("README.md", "ocaml")[0])
+    assert run(program).stdout == "working\n"
+    assert not list(Path().glob("*.otf2"))
+    run(program, env={"TRACER_BASE": "elsewhere"})
+    assert report("elsewhere")["by_name"]["work"]["calls"] == 1
