@@ -116,6 +116,11 @@ def test_wrong_usage_is_named(arguments, cause):
     assert cause in said and "--help" in said
 
 
+def test_the_version_is_that_of_the_tracer_command():
+    version = run("tracer", "--version").stdout.split()[1]
+    assert run("tracer-wrap", "--version").stdout == f"tracer-wrap {version}\n"
+
+
 def test_output_that_cannot_be_written_is_an_error():
     said = run("sh", "-c", "tracer-wrap str >/dev/full", status=1).stderr
     assert said.count("No space left") == 1
@@ -125,7 +130,8 @@ def test_a_package_that_cannot_be_read_is_an_error_with_the_cause(secret):
     assert "OCAMLPATH" in run("tracer-wrap", "absent", status=1).stderr
     assert "threads.posix" in run("tracer-wrap", "threads", status=1).stderr
     write_files({"lib/umbrella/META": 'requires = "secret"'})
-    assert "secret" in run("tracer-wrap", "umbrella", status=1).stderr
+    assert run("tracer-wrap", "umbrella", status=1).stderr.endswith("requires: secret\n")
+    assert "standard library" in run("tracer-wrap", "stdlib", status=1).stderr
     Path("lib/secret/secret.cmi").write_text("not an interface, but long enough to be read")
     assert "secret.cmi" in run("tracer-wrap", "secret", status=1).stderr
     Path("lib/secret/secret.cmi").unlink()

@@ -1,5 +1,6 @@
 let usage =
   {|usage: tracer-wrap PACKAGE
+       tracer-wrap --version
 
 Prints an OCaml file that shadows the modules of an installed findlib package. Each of their
 functions becomes a phase in the group PACKAGE. Compile the file with PACKAGE and tracer, and open
@@ -43,6 +44,7 @@ let () =
   match List.tl (Array.to_list Sys.argv) with
   | arguments when List.exists (fun a -> List.mem a [ "-h"; "-help"; "--help" ]) arguments ->
       print_string usage
+  | [ "--version" ] -> print_endline ("tracer-wrap " ^ Version.number)
   | [] | [ "" ] -> misused "name a package, such as str"
   | [ flag ] when flag.[0] = '-' -> misused ("there is no option " ^ flag)
   | [ name ] -> wrap name

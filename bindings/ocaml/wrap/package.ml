@@ -41,11 +41,13 @@ let find name =
   let predicates mode = [ "-predicates"; mode ^ ",mt,mt_posix" ] in
   let archives mode = List.filter Sys.file_exists (query name ("-a-format" :: predicates mode)) in
   let archives = match archives "byte" with [] -> archives "native" | found -> found in
-  let with_requirements format = query name ([ "-r"; "-format"; format ] @ predicates "byte") in
+  let ask flags = query name (flags @ predicates "byte") in
   match List.concat_map units_of archives with
+  | [] when name = "stdlib" ->
+      unusable "the standard library cannot be wrapped; `tracer sample` shows the time spent in it"
   | [] ->
-      let others = List.filter (( <> ) name) (with_requirements "%p") in
+      let others = ask [ "-format"; "%(requires)" ] in
       unusable "the package \"%s\" has no library of its own%s" name
         (if others = [] then "; `ocamlfind list` shows any subpackage to wrap instead"
          else "; wrap one that it requires: " ^ String.concat ", " others)
-  | units -> { name; folders = List.rev (with_requirements "%d"); units }
+  | units -> { name; folders = List.rev (ask [ "-r"; "-format"; "%d" ]); units }
