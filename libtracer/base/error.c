@@ -46,8 +46,11 @@ static const char *advice(int code)
 {
     switch (code) {
     case EACCES:
+        return "; change the permissions, or do this as a user who has them";
     case EROFS:
-        return "; choose another place, or change the permissions";
+        return "; choose another disk";
+    case ENOTDIR:
+        return "; a file is where the path needs a folder, so move it or change the path";
     case ENOSPC:
     case EDQUOT:
         return "; free some space, or choose another disk";

@@ -159,15 +159,28 @@ static int set(tr_options *options, key k, const char *value)
     }
 }
 
-static int apply_item(tr_options *options, char *item)
+/* A word that is no option was likely meant as a further value of the option before it. */
+static int fail_stray_word(key previous)
+{
+    const char *advice = previous == OUTPUT ? "join outputs with +, as in output=otf2+profile"
+                         : previous == SKIP ? "repeat skip= for each pattern, as in skip=a,skip=b"
+                                            : NULL;
+    return advice ? tr_fail(EINVAL, "%s; %s", tr_error(), advice) : -1;
+}
+
+static int apply_item(tr_options *options, char *item, key *latest)
 {
     tr_span rest = tr_span_of(item);
     tr_span name = tr_span_cut(&rest, '=');
+    if (!rest.start && name.length == 0)
+        return 0;
+    key previous = *latest;
+    key k = *latest = find_key(name);
     if (!rest.start)
-        return name.length == 0 ? 0 : set(options, find_key(name), NULL);
+        return k == KEYS ? fail_stray_word(previous) : set(options, k, NULL);
     tr_span value = tr_span_trim(rest);
     item[value.start + value.length - item] = '\0';
-    return set(options, find_key(name), value.start);
+    return set(options, k, value.start);
 }
 
 /* Copies up to the next comma that is not escaped, and returns what follows it. */
@@ -207,9 +220,9 @@ int tr_options_parse(tr_options *options, const char *list, const char *origin)
         return 0;
     char *item = tr_copy(list);
     int result = item ? 0 : -1;
-    while (result == 0 && *list) {
+    for (key latest = KEYS; result == 0 && *list;) {
         list = take_item(item, list);
-        result = apply_item(options, item);
+        result = apply_item(options, item, &latest);
     }
     free(item);
     if (result < 0)

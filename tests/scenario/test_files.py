@@ -126,11 +126,23 @@ def test_options_take_any_case_and_spacing_and_the_variable_overrides_them():
     ("colour=red", "'colour'"), ("output=pdf", "'pdf'"), ("output=none+otf2", "'none+otf2'"),
     ("keep=lots", "'lots'"), ("keep=0", "'0'"), ("keep=99999999999T", "'99999999999T'"),
     ("keep", "keep needs a value"), ("paused=maybe", "'maybe'"), ("clock=sundial", "'sundial'"),
+    ("output=otf2,profile", "join outputs with +"), ("skip=a,b", "repeat skip="),
 ])
 def test_a_bad_option_is_named_and_nothing_is_written(options, named):
     assert named in refusal(errno.EINVAL, options=options)
     assert "TRACER_OPTIONS" in refusal(errno.EINVAL, env={"TRACER_OPTIONS": options})
     assert not everything()
+
+
+def test_a_base_under_a_file_is_refused_with_advice():
+    Path("notes.txt").touch()
+    assert "move it" in script("A( )A", "notes.txt/x", status=1).stderr
+
+
+def test_recovering_a_base_that_was_used_again_points_to_the_crashed_journal():
+    script("A( _exit")
+    script("A( )A")
+    assert "give out.crashed.journal" in tracer("recover", "out", status=1).stderr
 
 
 def test_the_journal_may_be_kept_elsewhere_and_is_recovered_to_its_base():

@@ -132,6 +132,15 @@ def test_a_command_that_cannot_start_ends_as_in_a_shell(command, status):
     assert files() == []
 
 
+@pytest.mark.parametrize("command, advice", [
+    (["big"], "put ./ before"), (["./big 1"], "separate words"), (["FOO=1", "./big"], "`env`"),
+    (["./big"], "#! line")])
+def test_a_command_that_is_not_found_gets_advice(command, advice):
+    Path("big").write_text("#!/absent/interpreter\n")
+    Path("big").chmod(0o755)
+    assert advice in tracer("run", "--", *command, status=127).stderr
+
+
 @pytest.mark.parametrize("arguments, status, words", [
     (["--options", "colour"], 2, "colour"),
     (["--rate", "100"], 2, "--sample"),

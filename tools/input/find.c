@@ -126,7 +126,8 @@ static void explain_absence(const char *name)
     else
         tr_fail(ENOENT,
                 "there is no trace at '%s'; give the base that the program recorded to, or "
-                "its .otf2, .journal or .profile.json file",
+                "its .otf2, .journal or .profile.json file; with journal=DIR, the journal of an "
+                "unfinished run is in DIR",
                 name);
 }
 
@@ -168,6 +169,17 @@ char *input_base(const char *path)
     return base;
 }
 
+static void explain_finished(const char *path)
+{
+    char *crashed = tr_format("%.*s.crashed.journal", (int)base_length(path), path);
+    if (crashed && is_a(crashed, S_IFREG))
+        tr_fail(ENOENT, "%s is a finished trace; for the earlier run that crashed, give %s", path,
+                crashed);
+    else
+        tr_fail(ENOENT, "%s is a finished trace, with no journal; `tracer report` reads it", path);
+    free(crashed);
+}
+
 char *input_find_journal(const char *name, bool force)
 {
     input_kind kind;
@@ -176,7 +188,7 @@ char *input_find_journal(const char *name, bool force)
     if (!path)
         return NULL;
     if (kind != INPUT_JOURNAL) {
-        tr_fail(ENOENT, "%s is a finished trace, with no journal; `tracer report` reads it", path);
+        explain_finished(path);
     } else if (tr_journal_probe(path, &facts) == 0) {
         if (force || !facts.foreign)
             return path;

@@ -64,10 +64,12 @@ int report_text(const report *r)
     if (r->summary->compensated)
         put_compensation(&r->screen, &r->summary->run);
     if (r->summary->phase_count == 0)
-        screen_say(&r->screen, INK_PLAIN, "",
-                   r->summary->run.sample_period_ns
-                       ? "No sample was taken: only time on a CPU is sampled."
-                       : "No phase was recorded.");
+        screen_say(
+            &r->screen, INK_PLAIN, "",
+            r->summary->run.sample_period_ns
+                ? "No sample was taken: only time on a CPU is sampled."
+                : "No phase was recorded. Recording may have been paused, the phases skipped, "
+                  "or the program may have opened a base of its own.");
     for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++) {
         if (r->view.by == TR_BY_PHASE && report_tree(r, kind) < 0)
             return -1;

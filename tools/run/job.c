@@ -1,8 +1,10 @@
 #include "run/job.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "input.h"
@@ -26,6 +28,19 @@ static bool check(job *self, int result)
     return result >= 0;
 }
 
+static const char *advice_on_missing(const char *program)
+{
+    bool is_path = strchr(program, '/');
+    if (access(program, F_OK) == 0)
+        return is_path ? "; the file is there, so check its interpreter or #! line"
+                       : "; it is not on PATH, so put ./ before it";
+    if (program[strcspn(program, "=/ ")] == '=')
+        return "; to set a variable, put `env` before it";
+    if (strchr(program, ' '))
+        return "; give the command and its arguments as separate words, or put `sh -c` before it";
+    return is_path ? "" : "; it is not on PATH";
+}
+
 /* Tells whether the command ran. */
 static bool execute(job *self, child *process)
 {
@@ -44,7 +59,8 @@ static bool execute(job *self, child *process)
     if (!ready) {
         process->pid = 0;
     } else if (process->exec_error) {
-        cli_say("cannot run %s: %s", settings->command[0], strerror(process->exec_error));
+        cli_say("cannot run %s: %s%s", settings->command[0], strerror(process->exec_error),
+                process->exec_error == ENOENT ? advice_on_missing(settings->command[0]) : "");
         sampler_free(samples);
     } else if (samples) {
         tr_source *source = sampler_finish(samples);
