@@ -9,6 +9,7 @@ import pytest
 
 from archives import write_slices
 from support import built_with, compile_c, read_trace, report, run, tracer
+from support.script import script, waiting_script
 
 MS = 10**6
 
@@ -189,3 +190,24 @@ def test_bad_input_is_explained(arguments, status, words):
     record("crashed", "killed")
     Path("empty").mkdir()
     assert words in tracer("merge", *arguments, status=status).stderr
+
+
+def test_the_command_is_kept_if_the_parts_agree_on_it():
+    for base, command in ("a", "env"), ("b", "env"), ("c", "nice"):
+        tracer("run", "-o", base, "--", command, compile_c("compile"))
+    tracer("merge", "-o", "same", "a", "b")
+    tracer("merge", "-o", "mixed", "a", "c")
+    assert tracer("report", "same").stdout.startswith("env ")
+    assert not tracer("report", "mixed").stdout.startswith(("env ", "nice "))
+
+
+@pytest.mark.parametrize("parts, warning", [
+    ("live crashed", "did not close its trace"), ("crashed live", "did not close its trace"),
+    ("finished live", "was still running"), ("live finished", "was still running")])
+def test_a_live_part_hides_no_crash(parts, warning):
+    script("A( _exit", "crashed")
+    script("A( )A", "finished")
+    with waiting_script("B( wait", "live"):
+        tracer("merge", "-o", "all", *parts.split())
+    assert warning in tracer("report", "all").stdout
+    assert report("all")["unclosed"] == parts.count("crashed")

@@ -2,12 +2,25 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "cli.h"
 
+/* Called before the part's processes are added, so that the first part finds none. */
+static int agree_on_command(tr_trace *all, const char *command)
+{
+    if (all->processes.count == 0)
+        return (all->command = tr_arena_text(&all->arena, command)) ? 0 : -1;
+    if (all->command && strcmp(all->command, command) != 0)
+        all->command = NULL;
+    return 0;
+}
+
 static int copy_definitions(merge_plan *plan, planned_part *planned, const tr_trace *trace)
 {
+    if (agree_on_command(&plan->all, tr_trace_command(trace)) < 0)
+        return -1;
     *planned = (planned_part){trace->run, plan->all.processes.count, trace->processes.count,
                               plan->all.lanes.count, trace->lanes.count};
     for (uint32_t id = 0; id < planned->process_count; id++)

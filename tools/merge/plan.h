@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     part_list *list;
     planned_part *parts;        /* one for each of the list */
-    tr_trace all;               /* every part's processes and lanes, part after part */
+    tr_trace all;               /* each part's processes and lanes in turn, and a shared command */
     planned_process *processes; /* one for each of `all` */
     uint32_t *lanes;            /* for each of `all`, its id in the merged trace */
     int64_t wall_offset_ns;     /* of the merged trace */

@@ -165,6 +165,7 @@ static int play(tr_source *source, tr_sink *out)
 /* All but the counts, which are known only after playing. */
 static void describe_run(tr_trace *trace, const merge_plan *plan)
 {
+    trace->command = plan->all.command;
     tr_run *total = &trace->run;
     *total = (tr_run){.wall_offset_ns = plan->wall_offset_ns, .complete = true};
     for (uint32_t id = 0; id < trace->processes.count; id++) {
@@ -174,8 +175,10 @@ static void describe_run(tr_trace *trace, const merge_plan *plan)
     }
     for (size_t i = 0; i < plan->list->count; i++) {
         const tr_run *run = &plan->parts[i].run;
+        /* Live only if all the unfinished are, so that a running process hides no crash. */
+        if (!run->complete)
+            total->live = run->live && (total->complete || total->live);
         total->complete &= run->complete;
-        total->live |= run->live;
         total->start_dropped |= run->start_dropped;
         total->sample_period_ns = TR_MAX(total->sample_period_ns, run->sample_period_ns);
 
