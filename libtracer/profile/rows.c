@@ -123,6 +123,7 @@ static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uin
     row->group = group->name;
     row->file = *def->file ? tr_arena_text(&summary->arena, def->file) : "";
     row->line = def->line;
+    row->collector = def->collector;
     row->kind = path->kind;
     if (!row->name || !row->group || !row->file)
         return -1;

@@ -26,6 +26,7 @@ typedef struct {
     const char *name, *group, *file;
     uint32_t line;
     tr_lane_kind kind;
+    bool collector; /* as in its tr_phase_def */
     tr_figures figures;
     uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */

@@ -37,3 +37,24 @@ test("with samples alone, the table has no calls and starts with the hottest fun
   assert.equal(await page.locator("#rows .name").first().textContent(), "work");
   assert.match(await page.innerText("#figures"), /\d+ samples/);
 });
+
+test("the groups are those of the report, with the phases that have none", async () => {
+  const { page } = await view(["both"]);
+  const names = page.locator("section", { hasText: /^Groups/ }).locator("li .name");
+  assert.ok((await names.allTextContents()).includes("(no group)"));
+});
+
+test("a sampled frame of the collector is red, and its caller is not", async () => {
+  const { page } = await view(["collecting"]);
+  const isRed = (/** @type {string} */ name) =>
+    page
+      .locator("#rows tr", { hasText: name })
+      .locator(".swatch")
+      .last()
+      .evaluate((swatch) => {
+        const [red, green, blue] = getComputedStyle(swatch).backgroundColor.match(/\d+/g) ?? [];
+        return Number(red) > Math.max(Number(green), Number(blue)) + 40;
+      });
+  assert.ok(await isRed("caml_minor_collection"));
+  assert.ok(!(await isRed("main")));
+});

@@ -34,6 +34,11 @@ def test_the_page_shows_samples():
     sampled = ["--sample", "--ptrace", "--"]
     tracer("run", "-o", "both", *sampled, compile_c("sample_phases", "-O2", "-g"))
     tracer("run", "-o", "plain", *sampled, work_program(), "split", 200)
+    Path("collects.c").write_text("""
+        void caml_minor_collection(void) { for (volatile int i = 0; i < 100000000;) i = i + 1; }
+        int main(void) { caml_minor_collection(); }""")
+    run("cc", "collects.c", "-o", "collects")
+    tracer("run", "-o", "collecting", *sampled, "./collects")
     node("sampled.test.js")
 
 

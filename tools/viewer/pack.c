@@ -78,6 +78,7 @@ static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *
     PACK_NUMBERS(out, phase->line, phase->kind, figures->calls, figures->total_ns, figures->self_ns,
                  figures->gc_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns);
     tr_pack(out, sampled ? tr_summary_samples(summary, figures->total_ns) : 0);
+    tr_pack(out, phase->collector);
     tr_pack(out, figures->amount_count);
     for (size_t i = 0; i < figures->amount_count; i++) {
         tr_pack(out, figures->amounts[i].metric);

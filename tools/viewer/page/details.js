@@ -123,8 +123,9 @@ function runSection({ run }) {
 
 /** A group has the colour of its longest phase. @param {Trace} trace @param {Palette} palette */
 function groupsSection({ groups, phases }, palette) {
-  const named = groups.filter(({ name }) => name).sort((a, b) => b.total - a.total);
-  const items = named.slice(0, MOST_ITEMS).map((group) => {
+  if (!groups.some(({ name }) => name)) return false;
+  const ranked = [...groups].sort((a, b) => b.total - a.total);
+  const items = ranked.slice(0, MOST_ITEMS).map((group) => {
     const members = phases.filter(
       ({ group: name, kind }) => name === group.name && kind === group.kind,
     );
@@ -133,11 +134,11 @@ function groupsSection({ groups, phases }, palette) {
       "li",
       {},
       palette.swatch(longest),
-      element("span", { className: "name" }, label(group)),
+      element("span", { className: "name" }, group.name ? label(group) : "(no group)"),
       duration(group.total),
     );
   });
-  return items.length > 0 && section("Groups", element("ul", {}, ...items));
+  return section("Groups", element("ul", {}, ...items));
 }
 
 /** @param {Trace} trace @param {Palette} palette @param {Selection} selection

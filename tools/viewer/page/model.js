@@ -44,6 +44,7 @@
  * @property {string} file
  * @property {number} line
  * @property {Kind} kind
+ * @property {boolean} isCollector A sampled frame of a garbage collector.
  * @property {number} calls
  * @property {number} total
  * @property {number} self

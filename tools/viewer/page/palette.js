@@ -54,8 +54,8 @@ function tones([lightness, chroma]) {
 }
 
 /** @param {Phase} phase */
-function keptHue({ kind, group }) {
-  return kind === "gc" ? GC_HUE : group === "tracer" ? GREY : undefined;
+function keptHue({ kind, group, isCollector }) {
+  return kind === "gc" || isCollector ? GC_HUE : group === "tracer" ? GREY : undefined;
 }
 
 /** Those that have a fiftieth of the time or more. @param {Phase[]} phases */

@@ -59,6 +59,7 @@ function readPhase(input, id, metrics) {
     p99: input.number(),
     max: input.number(),
     samples: input.number(),
+    isCollector: input.flag(),
     counters: input.list(() => ({ metric: metrics[input.number()], amount: input.real() })),
   };
 }
