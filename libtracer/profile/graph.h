@@ -130,8 +130,7 @@ tr_stack *tr_stack_of(tr_profile *profile, uint32_t lane);
 tr_frame *tr_stack_push(tr_stack *stack, tr_path *path, uint64_t since_ns);
 
 /* TR_IN_OWN_PHASE and TR_IN_OWN_GROUP for a begin of `phase` now, or -1 on failure. If it sets
- * `marks`, the frame of that begin may bear them, which saves the next call from working them out.
- */
+ * `marks`, the frame of that begin may bear them, which saves the next call the work. */
 int tr_stack_recursion(tr_stack *stack, const tr_trace *trace, uint32_t phase, tr_marks *marks);
 
 #endif

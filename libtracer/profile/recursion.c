@@ -19,8 +19,7 @@ struct tr_marked {
 /* A mark is a slot's position plus one, or this for a frame whose phase or group was open. */
 #define REPEATED UINT32_MAX
 
-/* REPEATED if a frame under `level` has that phase or group. Else the mark of a new entry for it.
- */
+/* REPEATED if a frame under `level` has that phase or group. Else a new entry's mark. */
 static inline uint32_t claim(tr_stack *stack, size_t level, int aspect, uint32_t id)
 {
     size_t half = stack->marked_size / ASPECTS;

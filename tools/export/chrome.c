@@ -1,6 +1,5 @@
 /* Processes and lanes are numbered from 1, since real ids repeat across hosts and a track has none.
- * Phases are begin and end events: unlike complete events, they nest one way only when times tie.
- */
+ * Phases are begin and end events, which unlike complete events nest one way when times tie. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -52,8 +52,7 @@ static void count_signal(int number)
     received += number == SIGRTMIN;
 }
 
-/* Each is taken before pthread_kill returns, so some are in flight as the sampler comes and goes.
- */
+/* Each is taken before pthread_kill returns, so some land as the sampler comes and goes. */
 static void *send_signals(void *unused)
 {
     while (!closing) {
