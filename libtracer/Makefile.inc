@@ -11,7 +11,6 @@ libtracer_libcore_la_SOURCES += libtracer/base/clock.c
 libtracer_libcore_la_SOURCES += libtracer/base/clock.h
 libtracer_libcore_la_SOURCES += libtracer/base/conveyor.c
 libtracer_libcore_la_SOURCES += libtracer/base/conveyor.h
-libtracer_libcore_la_SOURCES += libtracer/base/demangle.h
 libtracer_libcore_la_SOURCES += libtracer/base/error.c
 libtracer_libcore_la_SOURCES += libtracer/base/error.h
 libtracer_libcore_la_SOURCES += libtracer/base/files.c

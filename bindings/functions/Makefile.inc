@@ -5,6 +5,7 @@ endif
 
 bindings_functions_libtracer_functions_la_SOURCES = \
 	bindings/functions/debug_file.c bindings/functions/debug_file.h \
+	bindings/functions/demangle.h \
 	bindings/functions/epoch.c bindings/functions/epoch.h \
 	bindings/functions/functions.c bindings/functions/functions.h \
 	bindings/functions/guard.h \

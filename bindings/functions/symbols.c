@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/demangle.h"
 #include "debug_file.h"
+#include "demangle.h"
 
 static bool imports(Elf *elf, Elf_Scn *section, const char *wanted)
 {
@@ -73,7 +73,7 @@ static char *source_name(const char *linker_name)
     char *suffix = strstr(name, ".lto_priv.");
     if (suffix || (suffix = strstr(name, ".llvm.")))
         *suffix = '\0';
-    char *demangled = tr_demangle(name);
+    char *demangled = demangle(name);
     if (!demangled)
         return name;
     free(name);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/demangle.h"
+#include "../../bindings/functions/demangle.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "sampler/ocaml.h"
@@ -51,7 +51,7 @@ static uint32_t define_ocaml(tr_trace *trace, tr_phase_def *phase, const char *p
 
 static uint32_t define_native(tr_trace *trace, tr_phase_def *phase, const char *name)
 {
-    char *demangled = tr_demangle(name);
+    char *demangled = demangle(name);
     phase->name = demangled ? demangled : name;
     phase->collector = ocaml_is_collector(name);
     uint32_t id = tr_define_phase(trace, phase);

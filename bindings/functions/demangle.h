@@ -1,7 +1,6 @@
-/* C++ names, for the sampler and libtracer-functions. It is all here since it needs libstdc++,
- * which libtracer itself must not. */
-#ifndef TR_BASE_DEMANGLE_H
-#define TR_BASE_DEMANGLE_H
+/* C++ names. The sampler includes this too, so that both name a function alike. */
+#ifndef FUNCTIONS_DEMANGLE_H
+#define FUNCTIONS_DEMANGLE_H
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +10,14 @@
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
 /* The demangler leaves out the return type of a function that is the scope of a local name. So we
- * ask it for the local "@", and cut that out. A suffix such as ".cold" must stay last. */
-static inline char *tr_demangle_as_scope(const char *symbol)
+ * ask it for the local "@()", and cut that out. A suffix such as ".cold" must stay last. */
+static inline char *demangle_as_scope(const char *symbol)
 {
-    static const char local[] = "::@";
+    static const char local[] = "::@()";
     const char *encoding = symbol + strlen("_Z");
     int length = (int)strcspn(encoding, ".");
     char *mangled;
-    if (asprintf(&mangled, "_ZZ%.*sE1@%s", length, encoding, encoding + length) < 0)
+    if (asprintf(&mangled, "_ZZ%.*sE1@v%s", length, encoding, encoding + length) < 0)
         return NULL;
     char *name = __cxa_demangle(mangled, NULL, NULL, NULL);
     free(mangled);
@@ -34,11 +33,11 @@ static inline char *tr_demangle_as_scope(const char *symbol)
 
 /* A name to free, or NULL if the symbol is not C++. A template has no return type in front, so
  * that every name begins with its namespace, for `skip=std::*` and for the eye. */
-static inline char *tr_demangle(const char *symbol)
+static inline char *demangle(const char *symbol)
 {
     if (strncmp(symbol, "_Z", 2) != 0)
         return NULL;
-    char *name = tr_demangle_as_scope(symbol);
+    char *name = demangle_as_scope(symbol);
     return name ? name : __cxa_demangle(symbol, NULL, NULL, NULL);
 }
 
