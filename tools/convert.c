@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "cli.h"
 #include "export/export.h"
-#include "export/overwrite.h"
 #include "export/stretch.h"
 #include "input.h"
 #include "otf/otf.h"
+#include "overwrite.h"
 
 typedef enum { TO_NOTHING = -1, TO_OTF2, TO_OTF, TO_CHROME, TO_SPEEDSCOPE, TO_FOLDED } format;
 

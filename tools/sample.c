@@ -10,8 +10,8 @@
 #include "base/options.h"
 #include "base/units.h"
 #include "cli.h"
-#include "export/overwrite.h"
 #include "otf/otf.h"
+#include "overwrite.h"
 #include "record/publish.h"
 #include "sampler/sampler.h"
 

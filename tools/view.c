@@ -6,9 +6,9 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cli.h"
-#include "export/overwrite.h"
 #include "export/stretch.h"
 #include "input.h"
+#include "overwrite.h"
 #include "viewer/page.h"
 
 typedef struct {

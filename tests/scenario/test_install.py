@@ -50,7 +50,9 @@ def from_git(tmp_path_factory):
     """A folder with the prefix that a clone installed, and the tarball that it made."""
     folder = tmp_path_factory.mktemp("git")
     run("git", "clone", "--quiet", SOURCE.as_uri(), folder / "source")
-    shell("autoreconf --install", folder / "source")
+    # As after `./bootstrap demo`, build/ has libraries that were linked for another prefix.
+    shell("autoreconf --install && mkdir build && cd build && ../configure && "
+          "make bindings/ppamltracer/libppamltracer.la", folder / "source")
     build_and_install(folder / "source", folder / "prefix")
     shell("make dist && mv *.tar.gz ../../libtracer.tar.gz && git ls-files :/ --full-name "
           "> ../../tracked", folder / "source/build")

@@ -4,8 +4,8 @@
 
 #include "base/options.h"
 #include "cli.h"
-#include "export/overwrite.h"
 #include "merge/plan.h"
+#include "overwrite.h"
 #include "profile/summary.h"
 #include "record/publish.h"
 

@@ -1,4 +1,4 @@
-#include "export/overwrite.h"
+#include "overwrite.h"
 
 #include <errno.h>
 #include <sys/stat.h>
