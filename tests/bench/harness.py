@@ -88,11 +88,14 @@ class Bench:
         """
         floor = [program("floor", packages=()), self.scaled(10_000_000)]
         results = Results()
+        turns = list(({"floor": floor} | contestants).items())
         for _ in range(rounds or self.rounds):
-            for name, contestant in ({"floor": floor} | contestants).items():
+            for name, contestant in turns:
                 with empty_folder():
                     figures = contestant() if callable(contestant) else measure(*contestant)
                 results.keep_best(name, figures)
+            # Memory that was just freed is cheaper, so nobody always follows the same contestant.
+            turns.reverse()
         self.figure("the floor, F", results.floor_ns, "ns")
         return results
 
