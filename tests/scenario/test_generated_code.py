@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import SANITIZER, built_with, listings, read_trace, report, require, run
+from support.commands import WAIT
 
 pytestmark = pytest.mark.skipif(bool(SANITIZER), reason="the pages' commands use no sanitizer")
 
@@ -24,7 +25,7 @@ def paths_in(trace):
     paths = {0: ""}
     for node in result["tree"]:
         paths[node["id"]] = f"{paths[node['parent']]}/{node['name']}".lstrip("/")
-    return {paths[node["id"]]: node for node in result["tree"]}
+    return {paths[node["id"]]: node for node in result["tree"] if node["name"] != WAIT}
 
 
 def calls_along(trace):

@@ -13,6 +13,9 @@ import pytest
 if "SOURCE_DIR" not in os.environ:
     pytest.exit("run the tests through the build: build/run /usr/bin/python3 -m pytest FILE")
 
+# On a busy machine any long run may have this phase, so the counts by name leave it out.
+WAIT = "(waiting for the journal)"
+
 SOURCE = Path(os.environ["SOURCE_DIR"]).resolve()
 
 
@@ -43,7 +46,7 @@ def tracer(*arguments, **options):
 def report(trace, *arguments):
     """`tracer report` as JSON, with "by_name" added: each row of "phases" under its name."""
     result = json.loads(tracer("report", "--format", "json", *arguments, trace).stdout)
-    return result | {"by_name": {phase["name"]: phase for phase in result["phases"]}}
+    return result | {"by_name": {row["name"]: row for row in result["phases"] if row["name"] != WAIT}}
 
 
 def unavailable(reason):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import otf2
 
-from .commands import require, run
+from .commands import WAIT, require, run
 
 
 @dataclasses.dataclass
@@ -37,7 +37,8 @@ class Trace:
     @property
     def calls(self):
         """A Counter of the calls of each name. A resumed slice is not a call."""
-        return collections.Counter(each.name for each in self.slices if not each.resumed)
+        return collections.Counter(each.name for each in self.slices
+                                   if not each.resumed and each.name != WAIT)
 
     @property
     def lanes(self):
