@@ -123,7 +123,7 @@ function runSection({ run }) {
 
 /** A group has the colour of its longest phase. @param {Trace} trace @param {Palette} palette */
 function groupsSection({ groups, phases }, palette) {
-  if (!groups.some(({ name }) => name)) return false;
+  if (!groups.some(({ name }) => name)) return null;
   const ranked = [...groups].sort((a, b) => b.total - a.total);
   const items = ranked.slice(0, MOST_ITEMS).map((group) => {
     const members = phases.filter(
