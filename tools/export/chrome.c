@@ -37,7 +37,7 @@ static void begin_record(chrome *self, char type, const char *name)
 /* The format counts microseconds; three decimals keep every nanosecond. */
 static void end_record(chrome *self, uint64_t ns)
 {
-    uint64_t since = ns - TR_MIN(ns, self->trace->run.start_ns);
+    uint64_t since = tr_less(ns, self->trace->run.start_ns);
     fputs(self->place, self->out);
     json_number(self->out, since / 1000);
     putc_unlocked('.', self->out);

@@ -27,7 +27,7 @@ static void pack_real(tr_packer *out, double value)
 
 static void pack_time(tr_packer *out, uint64_t ns, uint64_t since_ns)
 {
-    tr_pack(out, ns - TR_MIN(ns, since_ns));
+    tr_pack(out, tr_less(ns, since_ns));
 }
 
 #define PACK_NUMBERS(out, ...)                                                                     \
