@@ -89,6 +89,7 @@ int tr_start(tracer_t *tracer)
 void tr_release(tracer_t *tracer)
 {
     tr_ledger_free(&tracer->ledger);
+    tr_log_free(&tracer->log);
     tr_pool_free(&tracer->pool);
     tr_pool_init(&tracer->pool, &tracer->journal, 0);
     tr_journal_free(&tracer->journal);

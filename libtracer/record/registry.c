@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "record/crew.h"
 #include "record/thread.h"
 #include "record/track.h"
 
@@ -63,6 +64,7 @@ static void before_fork(void)
     tr_guard guard = tr_guard_begin();
     tr_registry_lock();
     fork_guard = guard;
+    tr_crew_halt();
     for (tracer_t *tracer = open_tracers; tracer; tracer = tracer->next) {
         pthread_mutex_lock(&tracer->ledger_lock);
         pthread_mutex_lock(&tracer->lock);
@@ -90,6 +92,7 @@ static void after_fork_in_parent(void)
 {
     for (tracer_t *tracer = open_tracers; tracer; tracer = tracer->next)
         unlock_tracer(tracer);
+    tr_crew_resume();
     end_fork();
 }
 
@@ -116,7 +119,7 @@ static void inherit(tracer_t *tracer)
 static void after_fork_in_child(void)
 {
     pid = getpid();
-    tr_writers_forget();
+    tr_crew_forget();
     for (tracer_t *tracer = open_tracers; tracer; tracer = tracer->next) {
         unlock_tracer(tracer);
         inherit(tracer);

@@ -130,6 +130,7 @@ struct tracer {
 
     tr_journal journal;
     tr_pool pool;
+    tr_log log; /* the writer's alone, but a forked child must free it */
     pthread_t writer;
     atomic_bool joinable; /* there is a writer, and no thread has set out to join it */
     atomic_bool done;     /* there is no writer, or it has done its last */
@@ -184,7 +185,6 @@ int tr_store_definitions(tracer_t *tracer);
 /* ---- writer.c ---- */
 
 int tr_writer_start(tracer_t *tracer);
-void tr_writers_forget(void); /* in a forked child */
 
 /* ---- running.c: the caller holds ledger_lock, but not the lock ---- */
 

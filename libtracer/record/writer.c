@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/units.h"
+#include "record/crew.h"
 #include "record/publish.h"
 #include "record/thread.h"
 #include "record/unrecorded.h"
@@ -14,15 +15,13 @@ enum { PROFILE_RING = 2 << 20 };
 
 typedef struct {
     tracer_t *tracer;
-    tr_log log;
+    tr_log *log;
     tr_instant rate_since, rate_next; /* the rate is measured from the first, soon the second */
     bool doubting, outlived_host;
     uint64_t tick_ns, next_tick_ns, next_checkpoint_ns;
     uint32_t unrecorded_crc;    /* of that part of the last checkpoint */
     tr_failure metrics_failure; /* of the last write, which does not end recording */
 } writer;
-
-static atomic_uint writers;
 
 /* The rate follows the system clock's slewing, over the last ten to twenty seconds. A stretch
  * that is far off has a suspend or a migration in it, and is trusted only the second time. */
@@ -67,7 +66,7 @@ static int checkpoint(writer *w, bool forced)
     tr_pack_bytes(&state, unrecorded.data, unrecorded.size);
     w->unrecorded_crc = crc;
     int result = state.failed || unrecorded.failed ? -1
-                 : needed                          ? tr_log_checkpoint(&w->log, &state)
+                 : needed                          ? tr_log_checkpoint(w->log, &state)
                                                    : 0;
     free(unrecorded.data);
     free(state.data);
@@ -76,18 +75,18 @@ static int checkpoint(writer *w, bool forced)
 
 static int make_room(writer *w)
 {
-    bool turning = !tr_log_fits(&w->log);
-    if (tr_log_wants_checkpoint(&w->log, turning) && checkpoint(w, true) < 0)
+    bool turning = !tr_log_fits(w->log);
+    if (tr_log_wants_checkpoint(w->log, turning) && checkpoint(w, true) < 0)
         return -1;
     if (!turning)
         return 0;
 
     tr_packer opening = {0};
     pthread_mutex_lock(&w->tracer->ledger_lock);
-    if (w->log.ring_size)
+    if (w->log->ring_size)
         tr_ledger_pack_opening(&w->tracer->ledger, &opening);
     pthread_mutex_unlock(&w->tracer->ledger_lock);
-    int result = opening.failed ? -1 : tr_log_turn(&w->log, &opening);
+    int result = opening.failed ? -1 : tr_log_turn(w->log, &opening);
     free(opening.data);
     return result;
 }
@@ -99,7 +98,7 @@ static int take_chunk(writer *w, tr_slot *slot)
     tr_events events = tr_slot_events(slot);
     events.rate = tracer->journal.header->rate;
     if (tracer->journal.path &&
-        (tr_log_prepare(&w->log, &events) < 0 || make_room(w) < 0 || tr_log_append(&w->log) < 0))
+        (tr_log_prepare(w->log, &events) < 0 || make_room(w) < 0 || tr_log_append(w->log) < 0))
         return -1;
 
     pthread_mutex_lock(&tracer->ledger_lock);
@@ -116,7 +115,6 @@ static int refresh(writer *w)
     tracer_t *tracer = w->tracer;
     pthread_mutex_lock(&tracer->ledger_lock);
     int result = tr_catch_up(tracer);
-    /* The lock also holds off a fork, whose child would flush the file's buffer a second time. */
     w->metrics_failure.code = 0;
     if (result == 0 && *tracer->options.metrics && tr_write_metrics(tracer) < 0)
         tr_failure_keep(&w->metrics_failure);
@@ -145,7 +143,7 @@ static int tick(writer *w)
     w->next_tick_ns = tr_clock_ns() + w->tick_ns;
     if (w->tick_ns < TR_SECOND / 4)
         return 0;
-    w->outlived_host = tr_os_only_threads_left(writers);
+    w->outlived_host = tr_os_only_threads_left(tr_crew_size());
     if (w->outlived_host)
         tr_stop(w->tracer);
     return refresh(w) < 0 ? -1 : checkpoint_if_due(w);
@@ -154,10 +152,12 @@ static int tick(writer *w)
 static void serve(writer *w)
 {
     for (bool stopped = false; !stopped;) {
+        tr_crew_rest();
         uint64_t now = tr_clock_ns();
         tr_slot *slot = now < w->next_tick_ns
                             ? tr_pool_next(&w->tracer->pool, w->next_tick_ns - now, &stopped)
                             : NULL;
+        tr_crew_work();
         if (slot ? take_chunk(w, slot) < 0 : now >= w->next_tick_ns && tick(w) < 0)
             tr_give_up(w->tracer);
     }
@@ -179,9 +179,10 @@ static void conclude(writer *w)
     if (refresh(w) < 0)
         tr_failure_keep(&tracer->failure);
 
-    /* As above, the lock keeps a forked child away from libotf2's buffers. */
     pthread_mutex_lock(&tracer->ledger_lock);
-    tracer->ledger.settled = true;
+    tracer->ledger.settled = true; /* a snapshot no longer looks into the journal */
+    pthread_mutex_unlock(&tracer->ledger_lock);
+
     if (tracer->journal.path && (tr_failure_raise(&tracer->failure) < 0 || publish(tracer) < 0)) {
         tr_fail(errno, "%s; `tracer recover -o BASE %s` saves what was recorded", tr_error(),
                 tracer->journal.path);
@@ -189,7 +190,6 @@ static void conclude(writer *w)
         tr_failure_keep(&tracer->failure);
     }
     tr_journal_detach(&tracer->journal);
-    pthread_mutex_unlock(&tracer->ledger_lock);
 
     if (tr_failure_raise(&w->metrics_failure) < 0)
         tr_failure_keep(&tracer->failure);
@@ -199,10 +199,11 @@ static void *run(void *argument)
 {
     tracer_t *tracer = argument;
     const tr_options *options = &tracer->options;
+    tracer->log.journal = &tracer->journal;
+    tracer->log.ring_size = options->outputs & TR_OUTPUT_TIMELINE ? options->keep : PROFILE_RING;
     writer w = {
         .tracer = tracer,
-        .log.journal = &tracer->journal,
-        .log.ring_size = options->outputs & TR_OUTPUT_TIMELINE ? options->keep : PROFILE_RING,
+        .log = &tracer->log,
         .rate_since = tracer->started,
         .rate_next = tracer->started,
         .tick_ns = TR_SECOND / 4000,
@@ -211,8 +212,8 @@ static void *run(void *argument)
     tr_os_name_this_thread("libtracer");
     serve(&w);
     conclude(&w);
-    tr_log_free(&w.log);
-    writers--;
+    tr_log_free(w.log);
+    tr_crew_leave();
     tracer->done = true;
     if (w.outlived_host)
         tr_self.busy = 0; /* the last thread to end runs the program's exit handlers */
@@ -221,18 +222,13 @@ static void *run(void *argument)
 
 int tr_writer_start(tracer_t *tracer)
 {
-    writers++;
+    tr_crew_join();
     tracer->done = false;
     if (tr_os_start_thread(&tracer->writer, run, tracer) < 0) {
-        writers--;
+        tr_crew_leave();
         tracer->done = true;
         return -1;
     }
     tracer->joinable = true;
     return 0;
-}
-
-void tr_writers_forget(void)
-{
-    writers = 0;
 }

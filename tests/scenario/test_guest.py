@@ -103,14 +103,24 @@ def test_a_child_that_records_nothing_leaves_no_trace():
     assert anchors() == ["out.otf2"]
 
 
-@pytest.mark.skipif(SANITIZER == "address", reason="its malloc may be locked at the fork")
+@pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for malloc")
+@pytest.mark.parametrize("when", ["as_the_writer_starts", "as_the_writer_works"])
+def test_a_child_never_finds_malloc_in_use_by_the_writer(when):
+    run(compile_c("plain_malloc"), when)
+
+
+def test_a_child_of_a_long_run_ends_cleanly():
+    """Under AddressSanitizer, what the parent's writer held would be the child's leak."""
+    (pid,) = printed(script("repeat=500000 { A( )A } fork { pid B( )B finish }"), "pid")
+    assert calls(f"out.{pid}") == {"B": 1}
+
+
 def test_forking_while_other_threads_record():
     guest("forks_while_others_record")
     children = [anchor for anchor in anchors() if anchor != "out.otf2"]
     assert [calls(child) for child in children] == [{"A": 7}] * 20
 
 
-@pytest.mark.skipif(SANITIZER is not None, reason="the sanitizer's malloc may be locked at the fork")
 def test_a_handler_may_fork_from_inside_a_recording_call():
     guest("handlers_fork")
 
