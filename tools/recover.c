@@ -63,12 +63,11 @@ static uint64_t date_of(uint64_t ns, int64_t wall_offset_ns)
 
 static bool has_trace_written_after(const char *base, uint64_t date)
 {
-    static const char *const suffixes[] = {".otf2", ".otf", ".profile.json"};
-    for (size_t i = 0; i < TR_COUNT(suffixes); i++) {
+    for (unsigned output = TR_OUTPUT_OTF2; output <= TR_OUTPUT_PROFILE; output <<= 1) {
         tr_filename file;
         struct stat status;
-        if (tr_filename_join(&file, base, suffixes[i]) == 0 && stat(file.text, &status) == 0 &&
-            (uint64_t)status.st_mtime >= date / TR_SECOND)
+        if (tr_filename_join(&file, base, tr_outputs_suffix(output)) == 0 &&
+            stat(file.text, &status) == 0 && (uint64_t)status.st_mtime >= date / TR_SECOND)
             return true;
     }
     return false;
@@ -122,10 +121,7 @@ static int publish(const request *asked, int fd, const tr_journal_facts *facts, 
         return tr_fail(errno, "%s; the journal is kept, and -o writes the trace elsewhere",
                        tr_error());
     remove_journal(fd, asked->journal, &run);
-    cli_say("recovered %s%s", base,
-            what.outputs & TR_OUTPUT_OTF2  ? ".otf2"
-            : what.outputs & TR_OUTPUT_OTF ? ".otf"
-                                           : ".profile.json");
+    cli_say("recovered %s%s", base, tr_outputs_suffix(what.outputs));
     return 0;
 }
 

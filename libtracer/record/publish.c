@@ -14,6 +14,11 @@ int tr_outputs_check(const char *base, unsigned outputs)
     return 0;
 }
 
+const char *tr_outputs_suffix(unsigned outputs)
+{
+    return outputs & TR_OUTPUT_OTF2 ? ".otf2" : outputs & TR_OUTPUT_OTF ? ".otf" : ".profile.json";
+}
+
 tr_sink *tr_outputs_sink(const char *base, unsigned outputs)
 {
     if ((outputs & TR_OUTPUT_TIMELINE) == TR_OUTPUT_TIMELINE)

@@ -7,6 +7,9 @@
 /* Fails if something that is not a trace is in the way of those TR_OUTPUT_ bits. */
 int tr_outputs_check(const char *base, unsigned outputs);
 
+/* Of the file that stands for the first of them: the one to open. */
+const char *tr_outputs_suffix(unsigned outputs);
+
 /* Writes the timelines among them, of which there must be one. */
 tr_sink *tr_outputs_sink(const char *base, unsigned outputs);
 
