@@ -22,11 +22,25 @@ def man_page():
     return shown.stdout
 
 
+def example(text):
+    return re.split(r"\nExamples?:\n", text)[1]
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_help_ends_with_an_example_of_its_command(command):
     text = tracer(command, "--help").stdout
-    assert f"tracer {command} " in re.split(r"\nExamples?:\n", text)[1]
+    assert f"tracer {command} " in example(text)
     assert tracer("help", command).stdout == tracer(command, "-h").stdout == text
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_an_example_is_right_usage_and_lacks_only_its_input(command):
+    lines = example(tracer(command, "--help").stdout)
+    lines = lines.replace("/var/lib/", "").replace("4242", "4194304")  # no process has that id
+    result = run("bash", "-c", "xdg-open() { :; }; mpirun() { :; }; sleep() { :; }\n" + lines,
+                 status=None)
+    said = result.stdout + result.stderr
+    assert re.search("there is no|no makefile", said) and "--help" not in said
 
 
 @pytest.mark.parametrize("command", COMMANDS)

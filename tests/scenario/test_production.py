@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import compile_c, read_trace, report, tracer, wait_until
+from support import compile_c, read_trace, report, run, tracer, wait_until
+from support.commands import WAIT
 from support.script import printed, script, script_command, waiting_script
 
 MS, MIB = 1_000_000, 1 << 20
@@ -171,3 +172,12 @@ def test_renaming_a_track_for_ever_takes_no_more_room():
     script("repeat=50000 { name=idle A( )A name=busy B( )B } _exit", options="output=profile")
     assert Path("out.journal").read_bytes().count(b"busy\0") < 10
     assert report("out")["by_name"]["B"]["calls"] == 50_000
+
+
+def test_a_slow_disk_loses_nothing_and_the_waits_for_it_are_a_phase():
+    run(compile_c("slow_disk"))
+    result = report("out")
+    (wait,) = [row for row in result["phases"] if row["name"] == WAIT]
+    assert wait["group"] == "tracer" and wait["total_ns"] >= 20 * MS
+    assert result["by_name"]["A"]["calls"] == 1_000_000
+    assert (result["lost_events"], result["unclosed"], result["stray_ends"]) == (0, 0, 0)
