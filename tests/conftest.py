@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -10,6 +11,13 @@ pytest.register_assert_rewrite("support")
 pytest_plugins = ["support.tap"]
 
 INHERITED = ("TRACER_", "PPAMLTRACER_", "OCAML_LANDMARKS", "NO_COLOR", "MAKEFLAGS", "MAKELEVEL")
+
+
+def pytest_configure():
+    """Under nohup, or in a script's background, every child would inherit these as ignored."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

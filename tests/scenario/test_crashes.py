@@ -17,7 +17,6 @@ PLAIN_SIGNALS = {"ASAN_OPTIONS": "handle_segv=0:handle_abort=0"}
 
 def no_core_file():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def calls(result):

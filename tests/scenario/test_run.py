@@ -111,7 +111,6 @@ def test_ctrl_c_reaches_the_command_once():
              "exit(6 if signal.sigtimedwait([signal.SIGINT], 0.5) else 5)\n")
     pid, terminal = pty.fork()
     if pid == 0:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
         os.execvp("tracer", ["tracer", "run", "--", sys.executable, "-c", count])
     assert os.read(terminal, 100).startswith(b"ready")
     os.write(terminal, b"\x03")
