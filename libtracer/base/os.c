@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 
 void *tr_os_pages(size_t size)
 {
@@ -62,16 +64,38 @@ tr_os_name tr_os_host(void)
     return host;
 }
 
+void (*tr_os_thread_prologue)(void);
+
+typedef struct {
+    void *(*run)(void *);
+    void *argument;
+} errand;
+
+static void *run_errand(void *given)
+{
+    errand own = *(errand *)given;
+    if (tr_os_thread_prologue)
+        tr_os_thread_prologue();
+    free(given);
+    return own.run(own.argument);
+}
+
 int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
+    errand *given = tr_alloc(1, sizeof *given);
+    if (!given)
+        return -1;
+    *given = (errand){run, argument};
+
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int code = pthread_create(thread, NULL, run, argument);
+    int code = pthread_create(thread, NULL, run_errand, given);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (code == 0)
         return 0;
+    free(given);
     errno = code;
     return tr_fail_errno("cannot start a thread");
 }

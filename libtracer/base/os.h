@@ -58,6 +58,9 @@ void tr_os_command(char *command, size_t size);
 
 uint32_t tr_os_thread_id(void);
 
+/* If set, each thread that is started below calls this before all else. */
+extern void (*tr_os_thread_prologue)(void);
+
 /* Starts a thread that takes no signal. */
 int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 void tr_os_name_this_thread(const char *name);

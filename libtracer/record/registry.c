@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "record/crew.h"
 #include "record/thread.h"
 #include "record/track.h"
@@ -129,10 +130,19 @@ static void after_fork_in_child(void)
     end_fork();
 }
 
+/* The host's malloc may record, but what we allocate is not the program's doing. */
+static void mark_own_thread(void)
+{
+    tr_self.busy = TR_IN_LIBRARY;
+}
+
 int tr_registry_prepare(void)
 {
-    if (pid == 0 && pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
-        return tr_fail_memory();
+    if (pid == 0) {
+        tr_os_thread_prologue = mark_own_thread;
+        if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+            return tr_fail_memory();
+    }
     pid = getpid();
     return 0;
 }

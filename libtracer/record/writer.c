@@ -18,7 +18,7 @@ typedef struct {
     tr_log *log;
     tr_instant rate_since, rate_next; /* the rate is measured from the first, soon the second */
     bool doubting, outlived_host;
-    uint64_t tick_ns, next_tick_ns, next_checkpoint_ns;
+    uint64_t tick_ns, next_tick_ns, next_upkeep_ns;
     uint32_t unrecorded_crc;    /* of that part of the last checkpoint */
     tr_failure metrics_failure; /* of the last write, which does not end recording */
 } writer;
@@ -123,30 +123,35 @@ static int refresh(writer *w)
 }
 
 /* A profile of millions of phases takes seconds to save, and is saved that much less often. */
-static int checkpoint_if_due(writer *w)
+static int upkeep_if_due(writer *w)
 {
+    tracer_t *tracer = w->tracer;
     uint64_t start = tr_clock_ns();
-    if (!w->tracer->journal.path || w->tracer->state != TR_RECORDING ||
-        start < w->next_checkpoint_ns)
+    if (tracer->state == TR_FINISHED || start < w->next_upkeep_ns)
         return 0;
     uint64_t cpu_ns = tr_clock_cpu_ns();
-    int result = checkpoint(w, false);
-    w->next_checkpoint_ns = start + 10 * (tr_clock_cpu_ns() - cpu_ns);
+    int result = refresh(w);
+    if (result == 0 && tracer->journal.path && tracer->state == TR_RECORDING)
+        result = checkpoint(w, false);
+    w->next_upkeep_ns = start + 10 * (tr_clock_cpu_ns() - cpu_ns);
     return result;
 }
 
-/* Ticks come fast at first, so that the rate is good early, and then once a second. */
+/* Ticks come fast at first, so that the rate is good early, and then once a second. The interval
+ * counts from the end of a tick, so that however slow one is, the chunks have their turn. */
 static int tick(writer *w)
 {
+    int result = 0;
     measure_rate(w);
     w->tick_ns = TR_MIN(4 * w->tick_ns, TR_SECOND);
+    if (w->tick_ns >= TR_SECOND / 4) {
+        w->outlived_host = tr_os_only_threads_left(tr_crew_size());
+        if (w->outlived_host)
+            tr_stop(w->tracer);
+        result = upkeep_if_due(w);
+    }
     w->next_tick_ns = tr_clock_ns() + w->tick_ns;
-    if (w->tick_ns < TR_SECOND / 4)
-        return 0;
-    w->outlived_host = tr_os_only_threads_left(tr_crew_size());
-    if (w->outlived_host)
-        tr_stop(w->tracer);
-    return refresh(w) < 0 ? -1 : checkpoint_if_due(w);
+    return result;
 }
 
 static void serve(writer *w)
@@ -157,7 +162,7 @@ static void serve(writer *w)
         tr_slot *slot = now < w->next_tick_ns
                             ? tr_pool_next(&w->tracer->pool, w->next_tick_ns - now, &stopped)
                             : NULL;
-        tr_crew_work();
+        tr_crew_work(stopped);
         if (slot ? take_chunk(w, slot) < 0 : now >= w->next_tick_ns && tick(w) < 0)
             tr_give_up(w->tracer);
     }
@@ -208,12 +213,11 @@ static void *run(void *argument)
         .rate_next = tracer->started,
         .tick_ns = TR_SECOND / 4000,
     };
-    tr_self.busy = TR_IN_LIBRARY;
     tr_os_name_this_thread("libtracer");
     serve(&w);
     conclude(&w);
     tr_log_free(w.log);
-    tr_crew_leave();
+    tr_crew_leave(true);
     tracer->done = true;
     if (w.outlived_host)
         tr_self.busy = 0; /* the last thread to end runs the program's exit handlers */
@@ -225,7 +229,7 @@ int tr_writer_start(tracer_t *tracer)
     tr_crew_join();
     tracer->done = false;
     if (tr_os_start_thread(&tracer->writer, run, tracer) < 0) {
-        tr_crew_leave();
+        tr_crew_leave(false);
         tracer->done = true;
         return -1;
     }

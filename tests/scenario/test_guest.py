@@ -109,6 +109,12 @@ def test_a_child_never_finds_malloc_in_use_by_the_writer(when):
     run(compile_c("plain_malloc"), when)
 
 
+@pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for free")
+def test_the_librarys_threads_record_nothing_through_a_traced_malloc():
+    run(compile_c("traced_malloc"))
+    assert len({each.location.name for each in read_trace("out").slices}) == 1
+
+
 def test_a_child_of_a_long_run_ends_cleanly():
     """Under AddressSanitizer, what the parent's writer held would be the child's leak."""
     (pid,) = printed(script("repeat=500000 { A( )A } fork { pid B( )B finish }"), "pid")

@@ -175,9 +175,15 @@ def test_renaming_a_track_for_ever_takes_no_more_room():
 
 
 def test_a_slow_disk_loses_nothing_and_the_waits_for_it_are_a_phase():
-    run(compile_c("slow_disk"))
+    run(compile_c("slow_disk"), "slow_journal")
     result = report("out")
     (wait,) = [row for row in result["phases"] if row["name"] == WAIT]
     assert wait["group"] == "tracer" and wait["total_ns"] >= 20 * MS
     assert result["by_name"]["A"]["calls"] == 1_000_000
     assert (result["lost_events"], result["unclosed"], result["stray_ends"]) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("case", ["slow_metrics", "forks_during_a_slow_close"])
+def test_recording_goes_on_while_another_file_is_slow(case):
+    run(compile_c("slow_disk"), case, timeout=60)
+    assert report("out")["by_name"]["A"]["calls"] == 1_000_000
