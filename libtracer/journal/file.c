@@ -115,8 +115,13 @@ static void *extend_and_map(tr_journal *journal, const void *start, size_t start
 static int claim(tr_journal *journal, const char *path)
 {
     struct stat status;
-    journal->path = tr_copy(path);
-    if (!journal->path || (journal->fd = tr_journal_claim(path)) < 0)
+    size_t size = strlen(path) + 1;
+    journal->path = tr_arena_alloc(&journal->arena, size);
+    if (!journal->path)
+        return -1;
+    memcpy(journal->path, path, size);
+    journal->fd = tr_journal_claim(path);
+    if (journal->fd < 0)
         return -1;
     if (fstat(journal->fd, &status) < 0)
         return fail_writing(journal);
@@ -230,6 +235,5 @@ void tr_journal_free(tr_journal *journal)
         tr_os_release(mapping->start, mapping->size);
     close_file(journal);
     tr_arena_free(&journal->arena);
-    free(journal->path);
     *journal = (tr_journal){.lock = PTHREAD_MUTEX_INITIALIZER};
 }

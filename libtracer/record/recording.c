@@ -86,14 +86,19 @@ int tr_start(tracer_t *tracer)
     return tr_failure_raise(&tracer->failure);
 }
 
-void tr_release(tracer_t *tracer)
+void tr_release_journal(tracer_t *tracer)
 {
-    tr_ledger_free(&tracer->ledger);
-    tr_log_free(&tracer->log);
     tr_pool_free(&tracer->pool);
     tr_pool_init(&tracer->pool, &tracer->journal, 0);
     tr_journal_free(&tracer->journal);
     tracer->definitions = (tr_definition_writer){0};
+}
+
+void tr_release(tracer_t *tracer)
+{
+    tr_ledger_free(&tracer->ledger);
+    tr_log_free(&tracer->log);
+    tr_release_journal(tracer);
 }
 
 static void start_in_child(tracer_t *tracer)
@@ -102,6 +107,7 @@ static void start_in_child(tracer_t *tracer)
     pthread_mutex_lock(&tracer->ledger_lock);
     pthread_mutex_lock(&tracer->lock);
     if (tracer->state == TR_FORKED) {
+        tr_release(tracer);
         bool started = tr_take_own_base(tracer) == 0 && tr_start(tracer) == 0;
         if (!started)
             tr_failure_keep(&tracer->failure);

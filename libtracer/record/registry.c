@@ -97,7 +97,8 @@ static void after_fork_in_parent(void)
     end_fork();
 }
 
-/* The child lets go of all that is the parent's. It makes its own journal at its first event. */
+/* The child lets go of the parent's journal, and makes its own at its first event. Until then it
+ * stays away from malloc, which another of the host's threads may have held at the fork. */
 static void inherit(tracer_t *tracer)
 {
     bool goes_on = tracer->state <= TR_FORKED;
@@ -114,7 +115,7 @@ static void inherit(tracer_t *tracer)
     tr_tracks_inherit(tracer);
     if (fork_guard.busy > TR_IN_LIBRARY) /* a handler forked, and a recording call will go on */
         tr_journal_abandon(&tracer->journal);
-    tr_release(tracer);
+    tr_release_journal(tracer);
 }
 
 static void after_fork_in_child(void)

@@ -74,7 +74,8 @@ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
     tr_summary *summary = NULL;
     tr_is_recording(tracer);
     pthread_mutex_lock(&tracer->ledger_lock);
-    if (!tracer->ledger.profile)
+    /* A child that finished with no event has no journal, and its parent's profile. */
+    if (!tracer->ledger.profile || !tracer->journal.header)
         tr_fail(EINVAL, "the tracer is closed; take the snapshot before that");
     else if (tr_catch_up(tracer) < 0)
         tr_give_up(tracer); /* the running profile has lost events */

@@ -162,8 +162,10 @@ int tr_start(tracer_t *tracer);
 /* Ends recording, after which the writer writes the trace. The caller holds a guard. */
 void tr_stop(tracer_t *tracer);
 
-/* Frees what tr_start made, once no thread can be using it. */
+/* Frees what tr_start made, once no thread can be using it. The second leaves the running profile
+ * and the log's buffers, and so never calls free. */
 void tr_release(tracer_t *tracer);
+void tr_release_journal(tracer_t *tracer);
 
 /* Whether events are being recorded. In a forked child, this starts the recording. */
 bool tr_is_recording(tracer_t *tracer);

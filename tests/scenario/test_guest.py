@@ -115,6 +115,12 @@ def test_the_librarys_threads_record_nothing_through_a_traced_malloc():
     assert len({each.location.name for each in read_trace("out").slices}) == 1
 
 
+def test_a_childs_snapshot_has_nothing_of_the_parents():
+    words = "A( )A snapshot fork { B( )B snapshot }"
+    assert [node.split()[0] for node in printed(script(words), "node")] == ["/A", "/B"]
+    assert printed(script("A( )A fork { finish snapshot }"), "node") == []
+
+
 def test_a_child_of_a_long_run_ends_cleanly():
     """Under AddressSanitizer, what the parent's writer held would be the child's leak."""
     (pid,) = printed(script("repeat=500000 { A( )A } fork { pid B( )B finish }"), "pid")

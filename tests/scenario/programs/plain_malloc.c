@@ -1,5 +1,6 @@
 /* A host of one thread, whose malloc has no fork handlers. Untraced it may fork at any time, so no
- * child may find that malloc in use by a thread that the child does not have. */
+ * child may find that malloc in use by a thread that the child does not have. Nor may the fork
+ * itself call it in the child, since a host with more threads may still fork and exec. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,10 +11,12 @@
 
 static atomic_int threads_in_malloc;
 static atomic_bool lingering = true;
+static _Atomic pid_t forking;
 static void *(*thread_body)(void *);
 
 static void linger(void)
 {
+    CHECK(!forking || forking == getpid());
     if (!lingering || gettid() == getpid())
         return;
     threads_in_malloc++;
@@ -29,7 +32,13 @@ static void *start_thread(void *argument)
 }
 
 /* NOLINTBEGIN: these must be named and shaped as the C library has them */
-void *__libc_calloc(size_t, size_t);
+void *__libc_calloc(size_t, size_t), __libc_free(void *);
+
+void free(void *block)
+{
+    CHECK(!forking || forking == getpid());
+    __libc_free(block);
+}
 
 void *calloc(size_t count, size_t size)
 {
@@ -50,6 +59,7 @@ static void fork_during_an_allocation(void)
     int status = 1;
     for (int ms = 0; ms < 2000 && !threads_in_malloc; ms++)
         usleep(1000);
+    forking = getpid();
     pid_t child = fork();
     if (child == 0)
         _exit(threads_in_malloc);
