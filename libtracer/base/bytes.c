@@ -4,12 +4,16 @@
 
 #include "base/memory.h"
 
+bool tr_pack_reserve(tr_packer *packer, size_t size)
+{
+    if (!packer->failed)
+        packer->failed = TR_RESERVE(packer->data, packer->capacity, packer->size + size) < 0;
+    return !packer->failed;
+}
+
 void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size)
 {
-    if (packer->failed || size == 0)
-        return;
-    packer->failed = TR_RESERVE(packer->data, packer->capacity, packer->size + size) < 0;
-    if (packer->failed)
+    if (size == 0 || !tr_pack_reserve(packer, size))
         return;
     memcpy(packer->data + packer->size, bytes, size);
     packer->size += size;
@@ -17,7 +21,7 @@ void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size)
 
 void tr_pack(tr_packer *packer, uint64_t number)
 {
-    unsigned char bytes[10];
+    unsigned char bytes[TR_MAX_PACKED];
     size_t size = 0;
     for (; number >= 0x80; number >>= 7)
         bytes[size++] = (unsigned char)(number | 0x80);

@@ -13,6 +13,11 @@ typedef struct {
     bool failed;
 } tr_packer;
 
+enum { TR_MAX_PACKED = 10 }; /* the bytes of a number */
+
+/* If this gives true, packing `size` more bytes allocates nothing. */
+bool tr_pack_reserve(tr_packer *packer, size_t size);
+
 void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size);
 void tr_pack(tr_packer *packer, uint64_t number); /* as unsigned LEB128 */
 

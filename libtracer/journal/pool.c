@@ -2,8 +2,10 @@
 
 #include <errno.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/units.h"
 
 static const struct {
     size_t block_size;
@@ -28,10 +30,9 @@ static uint32_t chunk_words(unsigned size)
 
 void tr_pool_init(tr_pool *pool, tr_journal *journal, size_t max_backlog)
 {
-    *pool = (tr_pool){.journal = journal,
-                      .max_backlog = max_backlog,
-                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                      .freed = PTHREAD_COND_INITIALIZER};
+    *pool = (tr_pool){
+        .journal = journal, .max_backlog = max_backlog, .lock = PTHREAD_MUTEX_INITIALIZER};
+    tr_os_cond_init(&pool->freed);
     tr_os_cond_init(&pool->queued);
 }
 
@@ -89,12 +90,22 @@ static unsigned choose_size(const tr_pool *pool, const tr_slot *full, uint32_t w
     return size;
 }
 
+/* The writer may itself be waiting for a lock that this thread holds, such as malloc's. So after a
+ * second in which it has freed nothing, this gives false, and the thread gets one chunk more. */
+static bool wait_for_writer(tr_pool *pool)
+{
+    uint64_t since_ns = tr_clock_ns();
+    pthread_cond_signal(&pool->queued);
+    tr_os_cond_wait(&pool->freed, &pool->lock, TR_SECOND);
+    return tr_clock_ns() - since_ns < TR_SECOND;
+}
+
 static tr_slot *take(tr_pool *pool, unsigned size, bool *waited)
 {
     while (!pool->closed && !pool->free[size] && pool->backlog > pool->max_backlog) {
         *waited = true;
-        pthread_cond_signal(&pool->queued);
-        pthread_cond_wait(&pool->freed, &pool->lock);
+        if (!wait_for_writer(pool))
+            break;
     }
     if (pool->closed) {
         errno = ECANCELED;
@@ -181,24 +192,26 @@ tr_events tr_slot_events(const tr_slot *slot)
                        .full = slot->state == TR_CHUNK_FULL};
 }
 
-static int append(tr_events **list, size_t *capacity, size_t *count, const tr_slot *slot)
+/* Returns how many there are, which may be more than there is room for. */
+static size_t list_slots(tr_pool *pool, tr_events *list, size_t capacity)
 {
-    if (TR_RESERVE(*list, *capacity, *count + 1) < 0)
-        return -1;
-    (*list)[(*count)++] = tr_slot_events(slot);
-    return 0;
+    size_t count = 0;
+    pthread_mutex_lock(&pool->lock);
+    for (const tr_slot *slot = pool->first; slot; slot = slot->next)
+        if (count++ < capacity)
+            list[count - 1] = tr_slot_events(slot);
+    for (const tr_slot *slot = pool->newest; slot; slot = slot->older)
+        if (slot->state == TR_CHUNK_OPEN && count++ < capacity)
+            list[count - 1] = tr_slot_events(slot);
+    pthread_mutex_unlock(&pool->lock);
+    return count;
 }
 
 ssize_t tr_pool_list(tr_pool *pool, tr_events **list, size_t *capacity)
 {
-    size_t count = 0;
-    int result = 0;
-    pthread_mutex_lock(&pool->lock);
-    for (const tr_slot *slot = pool->first; slot && result == 0; slot = slot->next)
-        result = append(list, capacity, &count, slot);
-    for (const tr_slot *slot = pool->newest; slot && result == 0; slot = slot->older)
-        if (slot->state == TR_CHUNK_OPEN)
-            result = append(list, capacity, &count, slot);
-    pthread_mutex_unlock(&pool->lock);
-    return result < 0 ? -1 : (ssize_t)count;
+    size_t count;
+    while ((count = list_slots(pool, *list, *capacity)) > *capacity)
+        if (TR_RESERVE(*list, *capacity, count) < 0)
+            return -1;
+    return (ssize_t)count;
 }

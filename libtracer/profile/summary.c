@@ -21,7 +21,7 @@ static int name_thread(tr_summary *summary, tr_row *row, const tr_trace *trace, 
 {
     const tr_lane_def *def = tr_lane(trace, lane);
     row->kind = def->kind;
-    row->name = tr_arena_text(&summary->arena, def->name);
+    row->name = tr_arena_text(&summary->arena, tr_lane_name(def));
     row->group = row->file = "";
     if (def->process < trace->processes.count) {
         char *process = tr_process_name(tr_process(trace, def->process));

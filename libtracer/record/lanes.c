@@ -17,7 +17,7 @@ static int rename_lane(tracer_t *tracer, const tr_lane_state *lane, const char *
     const char *copy = tr_arena_text(&tracer->trace.arena, name);
     if (!copy)
         return -1;
-    def->name = copy;
+    tr_lane_set_name(def, copy);
     return tr_definitions_store_lane(&tracer->definitions, &tracer->journal, &tracer->trace,
                                      lane->id);
 }

@@ -35,12 +35,9 @@ int tr_catch_up(tracer_t *tracer)
 tr_summary *tr_summarize_now(tracer_t *tracer)
 {
     const tr_header *header = tracer->header;
-    pthread_mutex_lock(&tracer->lock);
     tracer->trace.run = tr_header_run(header, tr_end_so_far(header));
     tr_process(&tracer->trace, 0)->end_ns = tracer->trace.run.end_ns;
-    tr_summary *summary = tr_summarize(tracer->ledger.profile);
-    pthread_mutex_unlock(&tracer->lock);
-    return summary;
+    return tr_summarize(tracer->ledger.profile);
 }
 
 int tr_write_metrics(tracer_t *tracer)

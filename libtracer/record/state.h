@@ -1,7 +1,8 @@
 /* What the handles of tracer.h are.
  *
  * Locks are taken in this order: the registry, gc_lock, ledger_lock, lock, the pool, the journal.
- * A recorder that waits for a chunk holds neither ledger_lock nor lock, which the writer needs. */
+ * A recorder that waits for a chunk holds neither ledger_lock nor lock, which the writer needs.
+ * The writer calls malloc under no lock but ledger_lock, since a recorder may be inside malloc. */
 #ifndef TR_RECORD_STATE_H
 #define TR_RECORD_STATE_H
 

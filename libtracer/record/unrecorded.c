@@ -31,11 +31,18 @@ static void pack_track(const tracer_track_t *track, tr_packer *out)
         tr_pack(out, 0);
 }
 
+/* Room is made beforehand, so that nothing is allocated under the lock. The list of tracks grows
+ * only at its head. */
 void tr_unrecorded_pack(tracer_t *tracer, tr_packer *out)
 {
+    enum { TRACK_ROOM = TR_SHORT_NAME + (3 + 2 * TR_MOST_UNRECORDED) * TR_MAX_PACKED };
     pthread_mutex_lock(&tracer->lock);
-    for (const tracer_track_t *track = tracer->newest_track; track; track = track->older)
+    const tracer_track_t *track = tracer->newest_track;
+    pthread_mutex_unlock(&tracer->lock);
+    for (; track && tr_pack_reserve(out, TRACK_ROOM); track = track->older) {
+        pthread_mutex_lock(&tracer->lock);
         if (track->open)
             pack_track(track, out);
-    pthread_mutex_unlock(&tracer->lock);
+        pthread_mutex_unlock(&tracer->lock);
+    }
 }

@@ -132,4 +132,15 @@ static inline tr_lane_def *tr_lane(const tr_trace *trace, uint32_t id)
     return tr_table_row(&trace->lanes, id, sizeof(tr_lane_def));
 }
 
+/* A lane may be renamed while another thread reads it. The two orders keep the text whole. */
+static inline const char *tr_lane_name(const tr_lane_def *lane)
+{
+    return __atomic_load_n(&lane->name, __ATOMIC_ACQUIRE);
+}
+
+static inline void tr_lane_set_name(tr_lane_def *lane, const char *name)
+{
+    __atomic_store_n(&lane->name, name, __ATOMIC_RELEASE);
+}
+
 #endif

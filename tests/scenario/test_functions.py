@@ -154,6 +154,14 @@ def test_an_instrumented_malloc_is_recorded_and_never_re_entered(arguments, vari
     assert 100_000 <= found["malloc"] < 100_100
 
 
+@unsanitized
+def test_a_malloc_that_holds_its_lock_does_not_wait_for_ever_for_the_writer():
+    # With keep=1M recorders wait after 512 KiB, and the search alone records 800 KB.
+    run(instrumented("functions_malloc", "-fno-builtin"), timeout=60,
+        env=TRACED | {"LONG_SEARCH": 1, "TRACER_OPTIONS": "keep=1M"})
+    assert report("trace")["complete"]
+
+
 def test_a_function_at_a_reused_address_gets_its_own_name():
     ant, bee = plugin("ant"), plugin("bee")
     addresses = play("plugins", ant, bee, ant, bee, ant, bee, ant).split()

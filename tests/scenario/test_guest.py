@@ -8,6 +8,8 @@ import pytest
 from support import SANITIZER, compile_c, read_trace, report, run
 from support.script import printed, script
 
+own_malloc = pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for malloc")
+
 
 def guest(case):
     return run(compile_c("guest"), case)
@@ -103,16 +105,22 @@ def test_a_child_that_records_nothing_leaves_no_trace():
     assert anchors() == ["out.otf2"]
 
 
-@pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for malloc")
+@own_malloc
 @pytest.mark.parametrize("when", ["as_the_writer_starts", "as_the_writer_works"])
 def test_a_child_never_finds_malloc_in_use_by_the_writer(when):
     run(compile_c("plain_malloc"), when)
 
 
-@pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for free")
+@own_malloc
 def test_the_librarys_threads_record_nothing_through_a_traced_malloc():
-    run(compile_c("traced_malloc"))
+    run(compile_c("traced_malloc"), "closes_another_trace")
     assert len({each.location.name for each in read_trace("out").slices}) == 1
+
+
+@own_malloc
+def test_the_writer_holds_nothing_that_a_recorder_needs_while_it_allocates():
+    rounds = int(run(compile_c("traced_malloc"), "records_under_its_lock", timeout=60).stdout)
+    assert calls()["A"] == rounds
 
 
 def test_a_childs_snapshot_has_nothing_of_the_parents():

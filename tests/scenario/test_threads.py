@@ -39,8 +39,9 @@ def test_pausing_in_a_loop_needs_no_repairs():
     assert assert_well_formed()["unclosed"] == 0
 
 
-def test_snapshots_are_consistent_while_threads_record():
-    threads("snapshots_while_recording")
+@pytest.mark.parametrize("case", ["snapshots_while_recording", "snapshots_while_defining"])
+def test_snapshots_are_consistent_while_threads_record(case):
+    threads(case)
 
 
 def test_threads_in_turn_share_a_few_lanes_and_flat_memory():

@@ -16,10 +16,17 @@ static void rare_case(void)
     __asm__ volatile("");
 }
 
+static void long_search(void)
+{
+    __asm__ volatile("");
+}
+
 static void *carve(size_t size)
 {
     if (size == 12345)
         rare_case();
+    for (int i = 0; size == 54321 && i < 50000; i++)
+        long_search();
     char *block = heap + used + HEADER;
     used += HEADER + (size + HEADER - 1) / HEADER * HEADER;
     EXPECT(used <= HEAP_SIZE);
@@ -76,6 +83,10 @@ int main(int argc, char **argv)
     tracer_t *own = argc > 1 ? tracer_open(argv[1], NULL) : NULL;
     if (own)
         tracer_set_default(own);
+    if (getenv("LONG_SEARCH")) {
+        void *volatile block = malloc(54321);
+        free(block);
+    }
     pthread_t other;
     EXPECT(pthread_create(&other, NULL, work, NULL) == 0);
     work(NULL);

@@ -97,6 +97,36 @@ static void snapshots_while_recording(void)
     CHECK(tracer_close(tracer) == 0);
 }
 
+static atomic_int defined;
+
+static void *define_and_rename(void *unused)
+{
+    for (char name[16]; defined < 500; defined++) {
+        snprintf(name, sizeof name, "%d", defined);
+        tracer_track_t *track = tracer_track_open(tracer, name);
+        tracer_track_begin(track, tracer_phase_define_at(tracer, name, name, NULL, 0));
+        tracer_track_add(track, tracer_counter_define(tracer, name, NULL), 1);
+        usleep(100);
+        tracer_track_name(track, "renamed");
+    }
+    return unused;
+}
+
+static void snapshots_while_defining(void)
+{
+    pthread_t thread;
+    open_out("output=none");
+    CHECK(pthread_create(&thread, NULL, define_and_rename, NULL) == 0);
+    for (int before = 0; before < 500;) {
+        before = defined;
+        tracer_snapshot_t *snapshot = tracer_snapshot_take(tracer);
+        CHECK(tracer_snapshot_size(snapshot) > (size_t)before);
+        tracer_snapshot_free(snapshot);
+    }
+    pthread_join(thread, NULL);
+    CHECK(tracer_close(tracer) == 0);
+}
+
 static void *one_pair(void *unused)
 {
     pairs(a, 1);
@@ -174,6 +204,7 @@ int main(int argc, char **argv)
         CASE(finish_while_recording),
         CASE(pause_while_recording),
         CASE(snapshots_while_recording),
+        CASE(snapshots_while_defining),
         CASE(threads_in_turn),
         CASE(tracks_at_once),
         CASE(tracks_with_their_own_names),
