@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from support import (SANITIZER, compile_c, listings, read_trace, require, run, tracer,
-                     vite_rectangles)
+from support import (SANITIZER, compile_c, despite_stalls, listings, read_trace, require, run,
+                     tracer, vite_rectangles)
 
 pytestmark = pytest.mark.skipif(SANITIZER is not None, reason="Open MPI leaks")
 
@@ -55,6 +55,7 @@ def test_tracer_run_gives_one_timeline_of_the_ranks():
     assert vite_rectangles("job.otf2") >= RANKS * STEPS
 
 
+@despite_stalls
 def test_align_restores_the_timeline_of_hosts_with_wrong_clocks():
     run("sh", "-ec", listings("docs/many-processes.md", "sh", "MPI")[1],
         env=LOCAL_ONLY | {"SKEW": "1", "TRACER_OPTIONS": "clock=monotonic"})

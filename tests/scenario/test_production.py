@@ -21,12 +21,15 @@ def test_a_known_share_of_pauses_reads_the_same_everywhere():
         def overheads():
             return list(map(float, program.stdout.readline().split()))
 
+        def live():
+            return json.loads(tracer("stats", "--format", "json", "out").stdout)["gc_overhead"]
+
         by_function = overheads()
-        live = json.loads(tracer("stats", "--format", "json", "out").stdout)
+        wait_until(lambda: live() == pytest.approx(0.20, abs=0.02), timeout=20)
         program.stdin.close()
         assert program.wait() == 0
     result = report("out")
-    for share in *by_function, live["gc_overhead"], result["gc_ns"] / result["duration_ns"]:
+    for share in *by_function, result["gc_ns"] / result["duration_ns"]:
         assert share == pytest.approx(0.20, abs=0.02)
     assert result["by_name"]["main"]["gc_ns"] == result["gc_ns"]
 

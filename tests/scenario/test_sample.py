@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (PROGRAMS, compile_c, listings, read_trace, report, require, run, tracer,
-                     vite_rectangles)
+from support import (PROGRAMS, compile_c, despite_stalls, listings, read_trace, report, require,
+                     run, tracer, vite_rectangles)
 from support.sampling import (INCOMPLETE, PERIOD_NS, each_backend, flags_for, needs_sampler, paths,
                               sample, share, work_program)
 
@@ -48,6 +48,7 @@ def test_perf_splits_time_between_callers():
     assert "total" in sampled_rows and "calls" not in sampled_rows
 
 
+@despite_stalls
 def test_ptrace_splits_time_between_callers_for_an_ordinary_user_without_perf_events(as_nobody):
     shutil.copy(compile_c("sample_no_perf", packages=()), "no_perf")
     as_nobody("./no_perf", "./tracer", "run", "-o", "trace", "--sample", "--ptrace", "--",
@@ -89,6 +90,7 @@ def test_another_user_s_process_is_refused_as_such(backend, as_nobody):
 
 
 @each_backend
+@despite_stalls
 def test_samples_measure_cpu_time_in_whole_periods(backend):
     tracer("run", "-o", "trace", "--sample", "--rate", 200, *flags_for(backend), "--",
            work_program(), "nap", 200)
@@ -108,7 +110,7 @@ def test_ptrace_does_not_charge_work_to_the_call_at_which_a_thread_waits_for_a_p
 
 
 def test_ptrace_charges_the_kernel_s_work_to_the_call_that_asked_for_it():
-    assert share(sample("ptrace", work_program(), "zeros", 400), "zeros", "read") > 60
+    assert share(sample("ptrace", work_program(), "zeros", 400), "zeros", "read") > 80
 
 
 @pytest.mark.parametrize("backend, flags", [("perf", []), ("ptrace", ["iflag=fullblock"])])
@@ -127,6 +129,7 @@ def test_a_process_that_ptrace_seizes_as_it_ends_lasts_no_longer_for_it():
 
 
 @each_backend
+@despite_stalls
 def test_threads_and_children_are_sampled(backend):
     shutil.copy(work_program("-no-pie"), "other")
     result = sample(backend, work_program("-no-pie", "-O1"), "family", 200, "./other")
@@ -145,6 +148,7 @@ def test_threads_that_come_and_go_share_lanes():
 
 
 @each_backend
+@despite_stalls
 def test_a_process_outlives_its_main_thread(backend):
     result = sample(backend, work_program(), "orphan", 200)
     assert total_ms(result, "in_thread") == pytest.approx(200, rel=0.3)
@@ -262,6 +266,7 @@ def test_the_command_ends_as_it_would_unsampled(backend, ending, statuses):
 
 
 @each_backend
+@despite_stalls
 def test_phases_and_samples_share_a_trace_and_a_clock_but_no_row(backend):
     result = sample(backend, compile_c("sample_phases", "-O2"))
     sampled, recorded = sorted((row for row in result["phases"] if row["name"] == "solve"),

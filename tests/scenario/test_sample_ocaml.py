@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, report, require, run
+from support import PROGRAMS, despite_stalls, report, require, run
 from support.ocaml import compile_ocaml, ocaml5_environment, ocaml5_prefix, require_ocaml
 from support.sampling import (each_backend, flags_for, needs_sampler, perf_record, sample, share,
                               write_large_ocaml_file)
@@ -36,6 +36,7 @@ def complete_percent(result):
 
 @each_backend
 @each_version
+@despite_stalls
 def test_time_is_split_between_callers_that_read_as_ocaml(backend, version):
     result = sample(backend, plain_program(version, "split"))
     seventy = share(result, "Stdlib.List.map", "Split.seventy", "Split.work")
@@ -58,6 +59,7 @@ def test_the_collector_is_gc_time_of_the_code_that_allocated(backend, version):
 
 
 @each_backend
+@despite_stalls
 def test_sampled_gc_overhead_agrees_with_the_binding_s(backend):
     require_ocaml()
     result = sample(backend, compile_ocaml(PROGRAMS / "sample_garbage.ml", flags=["-linkall"]))

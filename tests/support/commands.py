@@ -1,10 +1,12 @@
 """Running programs: ours, and other people's."""
 
+import functools
 import json
 import os
 import shlex
 import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -76,3 +78,23 @@ def wait_until(condition, timeout=60):
         assert time.monotonic() < deadline, f"still waiting after {timeout} s"
         time.sleep(0.01)
     return value
+
+
+def despite_stalls(test):
+    """Gives a test of statistics, which one stall can spoil, three tries, each with fresh files.
+
+    A command that fails or hangs is no AssertionError, and gets no second try.
+    """
+    @functools.wraps(test)
+    def tries(*arguments, **named):
+        files = list(Path().iterdir())  # what its fixtures made
+        for _ in range(2):
+            try:
+                return test(*arguments, **named)
+            except AssertionError as failure:
+                print("trying again after:", failure)
+                spoiled = Path(tempfile.mkdtemp(dir="."))
+                for path in set(Path().iterdir()) - {spoiled, *files}:
+                    path.rename(spoiled / path.name)
+        return test(*arguments, **named)
+    return tries

@@ -1,5 +1,5 @@
 /* Two threads whose pauses overlap, and together take a fifth of the time. It prints the overhead
- * of the whole run and of the last two seconds, and goes on until its input ends. */
+ * of the whole run and of the last two seconds or so, and goes on until its input ends. */
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -8,6 +8,7 @@
 #include "cases.h"
 
 static sem_t begin, begun, end, ended;
+static double pause_end;
 
 static double now(void)
 {
@@ -24,6 +25,7 @@ static void *outlast_each_pause(void *major)
         sem_wait(&end);
         usleep(500);
         tracer_gc_end(major);
+        pause_end = now();
         sem_post(&ended);
     }
     return NULL;
@@ -41,7 +43,7 @@ static double collect(tracer_phase_t *minor)
     tracer_gc_end(minor);
     sem_post(&end);
     sem_wait(&ended);
-    return now() - start;
+    return pause_end - start;
 }
 
 int main(void)
@@ -57,14 +59,24 @@ int main(void)
     CHECK(pthread_create(&thread, NULL, outlast_each_pause, tracer_phase_define(tracer, "major")) ==
           0);
 
-    for (int told = 0; poll(&(struct pollfd){.events = POLLIN}, 1, 0) == 0;) {
+    double window_start = 0;
+    for (int told = 0;;) {
         paused += collect(minor);
         while (now() - start < 5 * paused)
             usleep(200);
-        if (now() - start > 2.5 && !told++) {
-            printf("%f %f\n", tracer_gc_overhead(tracer, 0), tracer_gc_overhead(tracer, 2));
+        /* After a stall the share is a fifth only once it has been made up for. */
+        double time = now();
+        if (time - start > 5 * paused + 0.005)
+            continue;
+        if (window_start == 0 && time - start > 0.5)
+            window_start = time;
+        if (window_start > 0 && time - window_start > 2 && !told++) {
+            printf("%f %f\n", tracer_gc_overhead(tracer, 0),
+                   tracer_gc_overhead(tracer, time - window_start));
             fflush(stdout);
         }
+        if (poll(&(struct pollfd){.events = POLLIN}, 1, 0) != 0)
+            break;
     }
     return tracer_close(tracer) != 0;
 }

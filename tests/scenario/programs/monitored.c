@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <tracer.h>
 #include <unistd.h>
@@ -83,13 +84,15 @@ int main(int argc, char **argv)
     puts("ready");
     fflush(stdout);
 
-    /* Each wait makes up for however long the pauses really took. */
+    /* Each wait makes up for however long the pauses really took, and it ends only when even. */
     double paused = 0;
-    for (int input_ended = 0; !input_ended;) {
+    for (int input_ended = 0, even = 0; !input_ended || !even;) {
         TRACER_SCOPE(tracer_phase_define(tracer, "serve"));
         paused += collect();
         int wait = (int)((begin + 5 * paused - now()) * 1000);
-        input_ended = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, wait > 0 ? wait : 0);
+        struct pollfd input = {input_ended ? -1 : STDIN_FILENO, POLLIN, 0};
+        input_ended |= poll(&input, 1, wait > 0 ? wait : 0);
+        even = abs((int)((begin + 5 * paused - now()) * 1000)) < 50;
     }
     return tracer_finish(tracer) < 0;
 }

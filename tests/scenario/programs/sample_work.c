@@ -167,12 +167,13 @@ KEEP void bursts(void)
     }
 }
 
-/* Spends nearly all the time in the kernel. */
+/* Spends nearly all the time in the kernel. It seldom asks the clock, as split explains. */
 KEEP void zeros(void)
 {
     static char bytes[1 << 24];
     for (int fd = open("/dev/zero", O_RDONLY); used_ms() < budget_ms;)
-        result += (unsigned long)read(fd, bytes, sizeof bytes);
+        for (int i = 0; i < 100; i++)
+            result += (unsigned long)read(fd, bytes, sizeof bytes);
 }
 
 /* Leaves the kernel so much memory to free that the process takes several periods to end. */
