@@ -90,23 +90,33 @@ static unsigned choose_size(const tr_pool *pool, const tr_slot *full, uint32_t w
     return size;
 }
 
-/* The writer may itself be waiting for a lock that this thread holds, such as malloc's. So after a
- * second in which it has freed nothing, this gives false, and the thread gets one chunk more. */
-static bool wait_for_writer(tr_pool *pool)
+/* A new lane need not wait if there is a small chunk to hand. */
+static bool must_wait(const tr_pool *pool, unsigned size)
 {
-    uint64_t since_ns = tr_clock_ns();
-    pthread_cond_signal(&pool->queued);
-    tr_os_cond_wait(&pool->freed, &pool->lock, TR_SECOND);
-    return tr_clock_ns() - since_ns < TR_SECOND;
+    return !pool->closed && pool->backlog > pool->max_backlog && (size > 0 || !pool->free[0]);
+}
+
+/* The writer may itself be waiting for a lock that this thread holds, such as malloc's. So after a
+ * second in which it has freed nothing, the thread may overdraw by a chunk. */
+static void await_writer(tr_pool *pool, unsigned size)
+{
+    enum { MOST_OVERDRAFT = 2 << 20 };
+    while (must_wait(pool, size)) {
+        uint64_t since_ns = tr_clock_ns();
+        pthread_cond_signal(&pool->queued);
+        tr_os_cond_wait(&pool->freed, &pool->lock, TR_SECOND);
+        if (tr_clock_ns() - since_ns >= TR_SECOND &&
+            pool->overdraft + chunk_bytes(size) <= MOST_OVERDRAFT) {
+            pool->overdraft += chunk_bytes(size);
+            return;
+        }
+    }
 }
 
 static tr_slot *take(tr_pool *pool, unsigned size, bool *waited)
 {
-    while (!pool->closed && !pool->free[size] && pool->backlog > pool->max_backlog) {
-        *waited = true;
-        if (!wait_for_writer(pool))
-            break;
-    }
+    *waited = must_wait(pool, size);
+    await_writer(pool, size);
     if (pool->closed) {
         errno = ECANCELED;
         return NULL;
@@ -157,6 +167,8 @@ void tr_pool_release(tr_pool *pool)
     tr_slot *slot = pool->first;
     pool->first = slot->next;
     pool->backlog -= chunk_bytes(slot->size);
+    if (pool->backlog <= pool->max_backlog)
+        pool->overdraft = 0;
     set_state(slot, TR_CHUNK_FREE);
     slot->next = pool->free[slot->size];
     pool->free[slot->size] = slot;

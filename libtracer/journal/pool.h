@@ -30,8 +30,9 @@ typedef struct {
     unsigned open[TR_CHUNK_SIZES];
     tr_slot *first, *last, *newest;
     size_t backlog;
-    bool closed;  /* no chunk is given out any more */
-    bool stopped; /* the writer is told to end */
+    size_t overdraft; /* the bytes given out in spite of the backlog, since that was last short */
+    bool closed;      /* no chunk is given out any more */
+    bool stopped;     /* the writer is told to end */
     tr_arena arena;
 } tr_pool;
 

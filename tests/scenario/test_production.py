@@ -186,6 +186,12 @@ def test_a_slow_disk_loses_nothing_and_the_waits_for_it_are_a_phase():
     assert (result["lost_events"], result["unclosed"], result["stray_ends"]) == (0, 0, 0)
 
 
+def test_the_journal_stays_small_while_the_disk_is_stuck():
+    run(compile_c("slow_disk"), "stuck_journal")
+    # 4 MiB of backlog, 2 of overdraft, and two chunks of a quarter for each of eight threads.
+    assert os.path.getsize("out.journal") < 11 * MIB
+
+
 @pytest.mark.parametrize("case", ["slow_metrics", "forks_during_a_slow_close"])
 def test_recording_goes_on_while_another_file_is_slow(case):
     run(compile_c("slow_disk"), case, timeout=60)

@@ -10,11 +10,12 @@
 
 static atomic_uint write_us, rename_us;
 static atomic_bool renaming;
+static _Thread_local bool is_host;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
 {
-    if (gettid() != getpid())
+    if (!is_host && size > 1000) /* a block's header is written under a lock that recorders take */
         usleep(write_us);
     return pwritev(fd, &(struct iovec){(void *)bytes, size}, 1, offset);
 }
@@ -42,6 +43,23 @@ static void slow_journal(void)
     pairs(a, 1000000);
     write_us = 0;
     CHECK(tracer_close(tracer) == 0);
+}
+
+static void *record_for_ever(void *unused)
+{
+    for (is_host = true;;)
+        pairs(a, 1);
+    return unused;
+}
+
+static void stuck_journal(void)
+{
+    write_us = 100000000;
+    open_out(NULL);
+    for (int i = 0; i < 8; i++)
+        CHECK(pthread_create(&(pthread_t){0}, NULL, record_for_ever, NULL) == 0);
+    sleep(5);
+    _exit(0);
 }
 
 static void slow_metrics(void)
@@ -91,6 +109,12 @@ static void forks_during_a_slow_close(void)
 int main(int argc, char **argv)
 {
     const test_case cases[] = {
-        CASE(slow_journal), CASE(slow_metrics), CASE(forks_during_a_slow_close), {0}};
+        CASE(slow_journal),
+        CASE(stuck_journal),
+        CASE(slow_metrics),
+        CASE(forks_during_a_slow_close),
+        {0},
+    };
+    is_host = true;
     return run_case(argc, argv, cases);
 }
