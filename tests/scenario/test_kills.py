@@ -1,6 +1,7 @@
 """SIGKILL at random moments loses no event whose call had returned. KILLS sets how many."""
 
 import collections
+import itertools
 import mmap
 import os
 import random
@@ -57,17 +58,23 @@ def clear():
         path.unlink()
 
 
+def turns(count, enough):
+    """So many turns, and then up to 100 more until `enough()`: where a kill lands is chance."""
+    return itertools.takewhile(lambda turn: turn < count or not enough(), range(count + 100))
+
+
 def test_a_killed_recorder_loses_nothing():
     chance = random.Random(20261225)
     compile_c("victim")
     longest = min(time_of_a_run() for _ in range(3))
     stages = collections.Counter()
-    for _ in range(KILLS):
+    for _ in turns(KILLS, lambda: stages[RECORDING] and stages[CLOSING]):
         options = chance.choice(["", "", "", "output=profile"])
         if chance.random() < 0.5:  # else there is a trace to replace
             clear()
-        acknowledged, stage = kill_victim(options, chance.choice([RECORDING, CLOSING]),
-                                          chance.uniform(0, longest / 2))
+        aim = chance.choice([RECORDING, CLOSING])
+        share = chance.random() ** (4 if aim == RECORDING else 1)  # recording is the short stage
+        acknowledged, stage = kill_victim(options, aim, share * longest / 2)
         stages[stage] += 1
         assert_nothing_lost(acknowledged)
     print("killed in each stage:", dict(stages))
@@ -79,7 +86,7 @@ def test_a_killed_recovery_loses_nothing():
     chance = random.Random(7)
     run(compile_c("script"), "kept", "", "repeat=200000", "{", "A(", ")A", "}", "_exit")
     interrupted = 0
-    for _ in range(KILLS // 5):
+    for _ in turns(KILLS // 5, lambda: interrupted):
         shutil.copy("kept.journal", "out.journal")
         recovery = subprocess.Popen(["tracer", "recover", "out"], stderr=subprocess.DEVNULL)
         while not Path("out.otf2.tmp").exists() and recovery.poll() is None:
