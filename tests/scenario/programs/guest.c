@@ -205,7 +205,7 @@ static void has_a_small_stack(void)
     pthread_join(thread, NULL);
 }
 
-static atomic_int stop;
+static atomic_int churning, stop;
 
 static void *churn(void *unused)
 {
@@ -215,6 +215,7 @@ static void *churn(void *unused)
         tracer_gc_begin_all("minor");
         tracer_gc_end_all("minor");
         tracer_track_close(track);
+        churning = 1;
     }
     return unused;
 }
@@ -224,6 +225,8 @@ static void forks_while_others_record(void)
     pthread_t thread;
     open_out(NULL);
     CHECK(pthread_create(&thread, NULL, churn, NULL) == 0);
+    while (!churning) /* its start allocates, and a sanitizer's malloc would stay locked */
+        usleep(100);
     for (int i = 0; i < 20; i++) {
         int status = 1;
         pid_t child = fork();
