@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/span.h"
+#include "base/substring.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -118,7 +118,7 @@ int cli_choice(const char *option, const char *value, const char *const *choices
 {
     char list[256] = "";
     for (int i = 0; choices[i]; i++) {
-        if (tr_span_is(tr_span_trim(tr_span_of(value)), choices[i]))
+        if (tr_substring_is(tr_substring_trim(tr_substring_of(value)), choices[i]))
             return i;
         const char *separator = i == 0 ? "" : choices[i + 1] ? ", " : " or ";
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", separator, choices[i]);
@@ -138,9 +138,9 @@ double cli_percent(const char *option, const char *value)
 {
     char *end;
     double percent = strtod(value, &end);
-    tr_span rest = tr_span_trim(tr_span_of(end));
+    tr_substring rest = tr_substring_trim(tr_substring_of(end));
     if (end == value || !(percent >= 0 && percent < 1e9) ||
-        !(rest.length == 0 || tr_span_is(rest, "%")))
+        !(rest.length == 0 || tr_substring_is(rest, "%")))
         cli_usage("%s takes a percentage, such as 5 or 2.5, not '%s'", option, value);
     return percent;
 }

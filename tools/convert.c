@@ -107,24 +107,24 @@ static int to_folded(const request *asked, tr_summary *summary)
 typedef struct {
     tr_sink sink;
     uint64_t count;
-} note_counter;
+} annotation_counter;
 
-static int count_notes(tr_sink *sink, const tr_event *events, size_t count)
+static int count_annotations(tr_sink *sink, const tr_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        ((note_counter *)sink)->count += events[i].kind == TR_NOTE;
+        ((annotation_counter *)sink)->count += events[i].kind == TR_ANNOTATION;
     return 0;
 }
 
 static int fold_timeline(const request *asked, tr_source *source)
 {
     tr_summary *summary = NULL;
-    note_counter notes = {.sink.events = count_notes};
-    if (play(asked, source, tr_tee(tr_profile_sink(&summary), &notes.sink)) < 0 ||
+    annotation_counter annotations = {.sink.events = count_annotations};
+    if (play(asked, source, tr_tee(tr_profile_sink(&summary), &annotations.sink)) < 0 ||
         to_folded(asked, summary) < 0)
         return -1;
-    if (notes.count > 0)
-        cli_say("annotations left out, since folded stacks have none: %" PRIu64, notes.count);
+    if (annotations.count > 0)
+        cli_say("annotations left out, since folded stacks have none: %" PRIu64, annotations.count);
     return 0;
 }
 

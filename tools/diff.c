@@ -105,7 +105,7 @@ static void warn_if_misleading(const char *name, const tr_run *run, const diff_s
         cli_say("%s does not say what a probe costs, so it is not compensated", name);
 }
 
-static int enter_run(ledger *book, const char *name, const diff_settings *settings)
+static int enter_run(diff_matrix *matrix, const char *name, const diff_settings *settings)
 {
     tr_summary *run = input_summary(name);
     if (!run)
@@ -116,25 +116,26 @@ static int enter_run(ledger *book, const char *name, const diff_settings *settin
     if (result == 0 && settings->compensate)
         result = tr_summary_compensate(run);
     if (result == 0)
-        result = ledger_enter(book, run, work);
+        result = diff_matrix_enter(matrix, run, work);
     tr_summary_free(run);
     return result;
 }
 
-static int enter_side(ledger *book, side runs, const diff_settings *settings)
+static int enter_side(diff_matrix *matrix, side runs, const diff_settings *settings)
 {
     for (size_t i = 0; i < runs.count; i++)
-        if (enter_run(book, runs.names[i], settings) < 0)
+        if (enter_run(matrix, runs.names[i], settings) < 0)
             return -1;
     return 0;
 }
 
 /* Two builds of a program under different file names have no function in common. */
-static void warn_if_regrouped(const ledger *book)
+static void warn_if_regrouped(const diff_matrix *matrix)
 {
-    for (size_t i = 1; i < book->count; i++) {
-        const ledger_row *gone = &book->rows[i];
-        const ledger_row *came = gone->seen_after ? NULL : ledger_new_namesake(book, gone);
+    for (size_t i = 1; i < matrix->count; i++) {
+        const diff_matrix_row *gone = &matrix->rows[i];
+        const diff_matrix_row *came =
+            gone->seen_after ? NULL : diff_matrix_new_namesake(matrix, gone);
         if (came) {
             cli_say("'%s' is in the group '%s' before and '%s' after, so it is not compared; "
                     "phases match by name and group, and a function's group is its object's name",
@@ -146,7 +147,7 @@ static void warn_if_regrouped(const ledger *book)
 
 static void warn_of_limits(const verdict *result)
 {
-    warn_if_regrouped(result->book);
+    warn_if_regrouped(result->matrix);
     if (result->probe_suspects > 0 && result->settings.compensate)
         cli_say(
             "--compensate took the probes of a thread that was not the longest from the whole run, "
@@ -159,9 +160,9 @@ static void warn_of_limits(const verdict *result)
         cli_say("--fail-above cannot fail with one run a side: record several of each");
 }
 
-static int judge(const ledger *book, const request *wanted)
+static int judge(const diff_matrix *matrix, const request *wanted)
 {
-    verdict *result = verdict_reach(book, &wanted->settings);
+    verdict *result = verdict_reach(matrix, &wanted->settings);
     if (!result)
         return cli_failure();
     (wanted->format == AS_JSON ? verdict_put_json : verdict_put_text)(stdout, result);
@@ -178,11 +179,11 @@ static int run_diff(int argc, char **argv)
     if (side_drop_repeats(&wanted.before) < 0 || side_drop_repeats(&wanted.after) < 0)
         return cli_failure();
 
-    ledger book = {.runs_before = wanted.before.count, .runs_after = wanted.after.count};
-    bool entered = enter_side(&book, wanted.before, &wanted.settings) == 0 &&
-                   enter_side(&book, wanted.after, &wanted.settings) == 0;
-    int status = entered ? judge(&book, &wanted) : cli_failure();
-    ledger_free(&book);
+    diff_matrix matrix = {.runs_before = wanted.before.count, .runs_after = wanted.after.count};
+    bool entered = enter_side(&matrix, wanted.before, &wanted.settings) == 0 &&
+                   enter_side(&matrix, wanted.after, &wanted.settings) == 0;
+    int status = entered ? judge(&matrix, &wanted) : cli_failure();
+    diff_matrix_free(&matrix);
     return status;
 }
 

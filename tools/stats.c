@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/span.h"
+#include "base/substring.h"
 #include "base/text.h"
 #include "cli.h"
 #include "input.h"
@@ -146,17 +146,17 @@ static const struct option options[] = {
 static bool is_for_nagios(int argc, char **argv)
 {
     bool has_limits = false;
-    tr_span format = tr_span_of("");
+    tr_substring format = tr_substring_of("");
     for (int option; (option = getopt_long(argc, argv, "-:w:c:", options, NULL)) != -1;) {
         if (option == 'f')
-            format = tr_span_trim(tr_span_of(optarg));
+            format = tr_substring_trim(tr_substring_of(optarg));
         int letter = option == ':' ? optopt : option;
         has_limits |= letter == 'w' || letter == 'c';
     }
     optind = 0;
-    if (tr_span_is(format, formats[PROMETHEUS]) || tr_span_is(format, formats[JSON]))
+    if (tr_substring_is(format, formats[PROMETHEUS]) || tr_substring_is(format, formats[JSON]))
         return false;
-    return has_limits || tr_span_is(format, formats[NAGIOS]);
+    return has_limits || tr_substring_is(format, formats[NAGIOS]);
 }
 
 static int report_unknown(void)

@@ -57,8 +57,9 @@ static void say_what_is_left_out(const timeline *drawn)
         cli_say("the timeline merges phases that together last under %s; --from and --until give "
                 "the detail",
                 tr_duration_text(drawn->spans.grain_ns).text);
-    if (drawn->notes_left_out)
-        cli_say("annotations left out, to keep the page small: %" PRIu64, drawn->notes_left_out);
+    if (drawn->annotations_left_out)
+        cli_say("annotations left out, to keep the page small: %" PRIu64,
+                drawn->annotations_left_out);
 }
 
 static int view_source(const request *asked, tr_source *source, output *out)

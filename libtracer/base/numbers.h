@@ -9,7 +9,7 @@
 #define TR_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* A subtraction that stops at 0. */
-static inline uint64_t tr_less(uint64_t from, uint64_t amount)
+static inline uint64_t tr_saturating_sub(uint64_t from, uint64_t amount)
 {
     return from > amount ? from - amount : 0;
 }

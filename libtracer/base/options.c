@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "base/span.h"
+#include "base/substring.h"
 #include "base/units.h"
 
 typedef enum {
@@ -43,10 +43,10 @@ void tr_options_free(tr_options *options)
     tr_arena_free(&options->arena);
 }
 
-static key find_key(tr_span name)
+static key find_key(tr_substring name)
 {
     for (key k = 0; k < KEYS; k++)
-        if (tr_span_is(name, key_names[k]))
+        if (tr_substring_is(name, key_names[k]))
             return k;
     tr_fail(EINVAL,
             "unknown option '%.*s'; the options are output, keep, skip, paused, cpu-time, "
@@ -67,8 +67,8 @@ int tr_options_keep(tr_options *options, const char **field, const char *text)
 
 static int set_flag(bool *flag, key k, const char *value)
 {
-    bool on = !value || tr_span_is(tr_span_of(value), "on");
-    if (!on && !tr_span_is(tr_span_of(value), "off"))
+    bool on = !value || tr_substring_is(tr_substring_of(value), "on");
+    if (!on && !tr_substring_is(tr_substring_of(value), "off"))
         return tr_fail(EINVAL, "the option %s takes on or off, not '%s'", key_names[k], value);
     *flag = on;
     return 0;
@@ -77,12 +77,12 @@ static int set_flag(bool *flag, key k, const char *value)
 static int set_outputs(tr_options *options, const char *value)
 {
     options->outputs = 0;
-    if (tr_span_is(tr_span_of(value), "none"))
+    if (tr_substring_is(tr_substring_of(value), "none"))
         return 0;
-    for (tr_span rest = tr_span_of(value); rest.start;) {
-        tr_span name = tr_span_cut(&rest, '+');
+    for (tr_substring rest = tr_substring_of(value); rest.start;) {
+        tr_substring name = tr_substring_cut(&rest, '+');
         unsigned bit = 1;
-        while (bit < TR_COUNT(output_names) && !tr_span_is(name, output_names[bit]))
+        while (bit < TR_COUNT(output_names) && !tr_substring_is(name, output_names[bit]))
             bit *= 2;
         if (bit >= TR_COUNT(output_names))
             return tr_fail(EINVAL,
@@ -105,8 +105,8 @@ static int set_keep(tr_options *options, const char *value)
 
 static int set_clock(tr_options *options, const char *value)
 {
-    options->monotonic = tr_span_is(tr_span_of(value), "monotonic");
-    if (options->monotonic || tr_span_is(tr_span_of(value), "cycles"))
+    options->monotonic = tr_substring_is(tr_substring_of(value), "monotonic");
+    if (options->monotonic || tr_substring_is(tr_substring_of(value), "cycles"))
         return 0;
     return tr_fail(EINVAL, "the option clock takes monotonic or cycles, not '%s'", value);
 }
@@ -170,15 +170,15 @@ static int fail_stray_word(key previous)
 
 static int apply_item(tr_options *options, char *item, key *latest)
 {
-    tr_span rest = tr_span_of(item);
-    tr_span name = tr_span_cut(&rest, '=');
+    tr_substring rest = tr_substring_of(item);
+    tr_substring name = tr_substring_cut(&rest, '=');
     if (!rest.start && name.length == 0)
         return 0;
     key previous = *latest;
     key k = *latest = find_key(name);
     if (!rest.start)
         return k == KEYS ? fail_stray_word(previous) : set(options, k, NULL);
-    tr_span value = tr_span_trim(rest);
+    tr_substring value = tr_substring_trim(rest);
     item[value.start + value.length - item] = '\0';
     return set(options, k, value.start);
 }
@@ -243,7 +243,7 @@ const char *tr_options_get(const tr_options *options, const char *name)
         [CPU_TIME] = options->cpu_time ? "on" : "off",
         [ALLOCATION] = options->allocation ? "on" : "off",
     };
-    return values[find_key(tr_span_trim(tr_span_of(name)))];
+    return values[find_key(tr_substring_trim(tr_substring_of(name)))];
 }
 
 /* A name such as "operator[]" is matched by its own spelling too. */

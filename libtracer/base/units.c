@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/span.h"
+#include "base/substring.h"
 
 typedef struct {
     const char *spellings[5];
@@ -32,11 +32,11 @@ static const unit sizes[] = {
 };
 
 /* The factor of the unit that `text` spells, or 0. */
-static uint64_t find_factor(const unit *units, size_t count, tr_span text)
+static uint64_t find_factor(const unit *units, size_t count, tr_substring text)
 {
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < TR_COUNT(units[i].spellings) && units[i].spellings[j]; j++)
-            if (tr_span_is(text, units[i].spellings[j]))
+            if (tr_substring_is(text, units[i].spellings[j]))
                 return units[i].factor;
     return 0;
 }
@@ -44,12 +44,12 @@ static uint64_t find_factor(const unit *units, size_t count, tr_span text)
 static bool parse(const char *text, const unit *units, size_t count, uint64_t *result)
 {
     static const char digits[] = "0123456789";
-    const char *whole = tr_span_trim(tr_span_of(text)).start;
+    const char *whole = tr_substring_trim(tr_substring_of(text)).start;
     size_t whole_digits = strspn(whole, digits);
     const char *fraction = whole + whole_digits + (whole[whole_digits] == '.');
     size_t fraction_digits = strspn(fraction, digits);
     uint64_t factor =
-        find_factor(units, count, tr_span_trim(tr_span_of(fraction + fraction_digits)));
+        find_factor(units, count, tr_substring_trim(tr_substring_of(fraction + fraction_digits)));
     if (factor == 0 || whole_digits + fraction_digits == 0)
         return false;
 

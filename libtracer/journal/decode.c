@@ -64,7 +64,7 @@ static void decode_phases(decoder *d)
         ends += kind / TR_WORD_END;
     }
     size_t count = (size_t)(next - d->next);
-    d->position->depth = tr_less(d->position->depth + (count - ends), ends);
+    d->position->depth = tr_saturating_sub(d->position->depth + (count - ends), ends);
     d->position->last_ns = last_ns;
     d->count += count;
     d->next = next;
@@ -86,7 +86,7 @@ static bool is_metric(const decoder *d, uint32_t id, tr_metric_kind kind)
 /* What the open phases have yet to be charged with. */
 static int64_t take_gc(tr_position *position, uint64_t gc_ns)
 {
-    uint64_t growth = tr_less(gc_ns, position->gc_ns);
+    uint64_t growth = tr_saturating_sub(gc_ns, position->gc_ns);
     position->gc_ns += growth;
     return position->depth > 0 ? (int64_t)(growth & INT64_MAX) : 0;
 }
@@ -100,14 +100,14 @@ static size_t decode_anchor(decoder *d, uint32_t counter)
     return TR_ANCHOR_WORDS;
 }
 
-static size_t decode_note(decoder *d, uint32_t key, size_t words_left)
+static size_t decode_annotation(decoder *d, uint32_t key, size_t words_left)
 {
     uint64_t length = d->next[1];
     const char *text = (const char *)(d->next + 2);
     if (key >= d->trace->keys.count || length / 8 + 1 > words_left - 2 || text[length] != '\0' ||
         tr_utf8_clean(NULL, text) != strlen(text))
         return 0;
-    add_event(d, *d->next, TR_NOTE, key)->text = text;
+    add_event(d, *d->next, TR_ANNOTATION, key)->text = text;
     return 2 + length / 8 + 1;
 }
 
@@ -133,8 +133,8 @@ static size_t decode_other(decoder *d)
     case TR_WORD_SET:
     case TR_WORD_CHARGE:
         return words_left < 2 ? 0 : decode_metric(d, id, kind, words_left);
-    case TR_WORD_NOTE:
-        return words_left < 3 ? 0 : decode_note(d, id, words_left);
+    case TR_WORD_ANNOTATION:
+        return words_left < 3 ? 0 : decode_annotation(d, id, words_left);
     case TR_WORD_ANCHOR:
         return words_left < TR_ANCHOR_WORDS ? 0 : decode_anchor(d, id);
     default:

@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <zlib.h>
 
-#include "journal/squeeze.h"
+#include "journal/bitpack.h"
 
 #define TR_JOURNAL_MAGIC "\x89TRJ\r\n\x1a\n"
 
@@ -22,14 +22,14 @@ enum {
 };
 
 /* The collector's pauses so far, and at each tenth of a second for over fifteen minutes. */
-enum { TR_METER_STEP_NS = 100000000, TR_METER_MARKS = 9016 };
+enum { TR_GC_CLOCK_STEP_NS = 100000000, TR_GC_CLOCK_MARKS = 9016 };
 
 typedef struct {
     /* Twice the total; in a pause, twice what the clock exceeds the total by, plus 1. */
     _Atomic uint64_t state;
     _Atomic uint64_t marked; /* how many steps since the start have a mark */
-    _Atomic uint64_t marks[TR_METER_MARKS];
-} tr_meter;
+    _Atomic uint64_t marks[TR_GC_CLOCK_MARKS];
+} tr_gc_clock;
 
 /* What never changes. */
 typedef struct {
@@ -64,7 +64,7 @@ typedef struct {
     alignas(64) _Atomic uint64_t unclosed;
     _Atomic uint64_t stray_ends, lost_events;
 
-    alignas(64) tr_meter meter;
+    alignas(64) tr_gc_clock gc_clock;
 } tr_header;
 
 typedef enum {
@@ -128,15 +128,15 @@ typedef struct {
     uint32_t count; /* of words */
     uint64_t sequence;
     uint64_t rate; /* as in the header, when the chunk was logged */
-    unsigned char squeezed[];
+    unsigned char packed[];
 } tr_logged_chunk;
 
 /* In bytes, but for the count of words. */
 enum {
     TR_MAX_CHUNK = 256 << 10,
     TR_MAX_WORDS = TR_MAX_CHUNK / 8,
-    TR_MAX_LOGGED = sizeof(tr_logged_chunk) + TR_SQUEEZE_ROOM(TR_MAX_WORDS),
-    TR_MAX_NOTE = 128 << 10,
+    TR_MAX_LOGGED = sizeof(tr_logged_chunk) + TR_BITPACK_ROOM(TR_MAX_WORDS),
+    TR_MAX_ANNOTATION = 128 << 10,
 };
 
 /* An event's first word is: ticks since the last anchor (32 bits), an id (28), its kind (4). */
@@ -144,11 +144,11 @@ typedef enum {
     TR_WORD_BEGIN,
     TR_WORD_RESUME,
     TR_WORD_END,
-    TR_WORD_ADD,    /* then the amount */
-    TR_WORD_SET,    /* then the value */
-    TR_WORD_NOTE,   /* then the text's length, and the text with zeros up to a whole word */
-    TR_WORD_CHARGE, /* then the amount; has the time of the event after it */
-    TR_WORD_ANCHOR, /* then nanoseconds, and the collector's total, whose counter is the id */
+    TR_WORD_ADD,        /* then the amount */
+    TR_WORD_SET,        /* then the value */
+    TR_WORD_ANNOTATION, /* then the text's length, and the text with zeros up to a whole word */
+    TR_WORD_CHARGE,     /* then the amount; has the time of the event after it */
+    TR_WORD_ANCHOR,     /* then nanoseconds, and the collector's total, whose counter is the id */
 } tr_word_kind;
 
 enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 3 };
@@ -185,7 +185,7 @@ static inline uint64_t tr_record_span(uint64_t size)
 }
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the journal is mapped as it is stored");
-_Static_assert(sizeof(tr_identity) == 8512 && offsetof(tr_header, meter) == 8704, "format 1");
+_Static_assert(sizeof(tr_identity) == 8512 && offsetof(tr_header, gc_clock) == 8704, "format 1");
 _Static_assert(sizeof(tr_block) == 64 && sizeof(tr_chunk) == 64, "format 1");
 _Static_assert(sizeof(tr_logged_chunk) == 40, "format 1");
 

@@ -28,8 +28,7 @@ int tr_log_prepare(tr_log *log, const tr_events *events)
 {
     if (!log->ready && !(log->ready = tr_alloc(TR_MAX_LOGGED, 1)))
         return -1;
-    size_t size =
-        sizeof *log->ready + tr_squeeze(log->ready->squeezed, events->words, events->count);
+    size_t size = sizeof *log->ready + tr_bitpack(log->ready->packed, events->words, events->count);
     *log->ready = (tr_logged_chunk){
         .record = {.kind = TR_RECORD_CHUNK, .size = (uint32_t)(size - sizeof(tr_record))},
         .lane = events->lane,

@@ -45,7 +45,7 @@ static int load_piece(tr_reader *reader, const tr_piece *piece, tr_events *event
     return chunk->record.size != piece->size - sizeof chunk->record ||
            chunk->record.crc != tr_record_crc(&chunk->record) || chunk->lane != piece->lane ||
            chunk->sequence != piece->sequence || chunk->count > TR_MAX_WORDS ||
-           !tr_unsqueeze(reader->words, chunk->count, chunk->squeezed, piece->size - sizeof *chunk);
+           !tr_bitunpack(reader->words, chunk->count, chunk->packed, piece->size - sizeof *chunk);
 }
 
 static int ignore_events(tr_sink *sink, const tr_event *events, size_t count)
@@ -81,7 +81,7 @@ int tr_reader_describe(tr_reader *reader, tr_trace *trace)
     for (size_t i = 0; i < reader->piece_count; i++)
         reader->damaged += reader->pieces[i].lane >= trace->lanes.count;
 
-    reader->gc_counter = header->meter.state ? tr_define_metric(trace, &TR_GC_METRIC) : 0;
+    reader->gc_counter = header->gc_clock.state ? tr_define_metric(trace, &TR_GC_METRIC) : 0;
     if (reader->gc_counter == TR_NONE)
         return -1;
 

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "journal/meter.h"
+#include "journal/gc_clock.h"
 #include "journal/reader.h"
 
 typedef struct {
@@ -37,7 +37,7 @@ static int play(tr_source *source, tr_sink *out)
 {
     journal_source *self = (journal_source *)source;
     tr_trace *trace = &source->trace;
-    uint64_t gc_ns = tr_meter_total(&self->reader->header, trace->run.end_ns);
+    uint64_t gc_ns = tr_gc_clock_total(&self->reader->header, trace->run.end_ns);
     for (uint32_t lane = 0; lane < trace->lanes.count; lane++) {
         tr_position position = {0};
         bool charged = tr_lane(trace, lane)->kind == TR_LANE_THREAD;

@@ -133,7 +133,7 @@ static bool write_event(classic_sink *self, const tr_event *event)
     case TR_SET:
         return OTF_WStream_writeCounter(stream, tick, self->process, token,
                                         OTF_Double2Counter(event->value));
-    case TR_NOTE:
+    case TR_ANNOTATION:
         return OTF_WStream_writeEventComment(
             stream, tick, self->process,
             tr_otf_fit(&self->room, tr_key(self->trace, event->id), event->text));

@@ -51,26 +51,26 @@ static void set_trace_id(OTF2_Archive *handle, const char *folder)
 #endif
 }
 
-void tr_otf2_archive_open(tr_otf2_archive *archive, const char *folder, tr_watch *watch)
+void tr_otf2_archive_open(tr_otf2_archive *archive, const char *folder, tr_error_scope *errors)
 {
     static const OTF2_MemoryCallbacks memory = {lend, take_back};
     static const OTF2_FlushCallbacks flush = {before_flush, NULL};
     OTF2_FileSubstrate files = archive->take_chunk ? OTF2_SUBSTRATE_NONE : OTF2_SUBSTRATE_POSIX;
     archive->handle = OTF2_Archive_Open(folder, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
                                         OTF2_UNDEFINED_UINT64, files, OTF2_COMPRESSION_NONE);
-    if (!tr_watch_got(watch, archive->handle))
+    if (!tr_errors_got(errors, archive->handle))
         return;
 
     /* Closing the archive, even to give it up, needs all of these. */
     set_trace_id(archive->handle, folder);
-    tr_watch_ok(watch, OTF2_Archive_SetMemoryCallbacks(archive->handle, &memory, archive));
-    tr_watch_ok(watch, OTF2_Archive_SetFlushCallbacks(archive->handle, &flush, archive));
-    tr_watch_ok(watch, OTF2_Archive_SetSerialCollectiveCallbacks(archive->handle));
+    tr_errors_ok(errors, OTF2_Archive_SetMemoryCallbacks(archive->handle, &memory, archive));
+    tr_errors_ok(errors, OTF2_Archive_SetFlushCallbacks(archive->handle, &flush, archive));
+    tr_errors_ok(errors, OTF2_Archive_SetSerialCollectiveCallbacks(archive->handle));
 }
 
-void tr_otf2_archive_close(tr_otf2_archive *archive, tr_watch *watch)
+void tr_otf2_archive_close(tr_otf2_archive *archive, tr_error_scope *errors)
 {
     if (archive->handle)
-        tr_watch_ok(watch, OTF2_Archive_Close(archive->handle));
+        tr_errors_ok(errors, OTF2_Archive_Close(archive->handle));
     archive->handle = NULL;
 }

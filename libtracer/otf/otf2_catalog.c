@@ -313,21 +313,21 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks)
 }
 
 int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, uint64_t limit,
-                         tr_watch *watch)
+                         tr_error_scope *errors)
 {
     self->resumed = OTF2_UNDEFINED_ATTRIBUTE;
-    self->ours = tr_otf2_read_properties(reader, &self->properties, watch);
+    self->ours = tr_otf2_read_properties(reader, &self->properties, errors);
     uint64_t declared = 0, read = 0;
-    tr_watch_ok(watch, OTF2_Reader_GetNumberOfGlobalDefinitions(reader, &declared));
+    tr_errors_ok(errors, OTF2_Reader_GetNumberOfGlobalDefinitions(reader, &declared));
     OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(reader);
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
-    if (tr_watch_got(watch, definitions) && tr_watch_got(watch, callbacks)) {
+    if (tr_errors_got(errors, definitions) && tr_errors_got(errors, callbacks)) {
         set_callbacks(callbacks);
         OTF2_GlobalDefReader_SetCallbacks(definitions, callbacks, self);
         OTF2_ErrorCode result =
             OTF2_GlobalDefReader_ReadDefinitions(definitions, TR_MIN(declared + 1, limit), &read);
         if (!self->failed && (result || read != declared || self->ticks_per_second == 0))
-            tr_watch_ok(watch, OTF2_ERROR_INVALID_DATA);
+            tr_errors_ok(errors, OTF2_ERROR_INVALID_DATA);
     }
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     if (definitions)

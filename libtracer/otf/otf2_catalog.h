@@ -67,9 +67,10 @@ typedef struct {
 #define TR_FIND(type, refs, ref) ((type *)tr_refs_find(refs, ref, sizeof(type)))
 #define TR_ROW(type, refs, position) ((type *)tr_refs_row(refs, position, sizeof(type)))
 
-/* Reads at most `limit` records. Errors of libotf2 are left in the watch; the others give -1. */
+/* Reads at most `limit` records. Errors of libotf2 are left in the error scope; the others give -1.
+ */
 int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, uint64_t limit,
-                         tr_watch *watch);
+                         tr_error_scope *errors);
 
 /* Defines the run, processes, lanes and phases of the trace. */
 int tr_otf2_import(tr_otf2_catalog *catalog);

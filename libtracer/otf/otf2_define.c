@@ -95,15 +95,15 @@ static void define_parameters(definer *self)
               OTF2_PARAMETER_TYPE_STRING);
 }
 
-int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_watch *watch)
+int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_error_scope *errors)
 {
     definer *self = &(definer){.writer = writer,
                                .trace = contents->trace,
-                               .watch = watch,
+                               .errors = errors,
                                .last_string = contents->notes.count};
     define_clock(self, contents);
     WRITE(self, String, EMPTY_STRING, "");
-    if (tr_note_spool_write(&contents->notes, writer, watch) < 0 ||
+    if (tr_note_spool_write(&contents->notes, writer, errors) < 0 ||
         tr_otf2_define_system(self, contents->event_counts) < 0)
         return -1;
     define_regions(self);

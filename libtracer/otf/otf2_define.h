@@ -3,7 +3,7 @@
 #ifndef TR_OTF_OTF2_DEFINE_H
 #define TR_OTF_OTF2_DEFINE_H
 
-#include "otf/otf2_notes.h"
+#include "otf/otf2_annotations.h"
 #include "stream/trace.h"
 
 enum { TR_OTF2_RESUMED_ATTRIBUTE = 0 };
@@ -26,7 +26,8 @@ typedef struct {
 /* At least the bytes that the definitions will take. */
 uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents);
 
-/* Errors of libotf2 are left in the watch; the others give -1. */
-int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_watch *watch);
+/* Errors of libotf2 are left in the error scope; the others give -1. */
+int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents,
+                   tr_error_scope *errors);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "otf/otf2_watch.h"
+#include "otf/otf2_errors.h"
 #include "stream/trace.h"
 
 enum { EMPTY_STRING = 0, KNOWN_STRINGS = 256 };
@@ -13,7 +13,7 @@ enum { EMPTY_STRING = 0, KNOWN_STRINGS = 256 };
 typedef struct {
     OTF2_GlobalDefWriter *writer;
     const tr_trace *trace;
-    tr_watch *watch;
+    tr_error_scope *errors;
     OTF2_StringRef last_string;
     OTF2_GroupRef group_count;
     struct {
@@ -24,8 +24,9 @@ typedef struct {
 
 /* Does nothing after an error, when each further record would try to flush again. */
 #define WRITE(self, record, ...)                                                                   \
-    ((void)((self)->watch->error || tr_watch_ok((self)->watch, OTF2_GlobalDefWriter_Write##record( \
-                                                                   (self)->writer, __VA_ARGS__))))
+    ((void)((self)->errors->error ||                                                               \
+            tr_errors_ok((self)->errors,                                                           \
+                         OTF2_GlobalDefWriter_Write##record((self)->writer, __VA_ARGS__))))
 
 static inline OTF2_StringRef new_string(definer *self, const char *text)
 {

@@ -46,20 +46,20 @@ static void take_chunk(tr_otf2_archive *archive)
     archive->buffer = tr_conveyor_tray(self->conveyor);
 }
 
-int tr_otf2_encoder_open(tr_otf2_encoder *self, tr_watch *watch)
+int tr_otf2_encoder_open(tr_otf2_encoder *self, tr_error_scope *errors)
 {
     self->conveyor = tr_conveyor_new(2, TR_OTF2_CHUNK, store, self);
     if (!self->conveyor)
         return -1;
     self->archive.buffer = tr_conveyor_tray(self->conveyor);
     self->archive.take_chunk = take_chunk;
-    tr_otf2_archive_open(&self->archive, self->stage->path, watch);
-    if (!watch->error)
-        tr_watch_ok(watch, OTF2_Archive_OpenEvtFiles(self->archive.handle));
+    tr_otf2_archive_open(&self->archive, self->stage->path, errors);
+    if (!errors->error)
+        tr_errors_ok(errors, OTF2_Archive_OpenEvtFiles(self->archive.handle));
     return 0;
 }
 
-int tr_otf2_encoder_begin(tr_otf2_encoder *self, uint32_t location, tr_watch *watch)
+int tr_otf2_encoder_begin(tr_otf2_encoder *self, uint32_t location, tr_error_scope *errors)
 {
     char name[32];
     snprintf(name, sizeof name, TR_STAGED "/%u.evt", (unsigned)location);
@@ -69,26 +69,26 @@ int tr_otf2_encoder_begin(tr_otf2_encoder *self, uint32_t location, tr_watch *wa
     self->stored = 0;
     self->ending = false;
     self->writer = OTF2_Archive_GetEvtWriter(self->archive.handle, location);
-    if (!tr_watch_got(watch, self->writer))
+    if (!tr_errors_got(errors, self->writer))
         close(self->fd);
     return 0;
 }
 
-int tr_otf2_encoder_end(tr_otf2_encoder *self, tr_watch *watch)
+int tr_otf2_encoder_end(tr_otf2_encoder *self, tr_error_scope *errors)
 {
     self->ending = true;
-    tr_watch_ok(watch, OTF2_Archive_CloseEvtWriter(self->archive.handle, self->writer));
+    tr_errors_ok(errors, OTF2_Archive_CloseEvtWriter(self->archive.handle, self->writer));
     self->writer = NULL;
     int result = tr_conveyor_drain(self->conveyor, 0);
     return tr_close_after(result, self->fd) < 0 && result == 0 ? fail_writing(self) : result;
 }
 
-void tr_otf2_encoder_close(tr_otf2_encoder *self, tr_watch *watch)
+void tr_otf2_encoder_close(tr_otf2_encoder *self, tr_error_scope *errors)
 {
     self->archive.discard = true;
     if (self->writer)
-        tr_otf2_encoder_end(self, watch);
-    tr_otf2_archive_close(&self->archive, watch);
+        tr_otf2_encoder_end(self, errors);
+    tr_otf2_archive_close(&self->archive, errors);
     tr_conveyor_free(self->conveyor);
     self->conveyor = NULL;
 }

@@ -1,5 +1,6 @@
 /* The event files. libotf2 encodes them in memory, and each chunk that it finishes is stored by
- * another thread while it goes on. All of this needs a watch, where its own errors are left. */
+ * another thread while it goes on. All of this needs an error scope, where its own errors are left.
+ */
 #ifndef TR_OTF_OTF2_ENCODER_H
 #define TR_OTF_OTF2_ENCODER_H
 
@@ -22,11 +23,11 @@ typedef struct {
     bool failed; /* storing has; tr_otf2_encoder_end tells why */
 } tr_otf2_encoder;
 
-int tr_otf2_encoder_open(tr_otf2_encoder *encoder, tr_watch *watch);
-int tr_otf2_encoder_begin(tr_otf2_encoder *encoder, uint32_t location, tr_watch *watch);
-int tr_otf2_encoder_end(tr_otf2_encoder *encoder, tr_watch *watch);
+int tr_otf2_encoder_open(tr_otf2_encoder *encoder, tr_error_scope *errors);
+int tr_otf2_encoder_begin(tr_otf2_encoder *encoder, uint32_t location, tr_error_scope *errors);
+int tr_otf2_encoder_end(tr_otf2_encoder *encoder, tr_error_scope *errors);
 
 /* A location that was not ended is given up. */
-void tr_otf2_encoder_close(tr_otf2_encoder *encoder, tr_watch *watch);
+void tr_otf2_encoder_close(tr_otf2_encoder *encoder, tr_error_scope *errors);
 
 #endif

@@ -47,7 +47,7 @@ static OTF2_CallbackCode add_note(tr_otf2_player *self, uint64_t time, OTF2_Para
                                   const char *text)
 {
     const tr_otf2_link *key = TR_FIND(tr_otf2_link, &self->catalog->parameters, ref);
-    tr_event *event = key && text ? add_event(self, time, TR_NOTE, key->target) : NULL;
+    tr_event *event = key && text ? add_event(self, time, TR_ANNOTATION, key->target) : NULL;
     if (!event)
         return STOP;
     event->text = text;
@@ -137,7 +137,7 @@ static OTF2_CallbackCode on_string(RECORD, OTF2_ParameterRef parameter, OTF2_Str
         return self->catalog->ours
                    ? STOP
                    : add_note(self, time, parameter, tr_otf2_string(self->catalog, ref));
-    return add_note(self, time, parameter, tr_note_window_find(&self->notes, ref, self->watch));
+    return add_note(self, time, parameter, tr_note_window_find(&self->notes, ref, self->errors));
 }
 
 static OTF2_CallbackCode on_signed(RECORD, OTF2_ParameterRef parameter, int64_t value)
@@ -166,9 +166,9 @@ void tr_otf2_player_callbacks(OTF2_EvtReaderCallbacks *callbacks)
     OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(callbacks, on_unsigned);
 }
 
-void tr_otf2_player_begin(tr_otf2_player *self, uint32_t lane, tr_watch *watch)
+void tr_otf2_player_begin(tr_otf2_player *self, uint32_t lane, tr_error_scope *errors)
 {
-    self->watch = watch;
+    self->errors = errors;
     self->lane = lane;
     self->begun = false;
     self->last_ns = self->catalog->ours ? self->catalog->first_tick : 0;

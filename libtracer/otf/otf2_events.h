@@ -2,8 +2,8 @@
 #ifndef TR_OTF_OTF2_EVENTS_H
 #define TR_OTF_OTF2_EVENTS_H
 
+#include "otf/otf2_annotations.h"
 #include "otf/otf2_catalog.h"
-#include "otf/otf2_notes.h"
 #include "otf/totals.h"
 #include "stream/stream.h"
 
@@ -11,7 +11,7 @@
 typedef struct {
     const tr_otf2_catalog *catalog;
     tr_sink *out;
-    tr_watch *watch;
+    tr_error_scope *errors;
     uint32_t lane;
     bool begun;       /* `out` has been told of the lane */
     bool failed;      /* a failure has been reported, so the interruption is not for damage */
@@ -25,7 +25,7 @@ typedef struct {
 
 void tr_otf2_player_callbacks(OTF2_EvtReaderCallbacks *callbacks);
 
-void tr_otf2_player_begin(tr_otf2_player *player, uint32_t lane, tr_watch *watch);
+void tr_otf2_player_begin(tr_otf2_player *player, uint32_t lane, tr_error_scope *errors);
 
 /* Passes on what is left of the lane. */
 int tr_otf2_player_end(tr_otf2_player *player, bool damaged);

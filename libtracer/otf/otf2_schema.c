@@ -79,12 +79,12 @@ static void parse_value(const char *text, const property *row, void *value)
 }
 
 void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,
-                              tr_watch *watch)
+                              tr_error_scope *errors)
 {
     for (const property *row = known; row < known + TR_COUNT(known); row++) {
         char text[24];
         format_value(text, sizeof text, row, (const char *)properties + row->offset);
-        tr_watch_ok(watch, OTF2_Archive_SetProperty(archive, row->name, text, false));
+        tr_errors_ok(errors, OTF2_Archive_SetProperty(archive, row->name, text, false));
     }
 }
 
@@ -96,19 +96,21 @@ static const property *find_property(const char *name)
     return NULL;
 }
 
-bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties, tr_watch *watch)
+bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties,
+                             tr_error_scope *errors)
 {
     *properties = (tr_otf2_properties){0};
     uint32_t count = 0;
     char **names = NULL;
-    if (!tr_watch_ok(watch, OTF2_Reader_GetPropertyNames(reader, &count, &names)))
+    if (!tr_errors_ok(errors, OTF2_Reader_GetPropertyNames(reader, &count, &names)))
         return false;
 
     bool ours = false;
     for (uint32_t i = 0; i < count; i++) {
         const property *row = find_property(names[i]);
         char *text = NULL;
-        if (row && tr_watch_ok(watch, OTF2_Reader_GetProperty(reader, row->name, &text)) && text) {
+        if (row && tr_errors_ok(errors, OTF2_Reader_GetProperty(reader, row->name, &text)) &&
+            text) {
             parse_value(text, row, (char *)properties + row->offset);
             ours = true;
         }

@@ -2,7 +2,7 @@
 #ifndef TR_OTF_OTF2_SCHEMA_H
 #define TR_OTF_OTF2_SCHEMA_H
 
-#include "otf/otf2_watch.h"
+#include "otf/otf2_errors.h"
 #include "stream/trace.h"
 
 /* An attribute of enters. */
@@ -34,9 +34,10 @@ typedef struct {
 } tr_otf2_properties;
 
 void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,
-                              tr_watch *watch);
+                              tr_error_scope *errors);
 
 /* Gives false, and zeros, for an archive that is not ours. */
-bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties, tr_watch *watch);
+bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties,
+                             tr_error_scope *errors);
 
 #endif

@@ -24,10 +24,10 @@ typedef struct {
     size_t counts_capacity;
 } otf2_sink;
 
-/* Ends the watch, and fails if that heard an error or if `result` is one. */
-static int verdict(const otf2_sink *self, const tr_watch *watch, int result)
+/* Ends the error scope, and fails if that heard an error or if `result` is one. */
+static int verdict(const otf2_sink *self, const tr_error_scope *errors, int result)
 {
-    return tr_watch_verdict(watch, "write", self->base) < 0 ? -1 : result;
+    return tr_errors_raise(errors, "write", self->base) < 0 ? -1 : result;
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)
@@ -40,12 +40,12 @@ static int start(tr_sink *sink, const tr_trace *trace)
     if (!self->archive.buffer)
         return tr_fail_memory();
 
-    tr_watch watch;
-    tr_watch_begin(&watch);
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
     self->attributes = OTF2_AttributeList_New();
-    if (tr_watch_got(&watch, self->attributes))
-        tr_otf2_archive_open(&self->archive, self->stage.path, &watch);
-    return verdict(self, &watch, watch.error ? 0 : tr_otf2_encoder_open(&self->encoder, &watch));
+    if (tr_errors_got(&errors, self->attributes))
+        tr_otf2_archive_open(&self->archive, self->stage.path, &errors);
+    return verdict(self, &errors, errors.error ? 0 : tr_otf2_encoder_open(&self->encoder, &errors));
 }
 
 static int begin_lane(tr_sink *sink, uint32_t lane)
@@ -56,17 +56,17 @@ static int begin_lane(tr_sink *sink, uint32_t lane)
     self->lane = lane;
     self->totals.lane++;
 
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    return verdict(self, &watch, tr_otf2_encoder_begin(&self->encoder, lane, &watch));
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    return verdict(self, &errors, tr_otf2_encoder_begin(&self->encoder, lane, &errors));
 }
 
 static int end_lane(tr_sink *sink)
 {
     otf2_sink *self = (otf2_sink *)sink;
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    return verdict(self, &watch, tr_otf2_encoder_end(&self->encoder, &watch));
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    return verdict(self, &errors, tr_otf2_encoder_end(&self->encoder, &errors));
 }
 
 static OTF2_ErrorCode write_metric(otf2_sink *self, const tr_event *event, OTF2_Type type,
@@ -76,8 +76,9 @@ static OTF2_ErrorCode write_metric(otf2_sink *self, const tr_event *event, OTF2_
                                  &value);
 }
 
-/* All but plain begins and ends. Errors of libotf2 are left in the watch; the others give -1. */
-static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
+/* All but plain begins and ends. Errors of libotf2 are left in the error scope; the others give -1.
+ */
+static int write_rare(otf2_sink *self, const tr_event *event, tr_error_scope *errors)
 {
     OTF2_ErrorCode result;
     if (event->kind == TR_RESUME) {
@@ -103,11 +104,12 @@ static int write_rare(otf2_sink *self, const tr_event *event, tr_watch *watch)
         result =
             OTF2_EvtWriter_ParameterString(self->encoder.writer, NULL, event->ns, event->id, text);
     }
-    tr_watch_ok(watch, result);
+    tr_errors_ok(errors, result);
     return 0;
 }
 
-static int write_events(otf2_sink *self, const tr_event *events, size_t count, tr_watch *watch)
+static int write_events(otf2_sink *self, const tr_event *events, size_t count,
+                        tr_error_scope *errors)
 {
     OTF2_EvtWriter *writer = self->encoder.writer;
     OTF2_ErrorCode result = OTF2_SUCCESS;
@@ -116,12 +118,12 @@ static int write_events(otf2_sink *self, const tr_event *events, size_t count, t
             result = OTF2_EvtWriter_Enter(writer, NULL, event->ns, event->id);
         else if (event->kind == TR_END)
             result = OTF2_EvtWriter_Leave(writer, NULL, event->ns, event->id);
-        else if (write_rare(self, event, watch) < 0)
+        else if (write_rare(self, event, errors) < 0)
             return -1;
         else
-            result = watch->error;
+            result = errors->error;
     }
-    tr_watch_ok(watch, result);
+    tr_errors_ok(errors, result);
     return 0;
 }
 
@@ -134,9 +136,9 @@ static int take_events(tr_sink *sink, const tr_event *events, size_t count)
     self->contents.first_ns = TR_MIN(self->contents.first_ns, events[0].ns);
     self->contents.last_ns = TR_MAX(self->contents.last_ns, events[count - 1].ns);
 
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    if (verdict(self, &watch, write_events(self, events, count, &watch)) < 0)
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    if (verdict(self, &errors, write_events(self, events, count, &errors)) < 0)
         return -1;
     return self->encoder.failed ? end_lane(sink) : 0;
 }
@@ -155,56 +157,56 @@ static int write_idle_locations(otf2_sink *self)
 }
 
 /* They want a file of local definitions too, though ours are all empty. */
-static bool write_local_definitions(otf2_sink *self, tr_watch *watch)
+static bool write_local_definitions(otf2_sink *self, tr_error_scope *errors)
 {
-    if (!tr_watch_ok(watch, OTF2_Archive_OpenDefFiles(self->archive.handle)))
+    if (!tr_errors_ok(errors, OTF2_Archive_OpenDefFiles(self->archive.handle)))
         return false;
     for (uint32_t id = 0; id < tr_otf2_location_count(self->contents.trace); id++) {
         OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(self->archive.handle, id);
-        if (!tr_watch_got(watch, writer) ||
-            !tr_watch_ok(watch, OTF2_Archive_CloseDefWriter(self->archive.handle, writer)))
+        if (!tr_errors_got(errors, writer) ||
+            !tr_errors_ok(errors, OTF2_Archive_CloseDefWriter(self->archive.handle, writer)))
             return false;
     }
-    return tr_watch_ok(watch, OTF2_Archive_CloseDefFiles(self->archive.handle));
+    return tr_errors_ok(errors, OTF2_Archive_CloseDefFiles(self->archive.handle));
 }
 
-static int write_definitions(otf2_sink *self, tr_watch *watch)
+static int write_definitions(otf2_sink *self, tr_error_scope *errors)
 {
     bool small = tr_otf2_definitions_size(&self->contents) < OTF2_CHUNK_SIZE_MIN;
     uint64_t chunk_size = small ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_CHUNK;
-    if (!tr_watch_ok(watch, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)) ||
-        !write_local_definitions(self, watch))
+    if (!tr_errors_ok(errors, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)) ||
+        !write_local_definitions(self, errors))
         return 0;
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(self->archive.handle);
-    if (!tr_watch_got(watch, writer))
+    if (!tr_errors_got(errors, writer))
         return 0;
-    int result = tr_otf2_define(writer, &self->contents, watch);
-    self->archive.discard = result < 0 || watch->error;
-    tr_watch_ok(watch, OTF2_Archive_CloseGlobalDefWriter(self->archive.handle, writer));
+    int result = tr_otf2_define(writer, &self->contents, errors);
+    self->archive.discard = result < 0 || errors->error;
+    tr_errors_ok(errors, OTF2_Archive_CloseGlobalDefWriter(self->archive.handle, writer));
     return result;
 }
 
 /* The anchor file is small, so it gets only the start of a long text. */
 static void set_label(OTF2_Archive *archive, OTF2_ErrorCode (*set)(OTF2_Archive *, const char *),
-                      const char *text, tr_watch *watch)
+                      const char *text, tr_error_scope *errors)
 {
     char label[4096];
     tr_clip(label, sizeof label, text);
-    tr_watch_ok(watch, set(archive, label));
+    tr_errors_ok(errors, set(archive, label));
 }
 
-static void write_anchor(otf2_sink *self, tr_watch *watch)
+static void write_anchor(otf2_sink *self, tr_error_scope *errors)
 {
     const tr_trace *trace = self->contents.trace;
     OTF2_Archive *handle = self->archive.handle;
-    set_label(handle, OTF2_Archive_SetCreator, "libtracer " PACKAGE_VERSION, watch);
+    set_label(handle, OTF2_Archive_SetCreator, "libtracer " PACKAGE_VERSION, errors);
     if (trace->processes.count > 0) {
-        set_label(handle, OTF2_Archive_SetDescription, tr_trace_command(trace), watch);
-        set_label(handle, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, watch);
+        set_label(handle, OTF2_Archive_SetDescription, tr_trace_command(trace), errors);
+        set_label(handle, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, errors);
     }
     tr_otf2_properties properties = {trace->run, self->contents.notes.count};
-    tr_otf2_write_properties(handle, &properties, watch);
-    tr_otf2_archive_close(&self->archive, watch);
+    tr_otf2_write_properties(handle, &properties, errors);
+    tr_otf2_archive_close(&self->archive, errors);
 }
 
 static int finish(tr_sink *sink)
@@ -213,12 +215,12 @@ static int finish(tr_sink *sink)
     if (write_idle_locations(self) < 0)
         return -1;
 
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    int result = write_definitions(self, &watch);
-    if (result == 0 && !watch.error)
-        write_anchor(self, &watch);
-    if (verdict(self, &watch, result) < 0 || tr_otf2_install(&self->stage, self->base) < 0)
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    int result = write_definitions(self, &errors);
+    if (result == 0 && !errors.error)
+        write_anchor(self, &errors);
+    if (verdict(self, &errors, result) < 0 || tr_otf2_install(&self->stage, self->base) < 0)
         return -1;
     tr_stage_close(&self->stage);
     return 0;
@@ -227,14 +229,14 @@ static int finish(tr_sink *sink)
 static void destroy(tr_sink *sink)
 {
     otf2_sink *self = (otf2_sink *)sink;
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    tr_otf2_encoder_close(&self->encoder, &watch);
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    tr_otf2_encoder_close(&self->encoder, &errors);
     self->archive.discard = true;
-    tr_otf2_archive_close(&self->archive, &watch);
+    tr_otf2_archive_close(&self->archive, &errors);
     if (self->attributes)
         OTF2_AttributeList_Delete(self->attributes);
-    tr_watch_end(&watch);
+    tr_errors_end(&errors);
 
     tr_note_spool_free(&self->contents.notes);
     tr_stage_close(&self->stage);

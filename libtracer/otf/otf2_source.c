@@ -48,34 +48,36 @@ static uint64_t location_limit(const otf2_source *self, uint64_t location, const
 }
 
 /* Reading them is what makes libotf2 apply a location's id mappings and clock offsets. */
-static bool read_local_definitions(otf2_source *self, uint64_t location, tr_watch *watch)
+static bool read_local_definitions(otf2_source *self, uint64_t location, tr_error_scope *errors)
 {
     uint64_t limit = self->catalog.ours ? 0 : location_limit(self, location, "def"), read = 0;
     if (limit == 0)
         return true;
     OTF2_DefReader *reader = OTF2_Reader_GetDefReader(self->reader, location);
-    if (!tr_watch_got(watch, reader))
+    if (!tr_errors_got(errors, reader))
         return false;
-    tr_watch_ok(watch, OTF2_Reader_ReadLocalDefinitions(self->reader, reader, limit, &read));
-    tr_watch_ok(watch, OTF2_Reader_CloseDefReader(self->reader, reader));
-    return tr_watch_ok(watch, read < limit ? OTF2_SUCCESS : OTF2_ERROR_INVALID_DATA);
+    tr_errors_ok(errors, OTF2_Reader_ReadLocalDefinitions(self->reader, reader, limit, &read));
+    tr_errors_ok(errors, OTF2_Reader_CloseDefReader(self->reader, reader));
+    return tr_errors_ok(errors, read < limit ? OTF2_SUCCESS : OTF2_ERROR_INVALID_DATA);
 }
 
 /* Gives the number of records read. */
-static uint64_t read_records(otf2_source *self, uint64_t location, uint64_t limit, tr_watch *watch)
+static uint64_t read_records(otf2_source *self, uint64_t location, uint64_t limit,
+                             tr_error_scope *errors)
 {
     OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(self->reader, location);
-    if (!tr_watch_got(watch, reader))
+    if (!tr_errors_got(errors, reader))
         return 0;
-    tr_watch_ok(watch, OTF2_EvtReader_SetCallbacks(reader, self->callbacks, &self->player));
+    tr_errors_ok(errors, OTF2_EvtReader_SetCallbacks(reader, self->callbacks, &self->player));
     if (self->catalog.ours) {
         OTF2_EvtReader_ApplyMappingTables(reader, false);
         OTF2_EvtReader_ApplyClockOffsets(reader, false);
     }
     uint64_t total = 0;
-    for (uint64_t read = STRIDE; read == STRIDE && total < limit && !watch->error; total += read) {
+    for (uint64_t read = STRIDE; read == STRIDE && total < limit && !errors->error; total += read) {
         read = 0;
-        tr_watch_ok(watch, OTF2_EvtReader_ReadEvents(reader, TR_MIN(limit - total, STRIDE), &read));
+        tr_errors_ok(errors,
+                     OTF2_EvtReader_ReadEvents(reader, TR_MIN(limit - total, STRIDE), &read));
         self->records_read += (double)read;
         if (self->source.progress && self->records_read < self->records_declared)
             self->source.progress(self->records_read / self->records_declared);
@@ -93,20 +95,20 @@ static int play_location(otf2_source *self, const tr_otf2_location *location)
     if (counted)
         limit = TR_MIN(limit, location->events);
 
-    tr_watch watch;
-    tr_watch_begin(&watch);
-    tr_otf2_player_begin(&self->player, location->lane, &watch);
-    if (limit > 0 && read_local_definitions(self, location->ref, &watch))
-        read = read_records(self, location->ref, limit, &watch);
-    if (watch.code != 0 && !self->player.failed)
-        return tr_watch_verdict(&watch, "read", self->base);
-    tr_watch_end(&watch);
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    tr_otf2_player_begin(&self->player, location->lane, &errors);
+    if (limit > 0 && read_local_definitions(self, location->ref, &errors))
+        read = read_records(self, location->ref, limit, &errors);
+    if (errors.code != 0 && !self->player.failed)
+        return tr_errors_raise(&errors, "read", self->base);
+    tr_errors_end(&errors);
 
     tr_trace *trace = &self->source.trace;
-    bool damaged = watch.error || (counted ? read < location->events : read > 0 && read == limit);
+    bool damaged = errors.error || (counted ? read < location->events : read > 0 && read == limit);
     trace->run.damaged_parts += damaged;
     if (!self->catalog.ours)
-        trace->run.skipped_records += tr_less(read, self->player.used);
+        trace->run.skipped_records += tr_saturating_sub(read, self->player.used);
     return tr_otf2_player_end(&self->player, damaged);
 }
 
@@ -123,26 +125,26 @@ static int play(tr_source *source, tr_sink *out)
     return 0;
 }
 
-static void open_locations(otf2_source *self, tr_watch *watch)
+static void open_locations(otf2_source *self, tr_error_scope *errors)
 {
     self->callbacks = OTF2_EvtReaderCallbacks_New();
-    if (!tr_watch_got(watch, self->callbacks))
+    if (!tr_errors_got(errors, self->callbacks))
         return;
     tr_otf2_player_callbacks(self->callbacks);
     for (uint32_t i = 0; i < self->catalog.locations.count; i++) {
         const tr_otf2_location *location = TR_ROW(tr_otf2_location, &self->catalog.locations, i);
-        tr_watch_ok(watch, OTF2_Reader_SelectLocation(self->reader, location->ref));
+        tr_errors_ok(errors, OTF2_Reader_SelectLocation(self->reader, location->ref));
         self->records_declared += (double)location->events;
     }
-    tr_watch_ok(watch, OTF2_Reader_OpenDefFiles(self->reader));
-    tr_watch_ok(watch, OTF2_Reader_OpenEvtFiles(self->reader));
+    tr_errors_ok(errors, OTF2_Reader_OpenDefFiles(self->reader));
+    tr_errors_ok(errors, OTF2_Reader_OpenEvtFiles(self->reader));
 }
 
-static int read_command(otf2_source *self, tr_watch *watch)
+static int read_command(otf2_source *self, tr_error_scope *errors)
 {
     tr_trace *trace = &self->source.trace;
     char *description = NULL;
-    tr_watch_ok(watch, OTF2_Reader_GetDescription(self->reader, &description));
+    tr_errors_ok(errors, OTF2_Reader_GetDescription(self->reader, &description));
     trace->command = tr_arena_text(&trace->arena, description);
     free(description);
     return trace->command ? 0 : -1;
@@ -181,20 +183,20 @@ static int open_archive(otf2_source *self)
                        "that and its folder",
                        self->anchor, self->base);
 
-    tr_watch watch;
-    tr_watch_begin(&watch);
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
     int result = 0;
     self->reader = OTF2_Reader_Open(self->anchor);
-    bool opened = tr_watch_got(&watch, self->reader);
-    if (opened && tr_watch_ok(&watch, OTF2_Reader_SetSerialCollectiveCallbacks(self->reader)))
-        result = tr_otf2_catalog_read(&self->catalog, self->reader, limit, &watch);
-    if (result == 0 && !watch.error && self->catalog.ours)
-        result = read_command(self, &watch);
-    if (result == 0 && !watch.error)
-        open_locations(self, &watch);
-    if (tr_watch_verdict(&watch, "read", self->base) == 0)
+    bool opened = tr_errors_got(&errors, self->reader);
+    if (opened && tr_errors_ok(&errors, OTF2_Reader_SetSerialCollectiveCallbacks(self->reader)))
+        result = tr_otf2_catalog_read(&self->catalog, self->reader, limit, &errors);
+    if (result == 0 && !errors.error && self->catalog.ours)
+        result = read_command(self, &errors);
+    if (result == 0 && !errors.error)
+        open_locations(self, &errors);
+    if (tr_errors_raise(&errors, "read", self->base) == 0)
         return result < 0 || check_folder(self) < 0 ? -1 : tr_otf2_import(&self->catalog);
-    if (watch.code != 0)
+    if (errors.code != 0)
         return -1;
     if (!opened)
         return fail_anchor(self);
@@ -205,14 +207,14 @@ static int open_archive(otf2_source *self)
 static void destroy(tr_source *source)
 {
     otf2_source *self = (otf2_source *)source;
-    tr_watch watch;
-    tr_watch_begin(&watch);
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
     tr_note_window_free(&self->player.notes);
     if (self->callbacks)
         OTF2_EvtReaderCallbacks_Delete(self->callbacks);
     if (self->reader)
         OTF2_Reader_Close(self->reader);
-    tr_watch_end(&watch);
+    tr_errors_end(&errors);
     tr_otf2_catalog_free(&self->catalog);
     free(self->player.totals.rows);
     free(self->anchor);

@@ -19,8 +19,8 @@ libtracer_libcore_la_SOURCES += libtracer/profile/recursion.c
 libtracer_libcore_la_SOURCES += libtracer/profile/rows.c
 libtracer_libcore_la_SOURCES += libtracer/profile/save.c
 libtracer_libcore_la_SOURCES += libtracer/profile/sink.c
-libtracer_libcore_la_SOURCES += libtracer/profile/spread.c
-libtracer_libcore_la_SOURCES += libtracer/profile/spread.h
+libtracer_libcore_la_SOURCES += libtracer/profile/histogram.c
+libtracer_libcore_la_SOURCES += libtracer/profile/histogram.h
 libtracer_libcore_la_SOURCES += libtracer/profile/summary.c
 libtracer_libcore_la_SOURCES += libtracer/profile/summary.h
 

@@ -41,20 +41,20 @@ bool tr_row_is_mostly_probes(const tr_summary *summary, const tr_row *row)
 
 static void subtract(tr_figures *figures, tr_probe_cost cost, uint64_t limit_ns)
 {
-    figures->total_ns = TR_MIN(tr_less(figures->total_ns, cost.total_ns), limit_ns);
-    figures->self_ns = TR_MIN(tr_less(figures->self_ns, cost.self_ns), figures->total_ns);
+    figures->total_ns = TR_MIN(tr_saturating_sub(figures->total_ns, cost.total_ns), limit_ns);
+    figures->self_ns = TR_MIN(tr_saturating_sub(figures->self_ns, cost.self_ns), figures->total_ns);
     figures->gc_ns = TR_MIN(figures->gc_ns, figures->total_ns);
 }
 
 /* What one slice held is not known, so each loses the cost of an average one. The slices of a
  * recursion differ too much for that, and lose only what is certain. */
-static void compensate_spread(const tr_run *run, tr_row *row, tr_probe_cost cost)
+static void compensate_histogram(const tr_run *run, tr_row *row, tr_probe_cost cost)
 {
     uint64_t slices = row->figures.slices;
     uint64_t each = row->outer_slices == slices ? cost.total_ns / slices : run->inner_ps / 1000;
     uint64_t *quantiles[] = {&row->min_ns, &row->median_ns, &row->p99_ns, &row->max_ns};
     for (size_t i = 0; i < TR_COUNT(quantiles); i++)
-        *quantiles[i] = TR_MIN(tr_less(*quantiles[i], each), row->figures.total_ns);
+        *quantiles[i] = TR_MIN(tr_saturating_sub(*quantiles[i], each), row->figures.total_ns);
 }
 
 static void compensate_rows(const tr_summary *summary, tr_row *rows, size_t count)
@@ -64,7 +64,7 @@ static void compensate_rows(const tr_summary *summary, tr_row *rows, size_t coun
             continue;
         tr_probe_cost cost = tr_row_probe_cost(summary, row);
         subtract(&row->figures, cost, UINT64_MAX);
-        compensate_spread(&summary->run, row, cost);
+        compensate_histogram(&summary->run, row, cost);
     }
 }
 
@@ -100,8 +100,9 @@ uint64_t tr_summary_most_slices(const tr_summary *summary)
 
 static void compensate_run(tr_summary *summary)
 {
-    uint64_t duration = tr_less(tr_summary_duration(summary),
-                                cost_ns(tr_summary_most_slices(summary), summary->run.pair_ps));
+    uint64_t duration =
+        tr_saturating_sub(tr_summary_duration(summary),
+                          cost_ns(tr_summary_most_slices(summary), summary->run.pair_ps));
     summary->run.end_ns = summary->run.start_ns + duration;
     summary->gc_ns = TR_MIN(summary->gc_ns, duration);
     tr_summary_time_root(summary);

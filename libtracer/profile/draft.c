@@ -29,11 +29,11 @@ int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amo
     return 0;
 }
 
-void tr_row_set_spread(tr_row *row, const tr_spread *spread)
+void tr_row_set_histogram(tr_row *row, const tr_histogram *histogram)
 {
     if (row->kind == TR_LANE_SAMPLES)
         return;
-    tr_quantiles quantiles = tr_spread_quantiles(spread);
+    tr_quantiles quantiles = tr_histogram_quantiles(histogram);
     row->min_ns = quantiles.min;
     row->median_ns = quantiles.median;
     row->p99_ns = quantiles.p99;

@@ -17,7 +17,7 @@ void *tr_draft_array(tr_draft *draft, size_t count, size_t size);
 /* Sets the amounts of `figures`, and its GC time if that is among them. Needs its total. */
 int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amounts);
 
-void tr_row_set_spread(tr_row *row, const tr_spread *spread);
+void tr_row_set_histogram(tr_row *row, const tr_histogram *histogram);
 
 /* The steps, in their order. */
 int tr_draft_readings(tr_draft *draft);

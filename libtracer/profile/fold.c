@@ -24,7 +24,7 @@ static inline tr_path *known_child(const tr_profile *profile, const tr_path *par
 {
     if (TR_LIKELY((*guess)->phase == phase))
         return *guess;
-    tr_path *child = parent->flags & TR_SPILL ? NULL : tr_path_find(profile, parent, phase, 0);
+    tr_path *child = parent->flags & TR_OVERFLOW ? NULL : tr_path_find(profile, parent, phase, 0);
     if (child)
         *guess = child;
     return child;
@@ -37,14 +37,14 @@ static tr_path *unknown_path(tr_profile *profile, tr_stack *stack, tr_path *pare
     int flags = tr_stack_recursion(stack, profile->trace, phase, marks);
     if (flags < 0)
         return NULL;
-    if (!(parent->flags & TR_SPILL)) {
+    if (!(parent->flags & TR_OVERFLOW)) {
         if (profile->room > 0)
             return tr_path_add(profile, parent, phase, (unsigned)flags);
         stack->other = find_or_add(profile, parent, TR_OTHER_PHASE, 0);
         if (!stack->other)
             return NULL;
     }
-    return find_or_add(profile, stack->frames[0].path, phase, (unsigned)flags | TR_SPILL);
+    return find_or_add(profile, stack->frames[0].path, phase, (unsigned)flags | TR_OVERFLOW);
 }
 
 static int begin(tr_profile *profile, tr_stack *stack, const tr_event *event, tr_path **guess)
@@ -60,7 +60,7 @@ static int begin(tr_profile *profile, tr_stack *stack, const tr_event *event, tr
     frame->marks = marks;
     count_begin(path, event);
     stack->resumes += event->kind == TR_RESUME;
-    if (path->flags & TR_SPILL) {
+    if (path->flags & TR_OVERFLOW) {
         count_begin(stack->other, event);
         frame->spilled_before = ++stack->spilled;
     }
@@ -78,19 +78,19 @@ static inline int count_end(tr_stack *stack, const tr_frame *frame, uint64_t now
         stack->total_ns += ns;
         stack->outer_slices++;
     }
-    if (tr_spread_add(path->spread, ns, bucket) < 0)
+    if (tr_histogram_add(path->histogram, ns, bucket) < 0)
         return -1;
-    return tr_spread_add(&stack->spread, ns, bucket);
+    return tr_histogram_add(&stack->histogram, ns, bucket);
 }
 
 static int end_spill(tr_stack *stack, const tr_frame *frame, uint64_t ns)
 {
-    ((tr_spill *)frame->path)->inner_slices += stack->spilled - frame->spilled_before;
+    ((tr_overflow *)frame->path)->inner_slices += stack->spilled - frame->spilled_before;
     tr_path *parent = frame[-1].path;
-    if (parent->flags & TR_SPILL) {
-        ((tr_spill *)parent)->child_ns += ns;
-        ((tr_spill *)parent)->child_slices++;
-        ((tr_spill *)stack->other)->inner_slices++;
+    if (parent->flags & TR_OVERFLOW) {
+        ((tr_overflow *)parent)->child_ns += ns;
+        ((tr_overflow *)parent)->child_slices++;
+        ((tr_overflow *)stack->other)->inner_slices++;
         return 0;
     }
     stack->other->total_ns += ns;
@@ -103,7 +103,7 @@ static int end(tr_stack *stack, uint64_t now)
         return 0;
     tr_frame *frame = &stack->frames[stack->depth--];
     int status = count_end(stack, frame, now);
-    if (frame->path->flags & TR_SPILL)
+    if (frame->path->flags & TR_OVERFLOW)
         status |= end_spill(stack, frame, now - frame->since_ns);
     if (frame->amounts.count > 0) {
         status |= tr_amounts_merge(&frame->path->amounts, &frame->amounts);
@@ -150,7 +150,7 @@ TR_RARE static tr_path **fold_any(tr_profile *profile, tr_stack *stack, const tr
         if (end(stack, event->ns) < 0)
             return NULL;
         /* Only a path in the tree has the same siblings each time. */
-        if (open->flags & TR_SPILL || open->phase == TR_ROOT_PHASE)
+        if (open->flags & TR_OVERFLOW || open->phase == TR_ROOT_PHASE)
             return &stack->frames[stack->depth].path->inside;
         return &open->after;
     case TR_ADD:

@@ -28,13 +28,14 @@ static int grow_chains(tr_profile *profile)
     return 0;
 }
 
-/* The phase's spread, or a new one that is not on record yet. */
-static tr_spread *spread_for(tr_profile *profile, unsigned kind, uint32_t phase)
+/* The phase's histogram, or a new one that is not on record yet. */
+static tr_histogram *histogram_for(tr_profile *profile, unsigned kind, uint32_t phase)
 {
-    if (TR_RESERVE(profile->spreads[kind].of_phase, profile->spreads[kind].capacity, phase + 1) < 0)
+    if (TR_RESERVE(profile->histograms[kind].of_phase, profile->histograms[kind].capacity,
+                   phase + 1) < 0)
         return NULL;
-    tr_spread *spread = profile->spreads[kind].of_phase[phase];
-    return spread ? spread : tr_arena_alloc(&profile->arena, sizeof *spread);
+    tr_histogram *histogram = profile->histograms[kind].of_phase[phase];
+    return histogram ? histogram : tr_arena_alloc(&profile->arena, sizeof *histogram);
 }
 
 /* The next path, which is not counted yet. */
@@ -43,7 +44,7 @@ static tr_path *new_path(tr_profile *profile, unsigned kind, uint32_t phase, uns
     if (TR_RESERVE(profile->paths, profile->path_capacity, profile->path_count + 1) < 0 ||
         grow_chains(profile) < 0)
         return NULL;
-    size_t size = tr_is_spill_sized(phase, flags) ? sizeof(tr_spill) : sizeof(tr_path);
+    size_t size = tr_is_overflow_sized(phase, flags) ? sizeof(tr_overflow) : sizeof(tr_path);
     tr_path *path = tr_arena_alloc(&profile->arena, size);
     if (!path)
         return NULL;
@@ -63,15 +64,15 @@ tr_path *tr_path_add(tr_profile *profile, const tr_path *parent, uint32_t phase,
         return NULL;
     path->parent = parent->index;
     if (phase != TR_OTHER_PHASE) {
-        path->spread = spread_for(profile, path->kind, phase);
-        if (!path->spread)
+        path->histogram = histogram_for(profile, path->kind, phase);
+        if (!path->histogram)
             return NULL;
     }
     enchain(profile, path);
     profile->path_count++;
-    if (path->spread)
-        profile->spreads[path->kind].of_phase[phase] = path->spread;
-    if (!(flags & TR_SPILL) && profile->room > 0)
+    if (path->histogram)
+        profile->histograms[path->kind].of_phase[phase] = path->histogram;
+    if (!(flags & TR_OVERFLOW) && profile->room > 0)
         profile->room--;
     return path;
 }
@@ -102,7 +103,7 @@ tr_frame *tr_stack_push(tr_stack *stack, tr_path *path, uint64_t since_ns)
         .path = path,
         .since_ns = since_ns,
         .amounts = frame->amounts, /* empty, but with room from the frame that was here before */
-        .rare = path->flags & TR_SPILL,
+        .rare = path->flags & TR_OVERFLOW,
     };
     return frame;
 }
@@ -130,7 +131,7 @@ static void free_stack(tr_stack *stack)
         free(stack->frames[level].amounts.items);
     free(stack->frames);
     free(stack->marked);
-    tr_spread_free(&stack->spread);
+    tr_histogram_free(&stack->histogram);
 }
 
 void tr_profile_free(tr_profile *profile)
@@ -139,13 +140,13 @@ void tr_profile_free(tr_profile *profile)
         return;
     for (size_t i = 0; i < profile->path_count; i++) {
         free(profile->paths[i]->amounts.items);
-        if (profile->paths[i]->spread)
-            tr_spread_free(profile->paths[i]->spread);
+        if (profile->paths[i]->histogram)
+            tr_histogram_free(profile->paths[i]->histogram);
     }
     for (size_t lane = 0; lane < profile->stack_capacity; lane++)
         free_stack(&profile->stacks[lane]);
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
-        free((void *)profile->spreads[kind].of_phase);
+        free((void *)profile->histograms[kind].of_phase);
     free((void *)profile->paths);
     free((void *)profile->chains);
     free(profile->stacks);

@@ -10,19 +10,19 @@
 #define TR_PROFILE_GRAPH_H
 
 #include "profile/amounts.h"
-#include "profile/spread.h"
+#include "profile/histogram.h"
 
 enum { TR_OTHER_PHASE = TR_MAX_IDS, TR_ROOT_PHASE };
 
 /* The first two say what is already open around a path, whose time is then not to count again. */
-enum { TR_IN_OWN_PHASE = 1, TR_IN_OWN_GROUP = 2, TR_SPILL = 4, TR_PATH_FLAGS = 8 };
+enum { TR_IN_OWN_PHASE = 1, TR_IN_OWN_GROUP = 2, TR_OVERFLOW = 4, TR_PATH_FLAGS = 8 };
 
 typedef struct tr_path tr_path;
 struct tr_path {
     /* Guesses at the next begin, inside this path and after it: what came there the last time.
      * A root, which no begin matches, is the guess that there is none. */
     tr_path *inside, *after;
-    tr_spread *spread; /* shared by the paths of its phase */
+    tr_histogram *histogram; /* shared by the paths of its phase */
     uint64_t slices, total_ns;
     uint32_t phase;
     uint32_t index, parent; /* in profile->paths; a spill's parent is its root */
@@ -37,11 +37,11 @@ struct tr_path {
 typedef struct {
     tr_path path;
     uint64_t child_ns, child_slices, inner_slices;
-} tr_spill;
+} tr_overflow;
 
-static inline bool tr_is_spill_sized(uint32_t phase, unsigned flags)
+static inline bool tr_is_overflow_sized(uint32_t phase, unsigned flags)
 {
-    return flags & TR_SPILL || phase == TR_OTHER_PHASE;
+    return flags & TR_OVERFLOW || phase == TR_OTHER_PHASE;
 }
 
 /* See recursion.c. Zeros are a frame that has not been marked. */
@@ -65,7 +65,7 @@ typedef struct {
     size_t marked_size;
     tr_path *other; /* where the tree counts the open spills */
     uint64_t spilled;
-    tr_spread spread;
+    tr_histogram histogram;
     uint64_t resumes, outer_slices, total_ns, last_ns;
 } tr_stack;
 
@@ -85,9 +85,9 @@ struct tr_profile {
     size_t chain_count; /* at least twice path_count */
 
     struct {
-        tr_spread **of_phase; /* NULL for a phase that has not run on this kind of lane */
+        tr_histogram **of_phase; /* NULL for a phase that has not run on this kind of lane */
         size_t capacity;
-    } spreads[TR_LANE_KINDS];
+    } histograms[TR_LANE_KINDS];
 
     tr_stack *stacks; /* by lane */
     size_t stack_capacity;
@@ -99,7 +99,7 @@ struct tr_profile {
 /* In the tree the flags follow from the parent and the phase. They tell only spills apart. */
 static inline unsigned tr_telling_flags(unsigned flags)
 {
-    return flags & TR_SPILL ? flags : 0;
+    return flags & TR_OVERFLOW ? flags : 0;
 }
 
 static inline tr_path **tr_path_chain(const tr_profile *profile, uint32_t parent, uint32_t phase,
@@ -110,7 +110,8 @@ static inline tr_path **tr_path_chain(const tr_profile *profile, uint32_t parent
     return &profile->chains[(hash >> 32) * profile->chain_count >> 32];
 }
 
-/* A child of `parent` in the tree, or with TR_SPILL a spill of that root. NULL if there is none. */
+/* A child of `parent` in the tree, or with TR_OVERFLOW a spill of that root. NULL if there is none.
+ */
 static inline tr_path *tr_path_find(const tr_profile *profile, const tr_path *parent,
                                     uint32_t phase, unsigned flags)
 {

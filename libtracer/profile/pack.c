@@ -1,4 +1,4 @@
-/* A profile as bytes: its paths, its phases' spreads, its stacks and its gauges. */
+/* A profile as bytes: its paths, its phases' histograms, its stacks and its gauges. */
 #include <errno.h>
 #include <string.h>
 
@@ -13,8 +13,8 @@ static void pack_path(const tr_path *path, tr_packer *out)
     tr_pack(out, path->slices);
     tr_pack(out, path->resumes);
     tr_pack(out, path->total_ns);
-    if (tr_is_spill_sized(path->phase, path->flags)) {
-        const tr_spill *spill = (const tr_spill *)path;
+    if (tr_is_overflow_sized(path->phase, path->flags)) {
+        const tr_overflow *spill = (const tr_overflow *)path;
         tr_pack(out, spill->child_ns);
         tr_pack(out, spill->child_slices);
         tr_pack(out, spill->inner_slices);
@@ -29,14 +29,14 @@ static void pack_stack(const tr_stack *stack, tr_packer *out)
     tr_pack(out, stack->outer_slices);
     tr_pack(out, stack->total_ns);
     tr_pack(out, stack->last_ns);
-    tr_spread_pack(&stack->spread, out);
+    tr_histogram_pack(&stack->histogram, out);
     tr_amounts_pack(&stack->frames[0].amounts, out);
     tr_pack(out, stack->depth);
     for (size_t level = 1; level <= stack->depth; level++) {
         const tr_frame *frame = &stack->frames[level];
         tr_pack(out, frame->path->index);
         tr_pack(out, frame->since_ns - frame[-1].since_ns);
-        tr_pack(out, frame->path->flags & TR_SPILL ? frame->spilled_before : 0);
+        tr_pack(out, frame->path->flags & TR_OVERFLOW ? frame->spilled_before : 0);
         tr_amounts_pack(&frame->amounts, out);
     }
 }
@@ -48,9 +48,9 @@ void tr_profile_pack(const tr_profile *profile, tr_packer *out)
     for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++)
         pack_path(profile->paths[i], out);
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
-        for (size_t phase = 0; phase < profile->spreads[kind].capacity; phase++)
-            if (profile->spreads[kind].of_phase[phase])
-                tr_spread_pack(profile->spreads[kind].of_phase[phase], out);
+        for (size_t phase = 0; phase < profile->histograms[kind].capacity; phase++)
+            if (profile->histograms[kind].of_phase[phase])
+                tr_histogram_pack(profile->histograms[kind].of_phase[phase], out);
     for (size_t lane = 0; lane < profile->stack_capacity; lane++) {
         if (profile->stacks[lane].frames) {
             tr_pack(out, lane + 1);
@@ -79,11 +79,11 @@ static int damaged(void)
 static bool may_be_child(const tr_profile *profile, const tr_path *parent, uint32_t phase,
                          unsigned flags)
 {
-    if (parent->flags & TR_SPILL || parent->phase == TR_OTHER_PHASE)
+    if (parent->flags & TR_OVERFLOW || parent->phase == TR_OTHER_PHASE)
         return false;
     if (phase == TR_OTHER_PHASE ? flags != 0 : phase >= profile->trace->phases.count)
         return false;
-    if (flags & TR_SPILL && parent->phase != TR_ROOT_PHASE)
+    if (flags & TR_OVERFLOW && parent->phase != TR_ROOT_PHASE)
         return false;
     return !tr_path_find(profile, parent, phase, flags);
 }
@@ -104,8 +104,8 @@ static int unpack_path(tr_profile *profile, tr_unpacker *in)
     path->slices = tr_unpack(in);
     path->resumes = tr_unpack(in);
     path->total_ns = tr_unpack(in);
-    if (tr_is_spill_sized(phase, flags)) {
-        tr_spill *spill = (tr_spill *)path;
+    if (tr_is_overflow_sized(phase, flags)) {
+        tr_overflow *spill = (tr_overflow *)path;
         spill->child_ns = tr_unpack(in);
         spill->child_slices = tr_unpack(in);
         spill->inner_slices = tr_unpack(in);
@@ -117,12 +117,12 @@ static int unpack_frame(tr_profile *profile, tr_stack *stack, tr_unpacker *in)
 {
     const tr_frame *below = &stack->frames[stack->depth];
     tr_path *path = profile->paths[tr_unpack_below(in, profile->path_count)];
-    if (!path->spread || path->kind != below->path->kind)
+    if (!path->histogram || path->kind != below->path->kind)
         return damaged();
-    if (!(path->flags & TR_SPILL)) {
+    if (!(path->flags & TR_OVERFLOW)) {
         if (path->parent != below->path->index)
             return damaged();
-    } else if (!(below->path->flags & TR_SPILL)) {
+    } else if (!(below->path->flags & TR_OVERFLOW)) {
         stack->other = tr_path_find(profile, below->path, TR_OTHER_PHASE, 0);
         if (!stack->other)
             return damaged();
@@ -145,7 +145,7 @@ static int unpack_stack(tr_profile *profile, uint32_t lane, tr_unpacker *in)
     stack->outer_slices = tr_unpack(in);
     stack->total_ns = tr_unpack(in);
     stack->last_ns = tr_unpack(in);
-    if (tr_spread_unpack(&stack->spread, in) < 0 ||
+    if (tr_histogram_unpack(&stack->histogram, in) < 0 ||
         tr_amounts_unpack(&stack->frames[0].amounts, profile->trace->metrics.count, in) < 0)
         return -1;
     for (size_t left = tr_unpack_count(in); left > 0; left--)
@@ -184,9 +184,9 @@ static int unpack_into(tr_profile *profile, tr_unpacker *in)
         if (unpack_path(profile, in) < 0)
             return -1;
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++) {
-        for (size_t phase = 0; phase < profile->spreads[kind].capacity; phase++) {
-            tr_spread *spread = profile->spreads[kind].of_phase[phase];
-            if (spread && tr_spread_unpack(spread, in) < 0)
+        for (size_t phase = 0; phase < profile->histograms[kind].capacity; phase++) {
+            tr_histogram *histogram = profile->histograms[kind].of_phase[phase];
+            if (histogram && tr_histogram_unpack(histogram, in) < 0)
                 return -1;
         }
     }

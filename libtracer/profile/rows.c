@@ -21,13 +21,13 @@ typedef struct {
     contents *inside; /* by path */
     row_numbers numbers[TR_LANE_KINDS];
     tr_amounts *phase_amounts, *group_amounts; /* by row */
-    tr_spread *group_spreads;
+    tr_histogram *group_histograms;
     tr_arena scratch;
 } tally;
 
 static bool is_collector(const tr_profile *profile, const tr_path *path)
 {
-    return path->kind == TR_LANE_SAMPLES && path->spread &&
+    return path->kind == TR_LANE_SAMPLES && path->histogram &&
            tr_phase(profile->trace, path->phase)->collector;
 }
 
@@ -39,17 +39,17 @@ static void find_contents(const tr_profile *profile, contents *inside)
         contents *own = &inside[i];
         if (is_collector(profile, path))
             own->collector_ns = path->total_ns;
-        if (path->flags & TR_SPILL) {
-            const tr_spill *spill = (const tr_spill *)path;
+        if (path->flags & TR_OVERFLOW) {
+            const tr_overflow *spill = (const tr_overflow *)path;
             own->child_ns = spill->child_ns;
             own->child_slices = spill->child_slices;
             own->inner_slices = spill->inner_slices;
             continue;
         }
-        uint64_t nested = path->spread ? 0 : ((const tr_spill *)path)->inner_slices;
+        uint64_t nested = path->histogram ? 0 : ((const tr_overflow *)path)->inner_slices;
         contents *parent = &inside[path->parent];
         parent->child_ns += path->total_ns;
-        parent->child_slices += tr_less(path->slices, nested);
+        parent->child_slices += tr_saturating_sub(path->slices, nested);
         parent->inner_slices += path->slices + own->inner_slices;
         parent->collector_ns += own->collector_ns;
     }
@@ -72,14 +72,14 @@ static int number_rows(tally *t, unsigned kind)
     const tr_profile *profile = t->draft->profile;
     tr_summary *summary = t->draft->summary;
     row_numbers *numbers = &t->numbers[kind];
-    size_t phases = profile->spreads[kind].capacity;
+    size_t phases = profile->histograms[kind].capacity;
     size_t groups = profile->trace->groups.count;
     numbers->phases = tr_arena_alloc(&t->scratch, (phases + groups + 1) * sizeof(uint32_t));
     if (!numbers->phases)
         return -1;
     numbers->groups = numbers->phases + phases;
     for (uint32_t phase = 0; phase < phases; phase++) {
-        if (!profile->spreads[kind].of_phase[phase])
+        if (!profile->histograms[kind].of_phase[phase])
             continue;
         numbers->phases[phase] = (uint32_t)++summary->phase_count;
         uint32_t *group = &numbers->groups[tr_phase(profile->trace, phase)->group_id];
@@ -102,9 +102,9 @@ static int allocate(tally *t)
     t->inside = tr_arena_alloc(&t->scratch, paths * sizeof(contents));
     t->phase_amounts = tr_arena_alloc(&t->scratch, phases * sizeof(tr_amounts));
     t->group_amounts = tr_arena_alloc(&t->scratch, groups * sizeof(tr_amounts));
-    t->group_spreads = tr_arena_alloc(&t->scratch, groups * sizeof(tr_spread));
+    t->group_histograms = tr_arena_alloc(&t->scratch, groups * sizeof(tr_histogram));
     bool all = summary->phases && summary->groups && summary->nodes && t->inside &&
-               t->phase_amounts && t->group_amounts && t->group_spreads;
+               t->phase_amounts && t->group_amounts && t->group_histograms;
     return all ? 0 : -1;
 }
 
@@ -127,17 +127,17 @@ static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uin
     row->kind = path->kind;
     if (!row->name || !row->group || !row->file)
         return -1;
-    tr_row_set_spread(row, path->spread);
-    return tr_spread_merge(&t->group_spreads[group_row], path->spread);
+    tr_row_set_histogram(row, path->histogram);
+    return tr_histogram_merge(&t->group_histograms[group_row], path->histogram);
 }
 
 static tr_figures figures_of(const tr_path *path, const contents *inside)
 {
     return (tr_figures){
-        .calls = path->kind == TR_LANE_SAMPLES ? 0 : tr_less(path->slices, path->resumes),
+        .calls = path->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(path->slices, path->resumes),
         .slices = path->slices,
         .total_ns = path->total_ns,
-        .self_ns = tr_less(path->total_ns, inside->child_ns),
+        .self_ns = tr_saturating_sub(path->total_ns, inside->child_ns),
         .gc_ns = path->kind == TR_LANE_GC ? path->total_ns : inside->collector_ns,
     };
 }
@@ -214,14 +214,14 @@ static int fill(tally *t)
         const tr_path *path = profile->paths[i];
         if (path->phase != TR_OTHER_PHASE && add_to_rows(t, path) < 0)
             return -1;
-        if (!(path->flags & TR_SPILL) && path->kind != TR_LANE_GC && add_node(t, path) < 0)
+        if (!(path->flags & TR_OVERFLOW) && path->kind != TR_LANE_GC && add_node(t, path) < 0)
             return -1;
     }
     for (size_t i = 0; i < summary->phase_count; i++)
         if (tr_draft_amounts(t->draft, &summary->phases[i].figures, &t->phase_amounts[i]) < 0)
             return -1;
     for (size_t i = 0; i < summary->group_count; i++) {
-        tr_row_set_spread(&summary->groups[i], &t->group_spreads[i]);
+        tr_row_set_histogram(&summary->groups[i], &t->group_histograms[i]);
         if (tr_draft_amounts(t->draft, &summary->groups[i].figures, &t->group_amounts[i]) < 0)
             return -1;
     }
@@ -243,7 +243,7 @@ int tr_draft_paths(tr_draft *draft)
         free(t.phase_amounts[i].items);
     for (size_t i = 0; i < draft->summary->group_count; i++) {
         free(t.group_amounts[i].items);
-        tr_spread_free(&t.group_spreads[i]);
+        tr_histogram_free(&t.group_histograms[i]);
     }
     tr_arena_free(&t.scratch);
     return status;

@@ -38,17 +38,17 @@ static int add_thread(tr_draft *draft, uint32_t lane)
     tr_row *row = &summary->threads[summary->thread_count++];
     if (name_thread(summary, row, draft->profile->trace, lane) < 0)
         return -1;
-    uint64_t slices = tr_spread_count(&stack->spread);
+    uint64_t slices = tr_histogram_count(&stack->histogram);
     row->figures = (tr_figures){
-        .calls = row->kind == TR_LANE_SAMPLES ? 0 : tr_less(slices, stack->resumes),
+        .calls = row->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(slices, stack->resumes),
         .slices = slices,
         .total_ns = stack->total_ns,
         .self_ns = stack->total_ns,
         .gc_ns = row->kind == TR_LANE_GC ? stack->total_ns : 0,
     };
     row->outer_slices = stack->outer_slices;
-    row->child_slices = row->inner_slices = tr_less(slices, stack->outer_slices);
-    tr_row_set_spread(row, &stack->spread);
+    row->child_slices = row->inner_slices = tr_saturating_sub(slices, stack->outer_slices);
+    tr_row_set_histogram(row, &stack->histogram);
     return tr_draft_amounts(draft, &row->figures, &stack->frames[0].amounts);
 }
 
@@ -80,7 +80,8 @@ static uint64_t run_gc_ns(const tr_summary *summary, const tr_trace *trace)
     uint64_t lifetimes = 0;
     for (uint32_t i = 0; i < summary->process_count; i++) {
         const tr_process_def *process = tr_process(trace, i);
-        lifetimes += process->end_ns ? tr_less(process->end_ns, process->start_ns) : duration;
+        lifetimes +=
+            process->end_ns ? tr_saturating_sub(process->end_ns, process->start_ns) : duration;
     }
     return paused < lifetimes ? (uint64_t)(tr_share(paused, lifetimes) * (double)duration)
                               : TR_MIN(paused, duration);

@@ -21,7 +21,7 @@ typedef struct {
 } tr_figures;
 
 /* A phase, a group or a thread that ran. Rows of different kinds of lane are never added up.
- * A thread's `group` is the name of its process. Sampled rows have no calls and no spread. */
+ * A thread's `group` is the name of its process. Sampled rows have no calls and no histogram. */
 typedef struct {
     const char *name, *group, *file;
     uint32_t line;
@@ -80,7 +80,7 @@ void tr_summary_free(tr_summary *summary);
 
 static inline uint64_t tr_summary_duration(const tr_summary *summary)
 {
-    return tr_less(summary->run.end_ns, summary->run.start_ns);
+    return tr_saturating_sub(summary->run.end_ns, summary->run.start_ns);
 }
 
 /* How many samples make up a time on sampled lanes. */

@@ -24,7 +24,7 @@ static uint64_t inner_ticks(const tracer_track_t *track)
         if (kind == TR_WORD_BEGIN)
             begun = word >> 32;
         else if (kind == TR_WORD_END)
-            sum += tr_less(word >> 32, begun);
+            sum += tr_saturating_sub(word >> 32, begun);
         else
             i += kind == TR_WORD_ANCHOR ? TR_ANCHOR_WORDS - 1 : 1;
     }

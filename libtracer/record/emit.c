@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "journal/meter.h"
+#include "journal/gc_clock.h"
 #include "record/lanes.h"
 #include "record/thread.h"
 
@@ -87,13 +87,14 @@ static bool make_room(tracer_track_t *track, uint32_t words)
 static void write_anchor(tracer_track_t *track, uint64_t ns)
 {
     const tracer_t *tracer = track->tracer;
-    uint32_t epoch = tracer->epoch; /* before the meter: a pause changes the meter, then this */
+    uint32_t epoch =
+        tracer->epoch; /* before the GC clock: a pause changes the GC clock, then this */
     const tr_header *header = tracer->header;
     tr_instant now = ns ? (tr_instant){.ns = ns} : tr_clock_instant(tracer->cycles);
-    bool pausing = tr_meter_is_pausing(header);
+    bool pausing = tr_gc_clock_is_pausing(header);
 
     uint64_t *words = &track->chunk->words[track->used];
-    words[2] = track->kind == TR_LANE_THREAD ? tr_meter_total(header, now.ns) : 0;
+    words[2] = track->kind == TR_LANE_THREAD ? tr_gc_clock_total(header, now.ns) : 0;
     words[1] = now.ns;
     words[0] = tr_word(0, words[2] ? tracer->gc_counter : 0, TR_WORD_ANCHOR);
     track->horizon = 0;

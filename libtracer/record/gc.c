@@ -1,5 +1,5 @@
 /* The collector's pauses. They share one lane, whichever thread tells of them. */
-#include "journal/meter.h"
+#include "journal/gc_clock.h"
 #include "record/nesting.h"
 #include "record/registry.h"
 #include "record/track.h"
@@ -19,10 +19,10 @@ static tracer_track_t *gc_track(tracer_t *tracer)
     return tracer->gc_track = track;
 }
 
-/* The meter and the lane get the same time, so that the two agree to the nanosecond. */
-static void switch_meter(tracer_t *tracer, bool pausing, uint64_t now)
+/* the GC clock and the lane get the same time, so that the two agree to the nanosecond. */
+static void switch_gc_clock(tracer_t *tracer, bool pausing, uint64_t now)
 {
-    tr_meter_switch(tracer->header, pausing, now);
+    tr_gc_clock_switch(tracer->header, pausing, now);
     tracer->epoch++;
 }
 
@@ -31,7 +31,7 @@ static void begin_pause(tracer_track_t *track, uint32_t tag)
     uint64_t now = tr_clock_ns();
     tr_emit(track, tag | TR_WORD_BEGIN, now);
     if (tr_push(track, tag) && TR_LOAD(track->depth) == 1)
-        switch_meter(track->tracer, true, now);
+        switch_gc_clock(track->tracer, true, now);
 }
 
 /* Pauses that began later, on other threads, outlast this one: each goes on as a further slice. */
@@ -47,7 +47,7 @@ static void end_pause(tracer_track_t *track, uint32_t level)
     }
     TR_STORE(track->depth, depth - 1);
     if (depth == 1)
-        switch_meter(track->tracer, false, now);
+        switch_gc_clock(track->tracer, false, now);
 }
 
 /* Returns false for an end that has no begin. */
@@ -121,5 +121,5 @@ double tracer_gc_overhead(tracer_t *tracer, double seconds)
     if (!tracer)
         return 0;
     const tr_header *header = tracer->header;
-    return tr_meter_overhead(header, tr_end_so_far(header), seconds);
+    return tr_gc_clock_overhead(header, tr_end_so_far(header), seconds);
 }

@@ -54,7 +54,7 @@ static void charge_cpu_time(tracer_track_t *track)
     if (!track->timed || track->owner != tr_self.id)
         return;
     uint64_t now = tr_clock_cpu_ns();
-    uint64_t spent = tr_less(now, track->cpu_ns);
+    uint64_t spent = tr_saturating_sub(now, track->cpu_ns);
     track->cpu_ns = now;
     if (TR_LOAD(track->depth) > 0)
         tr_emit_value(track, (uint32_t)tr_word(0, track->tracer->cpu_counter, TR_WORD_CHARGE),

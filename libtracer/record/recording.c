@@ -153,10 +153,10 @@ static void leave_header(tracer_t *tracer)
     to->unclosed = from->unclosed;
     to->stray_ends = from->stray_ends;
     to->lost_events = from->lost_events;
-    to->meter.state = from->meter.state;
-    to->meter.marked = from->meter.marked;
-    for (uint64_t i = 0; i < TR_MIN(to->meter.marked, TR_METER_MARKS); i++)
-        to->meter.marks[i] = from->meter.marks[i];
+    to->gc_clock.state = from->gc_clock.state;
+    to->gc_clock.marked = from->gc_clock.marked;
+    for (uint64_t i = 0; i < TR_MIN(to->gc_clock.marked, TR_GC_CLOCK_MARKS); i++)
+        to->gc_clock.marks[i] = from->gc_clock.marks[i];
     tracer->header = to;
 }
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "journal/gc_clock.h"
 #include "journal/journal.h"
-#include "journal/meter.h"
 #include "record/state.h"
 
 uint64_t tr_end_so_far(const tr_header *header)
@@ -19,7 +19,7 @@ int tr_catch_up(tracer_t *tracer)
     if (tracer->ledger.settled)
         return 0;
     const tr_header *header = tracer->journal.header;
-    uint64_t gc_ns = tr_meter_total(header, tr_end_so_far(header));
+    uint64_t gc_ns = tr_gc_clock_total(header, tr_end_so_far(header));
     tr_events *chunks = NULL;
     size_t capacity = 0;
     ssize_t count = tr_pool_list(&tracer->pool, &chunks, &capacity);
@@ -46,7 +46,7 @@ int tr_write_metrics(tracer_t *tracer)
     const tr_header *header = tracer->header;
     bool up = !header->finished_ns;
     tr_health health = {up, up && header->paused,
-                        tr_meter_overhead(header, tr_end_so_far(header), 60)};
+                        tr_gc_clock_overhead(header, tr_end_so_far(header), 60)};
     tr_outfile file = {0};
     int result = summary ? tr_outfile_open(&file, tracer->options.metrics) : -1;
     if (result == 0)

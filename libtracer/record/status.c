@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "journal/meter.h"
+#include "journal/gc_clock.h"
 #include "journal/reader.h"
 #include "record/unrecorded.h"
 
@@ -51,7 +51,7 @@ static int replay_chunks(replay *r)
     run->damaged_parts = r->reader->damaged;
     tr_process(&r->trace, 0)->end_ns = run->end_ns;
 
-    uint64_t gc_ns = tr_meter_total(&r->reader->header, run->end_ns);
+    uint64_t gc_ns = tr_gc_clock_total(&r->reader->header, run->end_ns);
     return tr_ledger_charge_gc(&r->ledger, r->reader->gc_counter, gc_ns);
 }
 
@@ -84,7 +84,7 @@ static int list_recorded(lister *l, size_t depth)
 {
     for (; l->recorded < depth; l->recorded++) {
         tr_open_phase open = tr_profile_open_phase(l->replay->ledger.profile, l->lane, l->recorded);
-        uint64_t open_ns = tr_less(l->replay->trace.run.end_ns, open.since_ns);
+        uint64_t open_ns = tr_saturating_sub(l->replay->trace.run.end_ns, open.since_ns);
         if (list_frame(l, open.phase, TR_MAX(open_ns, 1)) < 0)
             return -1;
     }
@@ -156,7 +156,7 @@ static int fill(tr_status *status, replay *r)
         return -1;
     const tr_header *header = &r->reader->header;
     status->health = (tr_health){r->reader->live, header->paused,
-                                 tr_meter_overhead(header, r->trace.run.end_ns, 60)};
+                                 tr_gc_clock_overhead(header, r->trace.run.end_ns, 60)};
     status->summary = tr_summarize(r->ledger.profile);
     return status->summary ? 0 : -1;
 }

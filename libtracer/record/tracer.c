@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/os.h"
-#include "base/span.h"
+#include "base/substring.h"
 #include "record/registry.h"
 #include "record/thread.h"
 #include "record/track.h"
@@ -158,10 +158,10 @@ const char *tracer_option(tracer_t *tracer, const char *key)
 {
     if (!tracer)
         return NULL;
-    tr_span name = tr_span_trim(tr_span_of(key ? key : ""));
-    if (tr_span_is(name, "base"))
+    tr_substring name = tr_substring_trim(tr_substring_of(key ? key : ""));
+    if (tr_substring_is(name, "base"))
         return tracer->base;
-    if (tr_span_is(name, "paused"))
+    if (tr_substring_is(name, "paused"))
         return tracer->header->paused ? "on" : "off";
     return tr_options_get(&tracer->options, key ? key : "");
 }

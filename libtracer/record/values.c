@@ -85,14 +85,14 @@ static uint32_t find_key(tracer_track_t *track, const char *key)
 static void annotate(tracer_track_t *track, const char *key, const char *text)
 {
     size_t length = tr_utf8_clean(NULL, text);
-    bool wanted = length <= TR_MAX_NOTE && track->tracer->state < TR_FAILED;
+    bool wanted = length <= TR_MAX_ANNOTATION && track->tracer->state < TR_FAILED;
     uint32_t id = wanted ? find_key(track, key) : TR_NONE;
     if (id == TR_NONE) {
         tr_count_lost(track->tracer);
         return;
     }
     uint32_t words = (uint32_t)(2 + length / 8 + 1);
-    uint64_t *word = tr_start_event(track, (uint32_t)tr_word(0, id, TR_WORD_NOTE), words, 0);
+    uint64_t *word = tr_start_event(track, (uint32_t)tr_word(0, id, TR_WORD_ANNOTATION), words, 0);
     if (!word)
         return;
     word[1] = length;
@@ -101,7 +101,8 @@ static void annotate(tracer_track_t *track, const char *key, const char *text)
     tr_commit(track, words);
 }
 
-static void record_note(tracer_t *tracer, tracer_track_t *track, const char *key, const char *text)
+static void record_annotation(tracer_t *tracer, tracer_track_t *track, const char *key,
+                              const char *text)
 {
     if (!tracer || !(track = tr_enter(tracer, track)))
         return;
@@ -111,11 +112,11 @@ static void record_note(tracer_t *tracer, tracer_track_t *track, const char *key
 
 void tracer_annotate(tracer_t *tracer, const char *key, const char *text)
 {
-    record_note(tracer, NULL, key, text);
+    record_annotation(tracer, NULL, key, text);
 }
 
 void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text)
 {
     if (track)
-        record_note(track->tracer, track, key, text);
+        record_annotation(track->tracer, track, key, text);
 }

@@ -34,7 +34,7 @@ static bool copy_events(tr_event *to, const tr_event *from, size_t count)
     bool note = false;
     for (size_t i = 0; i < count; i++) {
         to[i] = from[i];
-        note |= from[i].kind == TR_NOTE;
+        note |= from[i].kind == TR_ANNOTATION;
     }
     return !note;
 }

@@ -12,12 +12,12 @@
 #include "stream/trace.h"
 
 typedef enum {
-    TR_BEGIN,  /* id: a phase */
-    TR_RESUME, /* id: a phase; begins a further slice, which is not a call */
-    TR_END,    /* id: the innermost open phase */
-    TR_ADD,    /* id: a counter; `amount` is what it gained */
-    TR_SET,    /* id: a gauge, with `value` */
-    TR_NOTE,   /* id: a key, with `text`: valid UTF-8 that lasts as long as the batch */
+    TR_BEGIN,      /* id: a phase */
+    TR_RESUME,     /* id: a phase; begins a further slice, which is not a call */
+    TR_END,        /* id: the innermost open phase */
+    TR_ADD,        /* id: a counter; `amount` is what it gained */
+    TR_SET,        /* id: a gauge, with `value` */
+    TR_ANNOTATION, /* id: a key, with `text`: valid UTF-8 that lasts as long as the batch */
 } tr_event_kind;
 
 typedef struct {

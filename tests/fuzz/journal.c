@@ -121,7 +121,7 @@ static int check_events(tr_sink *sink, const tr_event *events, size_t count)
         if (event->kind <= TR_END)
             REQUIRE(event->id < c->trace->phases.count &&
                     (event->kind == TR_END ? c->depth-- : ++c->depth));
-        else if (event->kind == TR_NOTE)
+        else if (event->kind == TR_ANNOTATION)
             REQUIRE(event->id < c->trace->keys.count &&
                     tr_utf8_clean(NULL, event->text) == strlen(event->text));
         else

@@ -78,7 +78,8 @@ static double noise(unsigned short seed[3])
     return 1 + 0.03 * radius * cos(2 * M_PI * erand48(seed));
 }
 
-static void enter_noisy_run(ledger *book, unsigned short seed[3], size_t culprit, double factor)
+static void enter_noisy_run(diff_matrix *matrix, unsigned short seed[3], size_t culprit,
+                            double factor)
 {
     tr_row phases[PHASES];
     tr_summary run = {.phases = phases, .phase_count = PHASES};
@@ -88,7 +89,7 @@ static void enter_noisy_run(ledger *book, unsigned short seed[3], size_t culprit
         phases[i].figures = (tr_figures){.calls = 1, .total_ns = ns, .self_ns = ns};
         run.run.end_ns += ns;
     }
-    assert_int_equal(ledger_enter(book, &run, 1), 0);
+    assert_int_equal(diff_matrix_enter(matrix, &run, 1), 0);
 }
 
 typedef struct {
@@ -117,14 +118,14 @@ static tally simulate(double factor, double margin)
     for (size_t i = 0; i < PHASES; i++)
         snprintf(names[i], sizeof names[i], "p%zu", i);
     for (size_t pair = 0; pair < PAIRS; pair++) {
-        ledger book = {.runs_before = RUNS_A_SIDE, .runs_after = RUNS_A_SIDE};
+        diff_matrix matrix = {.runs_before = RUNS_A_SIDE, .runs_after = RUNS_A_SIDE};
         for (int run = 0; run < 2 * RUNS_A_SIDE; run++)
-            enter_noisy_run(&book, seed, pair % PHASES, run < RUNS_A_SIDE ? 1 : factor);
-        verdict *result = verdict_reach(&book, &(diff_settings){.gate = true, .margin = margin});
+            enter_noisy_run(&matrix, seed, pair % PHASES, run < RUNS_A_SIDE ? 1 : factor);
+        verdict *result = verdict_reach(&matrix, &(diff_settings){.gate = true, .margin = margin});
         assert_non_null(result);
         count_verdict(&so_far, result, pair % PHASES, factor);
         free(result);
-        ledger_free(&book);
+        diff_matrix_free(&matrix);
     }
     print_message(
         "# of %d pairs: %d alarms, %d for the chosen phase; %d intervals hold the truth\n", PAIRS,

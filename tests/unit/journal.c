@@ -9,9 +9,9 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "journal/bitpack.h"
 #include "journal/decode.h"
-#include "journal/meter.h"
-#include "journal/squeeze.h"
+#include "journal/gc_clock.h"
 
 #define YEAR (TR_SECOND * 365 * 86400)
 #define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0
@@ -78,14 +78,14 @@ static void decoding_stops_at_an_id_that_is_not_defined(void **state)
     assert_int_equal(seen_count, 1);
 }
 
-static void squeezed_words_are_as_the_manual_says(void **state)
+static void packed_words_are_as_the_manual_says(void **state)
 {
     (void)state;
     const uint64_t words[] = {tr_word(5, 1, TR_WORD_BEGIN), tr_word(305, 1, TR_WORD_END)};
     const unsigned first = 5 << 5 | 0x10, second = 300 << 5 | 0x12;
     const unsigned char expected[] = {5, 2, first & 255, first >> 8, second & 255, second >> 8};
-    unsigned char bytes[TR_SQUEEZE_ROOM(2)];
-    assert_int_equal(tr_squeeze(bytes, words, 2), sizeof expected);
+    unsigned char bytes[TR_BITPACK_ROOM(2)];
+    assert_int_equal(tr_bitpack(bytes, words, 2), sizeof expected);
     assert_memory_equal(bytes, expected, sizeof expected);
 }
 
@@ -107,12 +107,12 @@ static void words_of_any_width_come_back_from_exactly_their_bytes(void **state)
             ticks += random_bits(shape / 33);
             words[i] = ticks << 32 | random_bits(shape % 33);
         }
-        unsigned char *bytes = calloc(TR_SQUEEZE_ROOM(count), 1);
-        size_t size = tr_squeeze(bytes, words, count);
-        assert_true(tr_unsqueeze(back, count, bytes, size));
+        unsigned char *bytes = calloc(TR_BITPACK_ROOM(count), 1);
+        size_t size = tr_bitpack(bytes, words, count);
+        assert_true(tr_bitunpack(back, count, bytes, size));
         assert_memory_equal(back, words, count * sizeof *words);
-        assert_false(tr_unsqueeze(back, count, bytes, size - 1));
-        assert_false(tr_unsqueeze(back, count, bytes, size + 1));
+        assert_false(tr_bitunpack(back, count, bytes, size - 1));
+        assert_false(tr_bitunpack(back, count, bytes, size + 1));
         free(bytes);
     }
 }
@@ -122,24 +122,24 @@ static void overhead_is_right_for_any_window_after_years(void **state)
     (void)state;
     static tr_header header = {.identity.start_ns = 5};
     uint64_t now = 5;
-    tr_meter_switch(&header, true, now);
-    tr_meter_switch(&header, false, now += YEAR);
+    tr_gc_clock_switch(&header, true, now);
+    tr_gc_clock_switch(&header, false, now += YEAR);
     now += 3 * YEAR;
 
     /* Ten minutes at a half, and then five at a tenth. */
     for (int second = 0; second < 900; second++, now += TR_SECOND) {
-        tr_meter_switch(&header, true, now);
-        tr_meter_switch(&header, false, now + TR_SECOND / (second < 600 ? 2 : 10));
+        tr_gc_clock_switch(&header, true, now);
+        tr_gc_clock_switch(&header, false, now + TR_SECOND / (second < 600 ? 2 : 10));
     }
-    assert_float_equal(tr_meter_overhead(&header, now, 0.5), 0, 1e-6);
-    assert_float_equal(tr_meter_overhead(&header, now, 60), 0.1, 1e-6);
-    assert_float_equal(tr_meter_overhead(&header, now, 900), (300.0 + 30) / 900, 1e-6);
-    assert_float_equal(tr_meter_overhead(&header, now, 1e6), (300.0 + 30) / 900, 1e-6);
-    assert_float_equal(tr_meter_overhead(&header, now, 0), 0.25, 1e-5);
-    assert_float_equal(tr_meter_overhead(&header, now + 240 * TR_SECOND, 300), 6.0 / 300, 1e-6);
+    assert_float_equal(tr_gc_clock_overhead(&header, now, 0.5), 0, 1e-6);
+    assert_float_equal(tr_gc_clock_overhead(&header, now, 60), 0.1, 1e-6);
+    assert_float_equal(tr_gc_clock_overhead(&header, now, 900), (300.0 + 30) / 900, 1e-6);
+    assert_float_equal(tr_gc_clock_overhead(&header, now, 1e6), (300.0 + 30) / 900, 1e-6);
+    assert_float_equal(tr_gc_clock_overhead(&header, now, 0), 0.25, 1e-5);
+    assert_float_equal(tr_gc_clock_overhead(&header, now + 240 * TR_SECOND, 300), 6.0 / 300, 1e-6);
 
-    tr_meter_switch(&header, true, now);
-    assert_float_equal(tr_meter_overhead(&header, now + YEAR, 900), 1, 1e-6);
+    tr_gc_clock_switch(&header, true, now);
+    assert_float_equal(tr_gc_clock_overhead(&header, now + YEAR, 900), 1, 1e-6);
 }
 
 int main(void)
@@ -149,7 +149,7 @@ int main(void)
         cmocka_unit_test(a_century_of_silence_is_exact),
         cmocka_unit_test(a_charge_has_the_time_of_the_event_after_it),
         cmocka_unit_test(decoding_stops_at_an_id_that_is_not_defined),
-        cmocka_unit_test(squeezed_words_are_as_the_manual_says),
+        cmocka_unit_test(packed_words_are_as_the_manual_says),
         cmocka_unit_test(words_of_any_width_come_back_from_exactly_their_bytes),
         cmocka_unit_test(overhead_is_right_for_any_window_after_years),
     };

@@ -108,7 +108,7 @@ static void add_random_events(script *self, uint32_t lane, unsigned seed)
             event.id = open[--depth];
         else if (kind == TR_SET)
             event.id = 1, event.value = values[pick % 5];
-        else if (kind == TR_NOTE)
+        else if (kind == TR_ANNOTATION)
             event.id = (uint32_t)pick % 2, event.text = texts[pick % 5];
         else
             event.kind = TR_ADD, event.amount = amounts[pick % 5];
@@ -200,8 +200,9 @@ static void the_longest_names_and_notes_survive(void **state)
     tr_process(trace, 0)->command = text + 5;
     uint32_t key = tr_define_key(trace, text + 6);
     for (uint64_t i = 0; i < 40; i++)
-        script_add(written, 0,
-                   (tr_event){i, TR_NOTE, key, .text = text + TR_MAX_NAME - (128 << 10) + i % 2});
+        script_add(
+            written, 0,
+            (tr_event){i, TR_ANNOTATION, key, .text = text + TR_MAX_NAME - (128 << 10) + i % 2});
     assert_round_trip(written);
     free(text);
 }
@@ -215,7 +216,7 @@ static script *script_of_notes(uint64_t count, uint64_t different)
         if (i % 2)
             snprintf(text, sizeof text, "note number %d", (int)(i / 2 % different));
         const char *kept = tr_arena_text(&self->source.trace.arena, text);
-        script_add(self, i < count / 2 ? 0 : 1, (tr_event){i, TR_NOTE, key, .text = kept});
+        script_add(self, i < count / 2 ? 0 : 1, (tr_event){i, TR_ANNOTATION, key, .text = kept});
     }
     return self;
 }

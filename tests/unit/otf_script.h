@@ -109,7 +109,7 @@ static inline int comparison_events(tr_sink *sink, const tr_event *events, size_
         assert_int_equal(event->ns, wanted->ns);
         assert_int_equal(event->kind, wanted->kind);
         assert_int_equal(event->id, wanted->id);
-        if (event->kind == TR_NOTE)
+        if (event->kind == TR_ANNOTATION)
             assert_string_equal(event->text, wanted->text);
         else if (event->kind > TR_END)
             assert_int_equal(event->amount, wanted->amount); /* a gauge's bits, too */

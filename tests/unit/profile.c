@@ -23,7 +23,7 @@ static void recursion_counts_its_time_once(void **state)
     rig_free(r);
 }
 
-static void slices_are_one_call_and_each_in_the_spread(void **state)
+static void slices_are_one_call_and_each_in_the_histogram(void **state)
 {
     (void)state;
     rig *r = rig_new(SIZE_MAX);
@@ -247,7 +247,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recursion_counts_its_time_once),
-        cmocka_unit_test(slices_are_one_call_and_each_in_the_spread),
+        cmocka_unit_test(slices_are_one_call_and_each_in_the_histogram),
         cmocka_unit_test(open_phases_count_up_to_the_end_and_stay_open),
         cmocka_unit_test(pauses_are_rows_of_their_own_outside_the_tree),
         cmocka_unit_test(the_overhead_of_several_processes_is_their_common_share),

@@ -38,7 +38,7 @@ static void put_ending(FILE *out, const finding *found)
             boolean(found->regression), boolean(found->probes_could_explain));
 }
 
-static const char *presence(const ledger_row *row)
+static const char *presence(const diff_matrix_row *row)
 {
     if (row->seen_before && row->seen_after)
         return "both";
@@ -71,7 +71,7 @@ static void put_settings(FILE *out, const diff_settings *settings)
 void verdict_put_json(FILE *out, const verdict *result)
 {
     fprintf(out, "{\"format\": 1, \"runs_before\": %zu, \"runs_after\": %zu, ",
-            result->book->runs_before, result->book->runs_after);
+            result->matrix->runs_before, result->matrix->runs_after);
     fprintf(out, "\"can_judge_noise\": %s, \"regressions\": %zu,\n ",
             boolean(result->can_judge_noise), result->regressions);
     put_settings(out, &result->settings);

@@ -50,7 +50,7 @@ static void put_calls(FILE *out, const finding *found)
 
 static void put_title(FILE *out, const finding *found)
 {
-    const ledger_row *row = found->row;
+    const diff_matrix_row *row = found->row;
     tr_put_visible(out, row->name);
     if (*row->group && strcmp(row->group, row->name) != 0) {
         fputs(" [", out);
@@ -70,8 +70,8 @@ static void put_title(FILE *out, const finding *found)
 
 static void put_heading(FILE *out, const verdict *result)
 {
-    fprintf(out, "Runs: %zu before, %zu after.\n", result->book->runs_before,
-            result->book->runs_after);
+    fprintf(out, "Runs: %zu before, %zu after.\n", result->matrix->runs_before,
+            result->matrix->runs_after);
     if (result->settings.compensate)
         fputs("Times are less the cost of the probes.\n", out);
     if (result->settings.per) {

@@ -11,7 +11,7 @@ static double shift_of(const estimate *change)
     return change->after - change->before;
 }
 
-static finding examine(const ledger_row *row, const experiment *runs)
+static finding examine(const diff_matrix_row *row, const experiment *runs)
 {
     finding found = {.row = row};
     for (int i = 0; i < FIGURES; i++)
@@ -56,12 +56,12 @@ static double mean_of(const double *values, size_t count)
 
 /* Whether the probes that came or went account for at least half of the change in the total. They
  * get one price for all runs, so that the noise in measuring that price explains nothing. */
-static bool probes_could_explain(const ledger *book, const finding *found)
+static bool probes_could_explain(const diff_matrix *matrix, const finding *found)
 {
-    const ledger_row *row = found->row;
-    size_t runs = book->runs_before + book->runs_after;
-    double gained = mean_of(row->probes + book->runs_before, book->runs_after) -
-                    mean_of(row->probes, book->runs_before);
+    const diff_matrix_row *row = found->row;
+    size_t runs = matrix->runs_before + matrix->runs_after;
+    double gained = mean_of(row->probes + matrix->runs_before, matrix->runs_after) -
+                    mean_of(row->probes, matrix->runs_before);
     double shift = shift_of(&found->changes[FIGURE_TOTAL]);
     if (gained == 0 || shift == 0)
         return false;
@@ -73,7 +73,7 @@ static void mark_probe_suspects(verdict *result)
 {
     for (size_t i = 0; i < result->count; i++) {
         finding *found = &result->findings[i];
-        found->probes_could_explain = probes_could_explain(result->book, found);
+        found->probes_could_explain = probes_could_explain(result->matrix, found);
         result->probe_suspects += found->probes_could_explain;
     }
 }
@@ -108,22 +108,22 @@ static int largest_real_first(const void *left, const void *right)
     return order ? order : strcmp(a->row->group, b->row->group);
 }
 
-verdict *verdict_reach(const ledger *book, const diff_settings *settings)
+verdict *verdict_reach(const diff_matrix *matrix, const diff_settings *settings)
 {
-    verdict *result = tr_alloc(1, sizeof(verdict) + book->count * sizeof(finding));
-    double *scratch = result ? tr_alloc(book->count * FIGURES, sizeof(double)) : NULL;
+    verdict *result = tr_alloc(1, sizeof(verdict) + matrix->count * sizeof(finding));
+    double *scratch = result ? tr_alloc(matrix->count * FIGURES, sizeof(double)) : NULL;
     if (!scratch) {
         free(result);
         return NULL;
     }
-    result->book = book;
+    result->matrix = matrix;
     result->settings = *settings;
-    result->count = book->count;
-    result->can_judge_noise = book->runs_before + book->runs_after > 2;
+    result->count = matrix->count;
+    result->can_judge_noise = matrix->runs_before + matrix->runs_after > 2;
 
-    experiment runs = experiment_of(book->runs_before, book->runs_after, settings->margin);
-    for (size_t i = 0; i < book->count; i++)
-        result->findings[i] = examine(&book->rows[i], &runs);
+    experiment runs = experiment_of(matrix->runs_before, matrix->runs_after, settings->margin);
+    for (size_t i = 0; i < matrix->count; i++)
+        result->findings[i] = examine(&matrix->rows[i], &runs);
     mark_real(result, scratch, FIGURE_TOTAL, FIGURE_SELF);
     mark_real(result, scratch, FIGURE_CALLS, FIGURE_CALLS);
     if (settings->gate)

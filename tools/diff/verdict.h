@@ -1,10 +1,11 @@
-/* What the runs of a ledger show: which changes are real, and which are slowdowns to fail on. */
+/* What the runs of a matrix show: which changes are real, and which are slowdowns to fail on.
+ */
 #ifndef TOOLS_DIFF_VERDICT_H
 #define TOOLS_DIFF_VERDICT_H
 
 #include <stdio.h>
 
-#include "diff/ledger.h"
+#include "diff/matrix.h"
 #include "diff/statistics.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 } diff_settings;
 
 typedef struct {
-    const ledger_row *row;
+    const diff_matrix_row *row;
     estimate changes[FIGURES];
     bool real[FIGURES];
     bool regression;
@@ -23,7 +24,7 @@ typedef struct {
 } finding;
 
 typedef struct {
-    const ledger *book;
+    const diff_matrix *matrix;
     diff_settings settings;
     bool can_judge_noise;
     size_t regressions, probe_suspects;
@@ -31,8 +32,8 @@ typedef struct {
     finding findings[]; /* the whole run, then the phases, the largest real change first */
 } verdict;
 
-/* `book` must be full, and outlive the result, which is released with free(). */
-verdict *verdict_reach(const ledger *book, const diff_settings *settings);
+/* `matrix` must be full, and outlive the result, which is released with free(). */
+verdict *verdict_reach(const diff_matrix *matrix, const diff_settings *settings);
 
 void verdict_put_text(FILE *out, const verdict *result);
 void verdict_put_json(FILE *out, const verdict *result);

@@ -37,7 +37,7 @@ static void begin_record(chrome *self, char type, const char *name)
 /* The format counts microseconds; three decimals keep every nanosecond. */
 static void end_record(chrome *self, uint64_t ns)
 {
-    uint64_t since = tr_less(ns, self->trace->run.start_ns);
+    uint64_t since = tr_saturating_sub(ns, self->trace->run.start_ns);
     fputs(self->place, self->out);
     json_number(self->out, since / 1000);
     putc_unlocked('.', self->out);
@@ -97,7 +97,7 @@ static void put_gauge(chrome *self, const tr_event *event)
     end_record(self, event->ns);
 }
 
-static void put_note(chrome *self, const tr_event *event)
+static void put_annotation(chrome *self, const tr_event *event)
 {
     begin_record(self, 'i', tr_key(self->trace, event->id));
     json_text(self->out, ",\"s\":\"t\",\"args\":{\"text\":", event->text);
@@ -124,7 +124,7 @@ static int put_event(chrome *self, const tr_event *event)
         put_gauge(self, event);
         return 0;
     default:
-        put_note(self, event);
+        put_annotation(self, event);
         return 0;
     }
 }

@@ -13,7 +13,7 @@ typedef struct {
     tr_sink sink;
     tr_sink *next;
     uint64_t min_ns;
-    tr_event *held; /* those from `first` to `end`; a note owns its text */
+    tr_event *held; /* those from `first` to `end`; an annotation owns its text */
     size_t first, end, capacity;
     size_t held_begins;
 } filter;
@@ -25,7 +25,7 @@ static bool is_begin(const tr_event *event)
 
 static void forget(const tr_event *event)
 {
-    if (event->kind == TR_NOTE)
+    if (event->kind == TR_ANNOTATION)
         free((char *)event->text);
 }
 
@@ -80,7 +80,7 @@ static int hold(filter *self, tr_event event)
         return 0;
     if (TR_RESERVE(self->held, self->capacity, self->end + 1) < 0)
         return -1;
-    if (event.kind == TR_NOTE) {
+    if (event.kind == TR_ANNOTATION) {
         event.text = tr_copy(event.text);
         if (!event.text)
             return -1;
@@ -101,7 +101,7 @@ static void drop_innermost(filter *self)
 
     for (size_t i = self->end + 1; i < end; i++) {
         tr_event event = self->held[i];
-        if (event.kind == TR_NOTE)
+        if (event.kind == TR_ANNOTATION)
             forget(&event);
         else if (event.kind == TR_SET || !join(self, &event))
             self->held[self->end++] = event;

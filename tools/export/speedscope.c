@@ -21,7 +21,7 @@ typedef struct {
 
 static uint64_t since_start(const speedscope *self, uint64_t ns)
 {
-    return tr_less(ns, self->trace->run.start_ns);
+    return tr_saturating_sub(ns, self->trace->run.start_ns);
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)

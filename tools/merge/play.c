@@ -88,8 +88,9 @@ static int take_events(tr_sink *sink, const tr_event *events, size_t count)
     if (unify_new_definitions(sink) < 0)
         return -1;
     const uint32_t *const ids[] = {
-        [TR_BEGIN] = self->phases.ids, [TR_RESUME] = self->phases.ids, [TR_END] = self->phases.ids,
-        [TR_ADD] = self->metrics.ids,  [TR_SET] = self->metrics.ids,   [TR_NOTE] = self->keys.ids,
+        [TR_BEGIN] = self->phases.ids, [TR_RESUME] = self->phases.ids,
+        [TR_END] = self->phases.ids,   [TR_ADD] = self->metrics.ids,
+        [TR_SET] = self->metrics.ids,  [TR_ANNOTATION] = self->keys.ids,
     };
     tr_event batch[TR_BATCH];
     for (size_t done = 0, size; done < count; done += size) {

@@ -118,7 +118,7 @@ static void list_depth_first(tree *t)
 
 static size_t deepest_indent(const screen *s)
 {
-    return TR_MIN(DEEPEST_INDENT, TR_MAX(tr_less(s->width, 60) / 2, 3));
+    return TR_MIN(DEEPEST_INDENT, TR_MAX(tr_saturating_sub(s->width, 60) / 2, 3));
 }
 
 /* A tree that is too deep for the screen does not indent a chain of only children. */

@@ -85,7 +85,7 @@ static uint64_t limit_system_call(thread *member, uint64_t count, uint64_t perio
     if (count == 0 || !proc_in_system_call(member->tid) || !proc_read_stat(member->tid, &stat))
         return count;
     uint64_t most_ns = stat.system_ns + 10 * MILLISECOND; /* it may be a step behind */
-    uint64_t unspent_ns = tr_less(most_ns, member->system_ns);
+    uint64_t unspent_ns = tr_saturating_sub(most_ns, member->system_ns);
     count = TR_MIN(count, unspent_ns / period_ns);
     member->system_ns += count * period_ns;
     return count;
@@ -101,7 +101,7 @@ static uint64_t samples_due(stopper *self, thread *member)
     if (!proc_cpu_ns(member->tid, &cpu_ns))
         return 1;
     member->cpu_ns = TR_MIN(member->cpu_ns, cpu_ns); /* exec may hand the id to another thread */
-    uint64_t due = (cpu_ns - member->cpu_ns) / period_ns, lost = tr_less(due, MOST);
+    uint64_t due = (cpu_ns - member->cpu_ns) / period_ns, lost = tr_saturating_sub(due, MOST);
     uint64_t count = limit_system_call(member, due - lost, period_ns);
     member->cpu_ns += (lost + count) * period_ns;
     self->run->lost_events += lost;

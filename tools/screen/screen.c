@@ -121,7 +121,8 @@ static size_t take(FILE *out, const char **text, size_t room)
 static size_t put_shortened(const screen *s, const char *text, size_t width, size_t room)
 {
     const char *ellipsis = s->unicode ? "…" : "..";
-    size_t written = take(s->out, &text, tr_less(room, screen_width_of(ellipsis)) * 3 / 5);
+    size_t written =
+        take(s->out, &text, tr_saturating_sub(room, screen_width_of(ellipsis)) * 3 / 5);
     width -= written;
     written += take(s->out, &ellipsis, room - written);
     while (width > room - written) {
@@ -149,7 +150,7 @@ size_t screen_put(const screen *s, ink colour, const char *text, size_t room)
 static void put_paragraph(const screen *s, ink colour, const char *lead, char *text)
 {
     size_t indent = screen_put(s, colour, lead, s->width);
-    size_t room = tr_less(TR_MIN(s->width, PROSE_WIDTH), indent);
+    size_t room = tr_saturating_sub(TR_MIN(s->width, PROSE_WIDTH), indent);
     size_t used = 0;
     char *rest = NULL;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
@@ -160,7 +161,7 @@ static void put_paragraph(const screen *s, ink colour, const char *lead, char *t
         }
         if (used > 0)
             used += screen_put(s, INK_PLAIN, " ", 1);
-        used += screen_put(s, colour, word, tr_less(s->width, indent));
+        used += screen_put(s, colour, word, tr_saturating_sub(s->width, indent));
     }
     fputc('\n', s->out);
 }

@@ -52,7 +52,8 @@ static size_t measure(const screen *s, const table *t)
 
 static panel plan_panel(const screen *s, const table *t, const table_column *first, size_t labels)
 {
-    size_t room = tr_less(s->width, TR_MIN(labels, TR_MIN(NAMES_AT_LEAST, s->width * 2 / 5)));
+    size_t room =
+        tr_saturating_sub(s->width, TR_MIN(labels, TR_MIN(NAMES_AT_LEAST, s->width * 2 / 5)));
     const table_column *all_end = t->columns + t->column_count;
     const table_column *fits = first;
     const table_column *good_break = NULL;
@@ -68,7 +69,7 @@ static panel plan_panel(const screen *s, const table *t, const table_column *fir
     size_t figures = 0;
     for (const table_column *c = p.first; c < p.end; c++)
         figures += c->is_bar ? 0 : GAP + c->width;
-    p.name_width = TR_MIN(labels, tr_less(s->width, figures));
+    p.name_width = TR_MIN(labels, tr_saturating_sub(s->width, figures));
     if (s->width == SCREEN_UNBOUNDED)
         p.name_width = TR_MIN(p.name_width, NAMES_IN_A_PIPE);
     p.has_bars = p.name_width + figures + GAP + BAR_WIDTH <= s->width;
@@ -97,7 +98,7 @@ static void put_cell(const screen *s, const table_column *c, ink colour, const c
                      size_t *owed)
 {
     size_t width = screen_width_of(text);
-    size_t padding = tr_less(c->width, width);
+    size_t padding = tr_saturating_sub(c->width, width);
     *owed += GAP + (c->is_bar ? 0 : padding);
     if (*text) {
         screen_spaces(s, *owed);
@@ -118,7 +119,7 @@ static void put_panel(const screen *s, const table *t, const panel *p)
 
     for (size_t row = 0; row < t->row_count; row++) {
         table_label label = label_of(t, row);
-        owed = tr_less(p->name_width, put_label(s, &label, p->name_width));
+        owed = tr_saturating_sub(p->name_width, put_label(s, &label, p->name_width));
         for (const table_column *c = p->first; c < p->end; c++)
             if (p->has_bars || !c->is_bar)
                 put_cell(s, c, c->is_bar ? INK_ACCENT : INK_PLAIN,

@@ -42,9 +42,9 @@ static void find_gains(activities *all, const tr_row *rows, size_t count, const 
             earlier ? bsearch(row, earlier, earlier_count, sizeof *row, tr_compare_names) : NULL;
         tr_figures gain = row->figures;
         if (was) {
-            gain.calls = tr_less(gain.calls, was->figures.calls);
-            gain.total_ns = tr_less(gain.total_ns, was->figures.total_ns);
-            gain.self_ns = tr_less(gain.self_ns, was->figures.self_ns);
+            gain.calls = tr_saturating_sub(gain.calls, was->figures.calls);
+            gain.total_ns = tr_saturating_sub(gain.total_ns, was->figures.total_ns);
+            gain.self_ns = tr_saturating_sub(gain.self_ns, was->figures.self_ns);
         }
         all->calls += gain.calls;
         all->phases[all->count++] = (activity){row, gain};
@@ -174,7 +174,7 @@ static void put_lanes(const screen *s, const tr_status_lane *lanes, size_t count
         screen_spaces(s, names - screen_put(s, INK_PLAIN, lane->name, names));
         uint64_t age = innermost_ns(lane);
         fprintf(s->out, "%*s  ", AGE_WIDTH - 2, age ? cell_duration(age).text : "-");
-        size_t room = tr_less(s->width, names + AGE_WIDTH);
+        size_t room = tr_saturating_sub(s->width, names + AGE_WIDTH);
         if (lane->depth > 0)
             put_stack(s, lane, room);
         else
@@ -214,8 +214,8 @@ static void put_picture(const tr_status *now, const activities *all, tr_status_l
     size_t phase_room = PHASES_IN_A_PIPE;
     size_t lane_room = lane_count;
     if (s->height != SCREEN_UNBOUNDED) {
-        size_t lines = TR_MAX(tr_less(s->height, HEADING_LINES + 2 * TABLE_LINES), 2);
-        lane_room = TR_MIN(lane_count, TR_MAX(lines / 2, tr_less(lines, all->count)));
+        size_t lines = TR_MAX(tr_saturating_sub(s->height, HEADING_LINES + 2 * TABLE_LINES), 2);
+        lane_room = TR_MIN(lane_count, TR_MAX(lines / 2, tr_saturating_sub(lines, all->count)));
         phase_room = lines - lane_room;
     }
     put_heading(s, now, all);
@@ -235,7 +235,7 @@ int top_draw(const screen *s, const tr_status *now, const tr_status *before)
     activities all = {
         .screen = s,
         .phases = tr_alloc(count, sizeof(activity)),
-        .stretch_ns = tr_less(now->summary->run.end_ns, since_ns),
+        .stretch_ns = tr_saturating_sub(now->summary->run.end_ns, since_ns),
     };
     bool ready = rows && (earlier || !before) && lanes && all.phases;
     if (ready) {

@@ -77,7 +77,7 @@ void top_terminal_show(char *text, size_t height)
 
 top_wake top_terminal_wait(uint64_t until_ns)
 {
-    uint64_t left = tr_less(until_ns, tr_clock_ns());
+    uint64_t left = tr_saturating_sub(until_ns, tr_clock_ns());
     struct timespec timeout = {(time_t)(left / TR_SECOND), (long)(left % TR_SECOND)};
     fd_set keys;
     FD_ZERO(&keys);

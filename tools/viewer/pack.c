@@ -27,7 +27,7 @@ static void pack_real(tr_packer *out, double value)
 
 static void pack_time(tr_packer *out, uint64_t ns, uint64_t since_ns)
 {
-    tr_pack(out, tr_less(ns, since_ns));
+    tr_pack(out, tr_saturating_sub(ns, since_ns));
 }
 
 #define PACK_NUMBERS(out, ...)                                                                     \
@@ -65,7 +65,7 @@ static void pack_run(tr_packer *out, const page_content *content)
     PACK_NUMBERS(out, run->unclosed, run->stray_ends, run->lost_events, run->damaged_parts,
                  run->skipped_records, run->broken_stacks);
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
-                 drawn->notes_left_out);
+                 drawn->annotations_left_out);
 }
 
 static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *phase)
@@ -185,7 +185,7 @@ static void pack_series(tr_packer *out, const page_content *content, const serie
     }
 }
 
-static void pack_note(tr_packer *out, const page_content *content, const note *next)
+static void pack_annotation(tr_packer *out, const page_content *content, const annotation *next)
 {
     PACK_NUMBERS(out, next->lane, next->depth);
     pack_time(out, next->owner_ns, content->origin_ns);
@@ -204,8 +204,8 @@ int page_pack(tr_packer *out, const page_content *content)
     tr_pack(out, drawn->series.count);
     for (size_t i = 0; i < drawn->series.count; i++)
         pack_series(out, content, &drawn->series.all[i]);
-    tr_pack(out, drawn->note_count);
-    for (size_t i = 0; i < drawn->note_count; i++)
-        pack_note(out, content, &drawn->notes[i]);
+    tr_pack(out, drawn->annotation_count);
+    for (size_t i = 0; i < drawn->annotation_count; i++)
+        pack_annotation(out, content, &drawn->annotations[i]);
     return out->failed ? tr_fail_memory() : 0;
 }

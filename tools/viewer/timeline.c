@@ -49,20 +49,22 @@ static int add_point(collector *self, const tr_event *event)
     return event->id == self->gc_counter ? 0 : series_add(&self->drawn->series, self->lane, event);
 }
 
-static int add_note(collector *self, const tr_event *event)
+static int add_annotation(collector *self, const tr_event *event)
 {
     timeline *drawn = self->drawn;
     size_t size = strlen(event->text);
-    if (drawn->note_count == NOTE_BUDGET || size > NOTE_TEXT_BUDGET - drawn->note_text_size) {
-        drawn->notes_left_out++;
+    if (drawn->annotation_count == ANNOTATION_BUDGET ||
+        size > ANNOTATION_TEXT_BUDGET - drawn->annotation_text_size) {
+        drawn->annotations_left_out++;
         return 0;
     }
-    const char *text = tr_arena_text(&drawn->note_texts, event->text);
-    if (!text || TR_RESERVE(drawn->notes, drawn->note_capacity, drawn->note_count + 1) < 0)
+    const char *text = tr_arena_text(&drawn->annotation_texts, event->text);
+    if (!text ||
+        TR_RESERVE(drawn->annotations, drawn->annotation_capacity, drawn->annotation_count + 1) < 0)
         return -1;
     uint32_t depth = (uint32_t)TR_MIN(self->depth, MAX_ROWS);
-    drawn->note_text_size += size;
-    drawn->notes[drawn->note_count++] = (note){
+    drawn->annotation_text_size += size;
+    drawn->annotations[drawn->annotation_count++] = (annotation){
         .lane = self->lane,
         .key = event->id,
         .depth = depth,
@@ -79,7 +81,7 @@ static int take(collector *self, const tr_event *event)
         return end_slice(self, event);
     if (event->kind == TR_BEGIN || event->kind == TR_RESUME)
         return begin_slice(self, event);
-    return event->kind == TR_NOTE ? add_note(self, event) : add_point(self, event);
+    return event->kind == TR_ANNOTATION ? add_annotation(self, event) : add_point(self, event);
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)
@@ -125,6 +127,6 @@ void timeline_free(timeline *drawn)
 {
     spans_free(&drawn->spans);
     series_free(&drawn->series);
-    free(drawn->notes);
-    tr_arena_free(&drawn->note_texts);
+    free(drawn->annotations);
+    tr_arena_free(&drawn->annotation_texts);
 }

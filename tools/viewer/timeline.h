@@ -6,7 +6,7 @@
 #include "viewer/series.h"
 #include "viewer/spans.h"
 
-enum { MAX_ROWS = 256, NOTE_BUDGET = 50000, NOTE_TEXT_BUDGET = 2 << 20 };
+enum { MAX_ROWS = 256, ANNOTATION_BUDGET = 50000, ANNOTATION_TEXT_BUDGET = 2 << 20 };
 
 typedef struct {
     uint32_t lane, key;
@@ -14,16 +14,16 @@ typedef struct {
     uint64_t owner_ns; /* when the innermost of those began */
     uint64_t ns;
     const char *text;
-} note;
+} annotation;
 
 /* Zeros are an empty one. */
 typedef struct {
     span_set spans;
     series_set series;
-    note *notes;
-    size_t note_count, note_capacity, note_text_size;
-    tr_arena note_texts;
-    uint64_t slices_too_deep, notes_left_out;
+    annotation *annotations;
+    size_t annotation_count, annotation_capacity, annotation_text_size;
+    tr_arena annotation_texts;
+    uint64_t slices_too_deep, annotations_left_out;
 } timeline;
 
 /* Fills `drawn`, which the caller frees whether or not the stream finished. */

@@ -33,7 +33,7 @@
  * @property {number} spanGrain How long a merged span may be; 0 if none is.
  * @property {number} pointGrain The same, for counters and gauges.
  * @property {number} slicesTooDeep
- * @property {number} notesLeftOut
+ * @property {number} annotationsLeftOut
  */
 
 /**

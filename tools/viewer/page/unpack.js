@@ -32,7 +32,7 @@ function readRun(input) {
     spanGrain: input.number(),
     pointGrain: input.number(),
     slicesTooDeep: input.number(),
-    notesLeftOut: input.number(),
+    annotationsLeftOut: input.number(),
   };
 }
 
@@ -132,7 +132,7 @@ function readSeries(input, process) {
 }
 
 /** @param {Reader} input @param {Lane} lane */
-function readNote(input, lane) {
+function readAnnotation(input, lane) {
   lane.notes.push({
     depth: input.number() - 1,
     ownerStart: input.number(),
@@ -167,7 +167,7 @@ export function unpack(input) {
   const lanes = input.list(() => readLane(input, processes));
   input.list(() => readRow(input, lanes[input.number()]));
   input.list(() => readSeries(input, lanes[input.number()].process));
-  input.list(() => readNote(input, lanes[input.number()]));
+  input.list(() => readAnnotation(input, lanes[input.number()]));
   for (const process of processes) {
     process.lanes = inShownOrder(process.lanes);
     for (const { points } of process.series) points.sort((a, b) => a.time - b.time);

@@ -1,4 +1,4 @@
-#include "otf/otf2_watch.h"
+#include "otf/otf2_errors.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,22 +7,22 @@
 
 #include "base/error.h"
 
-static _Thread_local tr_watch *current;
+static _Thread_local tr_error_scope *current;
 
-/* Our callback stays registered, since taking it back would race with other threads' watches.
- * Errors outside a watch are the host's, and go where they went before. */
+/* Our callback stays registered, since taking it back would race with other threads' error scopes.
+ * Errors outside an error scope are the host's, and go where they went before. */
 static _Atomic(OTF2_ErrorCallback) host_callback;
 static _Thread_local bool forwarding; /* the host's callback may in turn forward to ours */
 
-static void note(tr_watch *watch, OTF2_ErrorCode error)
+static void note(tr_error_scope *errors, OTF2_ErrorCode error)
 {
-    if (watch->error != OTF2_SUCCESS || error <= OTF2_SUCCESS)
+    if (errors->error != OTF2_SUCCESS || error <= OTF2_SUCCESS)
         return;
-    watch->error = error;
+    errors->error = error;
     if (error == OTF2_ERROR_MEM_FAULT || error == OTF2_ERROR_MEM_ALLOC_FAILED)
-        watch->code = ENOMEM;
+        errors->code = ENOMEM;
     else if (error >= OTF2_ERROR_E2BIG && error <= OTF2_ERROR_EXDEV)
-        watch->code = errno;
+        errors->code = errno;
 }
 
 TR_PRINTF(6, 0)
@@ -46,39 +46,39 @@ static OTF2_ErrorCode hear(void *data, const char *file, uint64_t line, const ch
     return error;
 }
 
-void tr_watch_begin(tr_watch *watch)
+void tr_errors_begin(tr_error_scope *errors)
 {
-    *watch = (tr_watch){.outer = current};
-    current = watch;
+    *errors = (tr_error_scope){.outer = current};
+    current = errors;
     OTF2_ErrorCallback former = OTF2_Error_RegisterCallback(hear, NULL);
     if (former != hear)
         atomic_store(&host_callback, former);
 }
 
-bool tr_watch_ok(tr_watch *watch, OTF2_ErrorCode result)
+bool tr_errors_ok(tr_error_scope *errors, OTF2_ErrorCode result)
 {
-    note(watch, result);
-    return watch->error == OTF2_SUCCESS;
+    note(errors, result);
+    return errors->error == OTF2_SUCCESS;
 }
 
-bool tr_watch_got(tr_watch *watch, const void *handle)
+bool tr_errors_got(tr_error_scope *errors, const void *handle)
 {
-    return tr_watch_ok(watch, handle ? OTF2_SUCCESS : OTF2_ERROR_PROCESSED_WITH_FAULTS) && handle;
+    return tr_errors_ok(errors, handle ? OTF2_SUCCESS : OTF2_ERROR_PROCESSED_WITH_FAULTS) && handle;
 }
 
-void tr_watch_end(const tr_watch *watch)
+void tr_errors_end(const tr_error_scope *errors)
 {
-    current = watch->outer;
+    current = errors->outer;
 }
 
-int tr_watch_verdict(const tr_watch *watch, const char *verb, const char *base)
+int tr_errors_raise(const tr_error_scope *errors, const char *verb, const char *base)
 {
-    tr_watch_end(watch);
-    if (watch->error == OTF2_SUCCESS)
+    tr_errors_end(errors);
+    if (errors->error == OTF2_SUCCESS)
         return 0;
-    if (watch->code == 0)
+    if (errors->code == 0)
         return tr_fail(EIO, "cannot %s %s.otf2: %s", verb, base,
-                       OTF2_Error_GetDescription(watch->error));
-    errno = watch->code;
+                       OTF2_Error_GetDescription(errors->error));
+    errno = errors->code;
     return tr_fail_errno("cannot %s %s.otf2", verb, base);
 }

@@ -1,4 +1,4 @@
-#include "otf/otf2_notes.h"
+#include "otf/otf2_annotations.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,11 +77,11 @@ int tr_note_spool_add(tr_note_spool *spool, const char *text, OTF2_StringRef *re
 }
 
 static void write_pending(const tr_note_spool *spool, OTF2_GlobalDefWriter *writer,
-                          OTF2_StringRef *ref, tr_watch *watch)
+                          OTF2_StringRef *ref, tr_error_scope *errors)
 {
-    for (size_t at = 0; at < spool->pending.size && !watch->error;) {
+    for (size_t at = 0; at < spool->pending.size && !errors->error;) {
         const char *text = (const char *)spool->pending.data + at;
-        tr_watch_ok(watch, OTF2_GlobalDefWriter_WriteString(writer, ++*ref, text));
+        tr_errors_ok(errors, OTF2_GlobalDefWriter_WriteString(writer, ++*ref, text));
         at += strlen(text) + 1;
     }
 }
@@ -100,15 +100,15 @@ static int reload(tr_note_spool *spool, uint64_t *offset)
     return 0;
 }
 
-int tr_note_spool_write(tr_note_spool *spool, OTF2_GlobalDefWriter *writer, tr_watch *watch)
+int tr_note_spool_write(tr_note_spool *spool, OTF2_GlobalDefWriter *writer, tr_error_scope *errors)
 {
     if (spool->has_file && spill(spool) < 0)
         return -1;
     OTF2_StringRef ref = 0;
-    for (uint64_t offset = 0; ref < spool->count && !watch->error;) {
+    for (uint64_t offset = 0; ref < spool->count && !errors->error;) {
         if (spool->has_file && reload(spool, &offset) < 0)
             return -1;
-        write_pending(spool, writer, &ref, watch);
+        write_pending(spool, writer, &ref, errors);
     }
     return 0;
 }
@@ -140,38 +140,38 @@ static OTF2_CallbackCode remember(void *data, OTF2_StringRef ref, const char *te
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static bool open_window(tr_note_window *window, tr_watch *watch)
+static bool open_window(tr_note_window *window, tr_error_scope *errors)
 {
     if (window->reader) /* it has failed before */
-        return tr_watch_got(watch, NULL);
+        return tr_errors_got(errors, NULL);
     window->reader = OTF2_Reader_Open(window->anchor);
-    if (!tr_watch_got(watch, window->reader) ||
-        !tr_watch_ok(watch, OTF2_Reader_SetSerialCollectiveCallbacks(window->reader)))
+    if (!tr_errors_got(errors, window->reader) ||
+        !tr_errors_ok(errors, OTF2_Reader_SetSerialCollectiveCallbacks(window->reader)))
         return false;
     OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(window->reader);
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
-    if (tr_watch_got(watch, definitions) && tr_watch_got(watch, callbacks)) {
+    if (tr_errors_got(errors, definitions) && tr_errors_got(errors, callbacks)) {
         OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, remember);
-        if (tr_watch_ok(watch, OTF2_GlobalDefReader_SetCallbacks(definitions, callbacks, window)))
+        if (tr_errors_ok(errors, OTF2_GlobalDefReader_SetCallbacks(definitions, callbacks, window)))
             window->definitions = definitions;
     }
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     return window->definitions != NULL;
 }
 
-const char *tr_note_window_find(tr_note_window *window, OTF2_StringRef ref, tr_watch *watch)
+const char *tr_note_window_find(tr_note_window *window, OTF2_StringRef ref, tr_error_scope *errors)
 {
-    if (!window->definitions && !open_window(window, watch))
+    if (!window->definitions && !open_window(window, errors))
         return NULL;
     for (uint64_t read = 1; window->newest < ref && read == 1;)
-        if (!tr_watch_ok(watch,
-                         OTF2_GlobalDefReader_ReadDefinitions(window->definitions, 1, &read)))
+        if (!tr_errors_ok(errors,
+                          OTF2_GlobalDefReader_ReadDefinitions(window->definitions, 1, &read)))
             return NULL;
 
     const tr_recent_note *recent = &window->recent[ref % TR_NOTE_WINDOW];
     if (recent->text && recent->ref == ref)
         return recent->text;
-    tr_watch_ok(watch, window->out_of_memory ? OTF2_ERROR_MEM_FAULT : OTF2_ERROR_INVALID_DATA);
+    tr_errors_ok(errors, window->out_of_memory ? OTF2_ERROR_MEM_FAULT : OTF2_ERROR_INVALID_DATA);
     return NULL;
 }
 

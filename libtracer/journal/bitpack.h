@@ -1,21 +1,21 @@
 /* A chunk's words as the log stores them: mostly in two to four bytes each, and never in much more
  * than eight. docs/journal.md has the encoding. */
-#ifndef TR_JOURNAL_SQUEEZE_H
-#define TR_JOURNAL_SQUEEZE_H
+#ifndef TR_JOURNAL_BITPACK_H
+#define TR_JOURNAL_BITPACK_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TR_SQUEEZE_GROUP = 32 };
+enum { TR_BITPACK_GROUP = 32 };
 
 /* Both functions touch up to a word past the last byte, so this is the room that they need. */
-#define TR_SQUEEZE_ROOM(words) (8 * ((words) + 1) + 2 * ((words) / TR_SQUEEZE_GROUP + 1))
+#define TR_BITPACK_ROOM(words) (8 * ((words) + 1) + 2 * ((words) / TR_BITPACK_GROUP + 1))
 
 /* Returns how many bytes. */
-size_t tr_squeeze(unsigned char *bytes, const uint64_t *words, size_t count);
+size_t tr_bitpack(unsigned char *bytes, const uint64_t *words, size_t count);
 
 /* Gives false unless the bytes are exactly so many words. */
-bool tr_unsqueeze(uint64_t *words, size_t count, const unsigned char *bytes, size_t size);
+bool tr_bitunpack(uint64_t *words, size_t count, const unsigned char *bytes, size_t size);
 
 #endif

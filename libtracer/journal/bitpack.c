@@ -1,5 +1,5 @@
 /* One width for a whole group leaves no branch to mispredict, which a varint has for each word. */
-#include "journal/squeeze.h"
+#include "journal/bitpack.h"
 
 #include <string.h>
 
@@ -12,13 +12,13 @@ static unsigned bits_in(uint32_t number)
     return number ? 32 - (unsigned)__builtin_clz(number) : 0;
 }
 
-size_t tr_squeeze(unsigned char *bytes, const uint64_t *words, size_t count)
+size_t tr_bitpack(unsigned char *bytes, const uint64_t *words, size_t count)
 {
     unsigned char *next = bytes;
     uint64_t ticks = 0;
     for (size_t group; count > 0; count -= group, words += group) {
-        group = TR_MIN(count, TR_SQUEEZE_GROUP);
-        uint64_t steps[TR_SQUEEZE_GROUP];
+        group = TR_MIN(count, TR_BITPACK_GROUP);
+        uint64_t steps[TR_BITPACK_GROUP];
         uint64_t all = 0;
 #pragma GCC unroll 4
         for (size_t i = 0; i < group; i++) {
@@ -38,12 +38,12 @@ size_t tr_squeeze(unsigned char *bytes, const uint64_t *words, size_t count)
     return (size_t)(next - bytes);
 }
 
-bool tr_unsqueeze(uint64_t *words, size_t count, const unsigned char *bytes, size_t size)
+bool tr_bitunpack(uint64_t *words, size_t count, const unsigned char *bytes, size_t size)
 {
     const unsigned char *end = bytes + size;
     uint64_t ticks = 0;
     for (size_t group; count > 0 && end - bytes >= 2; count -= group, words += group) {
-        group = TR_MIN(count, TR_SQUEEZE_GROUP);
+        group = TR_MIN(count, TR_BITPACK_GROUP);
         unsigned low_bits = *bytes++;
         unsigned width = *bytes++;
         if (low_bits > 32 || width > 8 || group * width > (size_t)(end - bytes))

@@ -1,4 +1,4 @@
-#include "diff/ledger.h"
+#include "diff/matrix.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,17 +7,18 @@
 #include "base/text.h"
 #include "profile/compensate.h"
 
-static ledger_row *add_row(ledger *book, const tr_row *phase)
+static diff_matrix_row *add_row(diff_matrix *matrix, const tr_row *phase)
 {
-    size_t runs = book->runs_before + book->runs_after;
-    double *cells = tr_arena_alloc(&book->arena, (FIGURES + 2) * runs * sizeof(double));
-    const char *name = tr_arena_text(&book->arena, phase->name);
-    const char *group = tr_arena_text(&book->arena, phase->group);
-    if (!cells || !name || !group || TR_RESERVE(book->rows, book->capacity, book->count + 1) < 0)
+    size_t runs = matrix->runs_before + matrix->runs_after;
+    double *cells = tr_arena_alloc(&matrix->arena, (FIGURES + 2) * runs * sizeof(double));
+    const char *name = tr_arena_text(&matrix->arena, phase->name);
+    const char *group = tr_arena_text(&matrix->arena, phase->group);
+    if (!cells || !name || !group ||
+        TR_RESERVE(matrix->rows, matrix->capacity, matrix->count + 1) < 0)
         return NULL;
 
-    ledger_row *row = &book->rows[book->count++];
-    *row = (ledger_row){.name = name, .group = group, .kind = phase->kind};
+    diff_matrix_row *row = &matrix->rows[matrix->count++];
+    *row = (diff_matrix_row){.name = name, .group = group, .kind = phase->kind};
     for (size_t i = 0; i < FIGURES; i++)
         row->values[i] = cells + runs * i;
     row->probes = cells + runs * FIGURES;
@@ -26,27 +27,27 @@ static ledger_row *add_row(ledger *book, const tr_row *phase)
 }
 
 typedef struct {
-    const ledger *book;
+    const diff_matrix *matrix;
     const tr_row *phase;
 } row_key;
 
 static bool row_matches(const void *context, uint32_t index)
 {
     const row_key *key = context;
-    const ledger_row *row = &key->book->rows[index];
+    const diff_matrix_row *row = &key->matrix->rows[index];
     return row->kind == key->phase->kind && strcmp(row->name, key->phase->name) == 0 &&
            strcmp(row->group, key->phase->group) == 0;
 }
 
 /* The hash leaves out the group, so that namesakes can be found too. */
-static ledger_row *row_of(ledger *book, const tr_row *phase)
+static diff_matrix_row *row_of(diff_matrix *matrix, const tr_row *phase)
 {
     uint32_t hash = tr_hash(0, phase->name);
-    uint32_t index = tr_index_find(&book->index, hash, row_matches, &(row_key){book, phase});
+    uint32_t index = tr_index_find(&matrix->index, hash, row_matches, &(row_key){matrix, phase});
     if (index != TR_NONE)
-        return &book->rows[index];
-    ledger_row *row = add_row(book, phase);
-    if (!row || tr_index_add(&book->index, &book->arena, hash, (uint32_t)book->count - 1) < 0)
+        return &matrix->rows[index];
+    diff_matrix_row *row = add_row(matrix, phase);
+    if (!row || tr_index_add(&matrix->index, &matrix->arena, hash, (uint32_t)matrix->count - 1) < 0)
         return NULL;
     return row;
 }
@@ -54,16 +55,17 @@ static ledger_row *row_of(ledger *book, const tr_row *phase)
 static bool is_new_namesake(const void *context, uint32_t index)
 {
     const row_key *key = context;
-    const ledger_row *row = &key->book->rows[index];
+    const diff_matrix_row *row = &key->matrix->rows[index];
     return !row->seen_before && row->kind == key->phase->kind &&
            strcmp(row->name, key->phase->name) == 0;
 }
 
-const ledger_row *ledger_new_namesake(const ledger *book, const ledger_row *row)
+const diff_matrix_row *diff_matrix_new_namesake(const diff_matrix *matrix,
+                                                const diff_matrix_row *row)
 {
-    row_key key = {book, &(tr_row){.name = row->name, .kind = row->kind}};
-    uint32_t index = tr_index_find(&book->index, tr_hash(0, row->name), is_new_namesake, &key);
-    return index == TR_NONE ? NULL : &book->rows[index];
+    row_key key = {matrix, &(tr_row){.name = row->name, .kind = row->kind}};
+    uint32_t index = tr_index_find(&matrix->index, tr_hash(0, row->name), is_new_namesake, &key);
+    return index == TR_NONE ? NULL : &matrix->rows[index];
 }
 
 /* What one phase, or the whole, took in one run. */
@@ -72,15 +74,15 @@ typedef struct {
     double probe_ns;
 } entry;
 
-static void add_entry(ledger *book, ledger_row *row, entry taken)
+static void add_entry(diff_matrix *matrix, diff_matrix_row *row, entry taken)
 {
-    size_t column = book->runs_entered;
+    size_t column = matrix->runs_entered;
     row->values[FIGURE_TOTAL][column] += (double)taken.total_ns;
     row->values[FIGURE_SELF][column] += (double)taken.self_ns;
     row->values[FIGURE_CALLS][column] += (double)taken.calls;
     row->probes[column] += (double)taken.probes;
     row->probe_ns[column] += taken.probe_ns;
-    if (column < book->runs_before)
+    if (column < matrix->runs_before)
         row->seen_before = true;
     else
         row->seen_after = true;
@@ -119,10 +121,10 @@ static entry whole_entry(const tr_summary *run)
 }
 
 /* This comes after adding up. Calls have no noise, so a rounding error would be a real change. */
-static void divide_column(ledger *book, double work)
+static void divide_column(diff_matrix *matrix, double work)
 {
-    size_t column = book->runs_entered;
-    for (ledger_row *row = book->rows; row < book->rows + book->count; row++) {
+    size_t column = matrix->runs_entered;
+    for (diff_matrix_row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
         for (size_t i = 0; i < FIGURES; i++)
             row->values[i][column] /= work;
         row->probes[column] /= work;
@@ -130,27 +132,27 @@ static void divide_column(ledger *book, double work)
     }
 }
 
-int ledger_enter(ledger *book, const tr_summary *run, double work)
+int diff_matrix_enter(diff_matrix *matrix, const tr_summary *run, double work)
 {
-    if (book->count == 0 && !add_row(book, &(tr_row){.name = "the whole run"}))
+    if (matrix->count == 0 && !add_row(matrix, &(tr_row){.name = "the whole run"}))
         return -1;
-    add_entry(book, &book->rows[0], whole_entry(run));
+    add_entry(matrix, &matrix->rows[0], whole_entry(run));
     for (size_t i = 0; i < run->phase_count; i++) {
         const tr_row *phase = &run->phases[i];
         if (phase->figures.calls == 0 && phase->figures.total_ns == 0)
             continue;
-        ledger_row *row = row_of(book, phase);
+        diff_matrix_row *row = row_of(matrix, phase);
         if (!row)
             return -1;
-        add_entry(book, row, phase_entry(run, phase));
+        add_entry(matrix, row, phase_entry(run, phase));
     }
-    divide_column(book, work);
-    book->runs_entered++;
+    divide_column(matrix, work);
+    matrix->runs_entered++;
     return 0;
 }
 
-void ledger_free(ledger *book)
+void diff_matrix_free(diff_matrix *matrix)
 {
-    free(book->rows);
-    tr_arena_free(&book->arena);
+    free(matrix->rows);
+    tr_arena_free(&matrix->arena);
 }

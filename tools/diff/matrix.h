@@ -1,6 +1,6 @@
 /* The figures of several runs side by side: a row for each phase, and a column for each run. */
-#ifndef TOOLS_DIFF_LEDGER_H
-#define TOOLS_DIFF_LEDGER_H
+#ifndef TOOLS_DIFF_MATRIX_H
+#define TOOLS_DIFF_MATRIX_H
 
 #include "profile/summary.h"
 
@@ -14,22 +14,23 @@ typedef struct {
     double *values[FIGURES]; /* zero for a run without the phase */
     double *probes;          /* how many begins, with their ends, the total includes... */
     double *probe_ns;        /* ...and what they cost, unless that was subtracted */
-} ledger_row;
+} diff_matrix_row;
 
-/* Row 0 is the whole run. Zeros, but for the numbers of runs, are an empty ledger. */
+/* Row 0 is the whole run. Zeros, but for the numbers of runs, are an empty matrix. */
 typedef struct {
     size_t runs_before, runs_after, runs_entered;
-    ledger_row *rows;
+    diff_matrix_row *rows;
     size_t count, capacity;
     tr_index index;
     tr_arena arena;
-} ledger;
+} diff_matrix;
 
 /* Fills in the next column, with every figure divided by `work`. */
-int ledger_enter(ledger *book, const tr_summary *run, double work);
-void ledger_free(ledger *book);
+int diff_matrix_enter(diff_matrix *matrix, const tr_summary *run, double work);
+void diff_matrix_free(diff_matrix *matrix);
 
 /* A phase of the same name that ran only on the second side, or NULL. */
-const ledger_row *ledger_new_namesake(const ledger *book, const ledger_row *row);
+const diff_matrix_row *diff_matrix_new_namesake(const diff_matrix *matrix,
+                                                const diff_matrix_row *row);
 
 #endif

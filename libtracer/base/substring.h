@@ -1,6 +1,6 @@
 /* Pieces of what a user typed. None of this depends on the locale. */
-#ifndef TR_BASE_SPAN_H
-#define TR_BASE_SPAN_H
+#ifndef TR_BASE_SUBSTRING_H
+#define TR_BASE_SUBSTRING_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,18 +8,18 @@
 typedef struct {
     const char *start;
     size_t length;
-} tr_span;
+} tr_substring;
 
-tr_span tr_span_of(const char *text);
+tr_substring tr_substring_of(const char *text);
 
 /* Without the spaces around it, no-break spaces among them. */
-tr_span tr_span_trim(tr_span span);
+tr_substring tr_substring_trim(tr_substring substring);
 
-/* Whether the span spells `word`, which is in lower case, in any case. */
-bool tr_span_is(tr_span span, const char *word);
+/* Whether the substring spells `word`, which is in lower case, in any case. */
+bool tr_substring_is(tr_substring substring, const char *word);
 
 /* Takes what is before the first `separator` off `rest`, and returns it trimmed. Without a
  * separator it takes all, and rest->start becomes NULL. */
-tr_span tr_span_cut(tr_span *rest, char separator);
+tr_substring tr_substring_cut(tr_substring *rest, char separator);
 
 #endif

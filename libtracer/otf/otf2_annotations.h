@@ -7,7 +7,7 @@
 #define TR_OTF_OTF2_NOTES_H
 
 #include "base/bytes.h"
-#include "otf/otf2_watch.h"
+#include "otf/otf2_errors.h"
 #include "otf/stage.h"
 
 enum { TR_NOTE_WINDOW = 1024, TR_SHORT_NOTE = 1024 };
@@ -29,7 +29,7 @@ typedef struct {
 } tr_note_spool;
 
 int tr_note_spool_add(tr_note_spool *spool, const char *text, OTF2_StringRef *ref);
-int tr_note_spool_write(tr_note_spool *spool, OTF2_GlobalDefWriter *writer, tr_watch *watch);
+int tr_note_spool_write(tr_note_spool *spool, OTF2_GlobalDefWriter *writer, tr_error_scope *errors);
 void tr_note_spool_free(tr_note_spool *spool);
 
 /* Reads the strings a second time, in step with the events. Zeros and an `anchor` start one. */
@@ -42,10 +42,10 @@ typedef struct {
     tr_recent_note recent[TR_NOTE_WINDOW]; /* by reference */
 } tr_note_window;
 
-/* The text, which lasts until the next call, or NULL once the watch has been told why not. */
-const char *tr_note_window_find(tr_note_window *window, OTF2_StringRef ref, tr_watch *watch);
+/* The text, which lasts until the next call, or NULL once the error scope has been told why not. */
+const char *tr_note_window_find(tr_note_window *window, OTF2_StringRef ref, tr_error_scope *errors);
 
-/* Needs a watch too. */
+/* Needs an error scope too. */
 void tr_note_window_free(tr_note_window *window);
 
 #endif
