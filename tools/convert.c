@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@
 #include "input.h"
 #include "otf/otf.h"
 #include "overwrite.h"
+#include "stream/driver.h"
 
 typedef enum { TO_NOTHING = -1, TO_OTF2, TO_OTF, TO_CHROME, TO_SPEEDSCOPE, TO_FOLDED } format;
 
@@ -104,27 +106,39 @@ static int to_folded(const request *asked, tr_summary *summary)
     return result;
 }
 
+/* It is the writer of every lane too. */
 typedef struct {
     tr_sink sink;
-    uint64_t count;
+    tr_writer writer;
+    _Atomic uint64_t count;
 } annotation_counter;
 
-static int count_annotations(tr_sink *sink, const tr_event *events, size_t count)
+static int count_annotations(tr_writer *writer, const tr_event *events, size_t count)
 {
+    annotation_counter *self =
+        (annotation_counter *)((char *)writer - offsetof(annotation_counter, writer));
     for (size_t i = 0; i < count; i++)
-        ((annotation_counter *)sink)->count += events[i].kind == TR_ANNOTATION;
+        if (events[i].kind == TR_ANNOTATION)
+            self->count++;
     return 0;
+}
+
+static tr_writer *open_counter(tr_sink *sink, const tr_segment *segment)
+{
+    (void)segment;
+    return &((annotation_counter *)sink)->writer;
 }
 
 static int fold_timeline(const request *asked, tr_source *source)
 {
     tr_summary *summary = NULL;
-    annotation_counter annotations = {.sink.events = count_annotations};
+    annotation_counter annotations = {.sink.open = open_counter, .writer.write = count_annotations};
     if (play(asked, source, tr_tee(tr_profile_sink(&summary), &annotations.sink)) < 0 ||
         to_folded(asked, summary) < 0)
         return -1;
     if (annotations.count > 0)
-        cli_say("annotations left out, since folded stacks have none: %" PRIu64, annotations.count);
+        cli_say("annotations left out, since folded stacks have none: %" PRIu64,
+                (uint64_t)annotations.count);
     return 0;
 }
 
@@ -149,6 +163,8 @@ static int convert_timeline(const request *asked, const char *input)
     if (result == 0) {
         const tr_run *run = &source->trace.run;
         input_warn(asked->trace, run);
+        if (asked->to == TO_OTF2)
+            warn_of_many_lanes(asked->out, source->trace.lanes.count);
         if (run->skipped_records > 0)
             cli_say("records left out, of kinds that tracer does not model: %" PRIu64,
                     run->skipped_records);

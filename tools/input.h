@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "profile/summary.h"
-#include "stream/stream.h"
+#include "stream/source.h"
 
 typedef enum { INPUT_ARCHIVE, INPUT_JOURNAL, INPUT_PROFILE } input_kind;
 
@@ -31,5 +31,9 @@ tr_summary *input_summary(const char *name);
 
 /* After playing a source: warns if part of it could not be read. */
 void input_warn(const char *name, const tr_run *run);
+
+/* Of an OTF2 archive: warns if other readers, which open every lane at once, would run out of
+ * descriptors under the present limit. */
+void warn_of_many_lanes(const char *name, size_t lanes);
 
 #endif

@@ -89,27 +89,28 @@ static void *room_for(reader *r, size_t items, size_t size)
     return array;
 }
 
+static uint64_t field_value(reader *r, const json_t *top, const tr_run_field *field)
+{
+    switch (field->type) {
+    case TR_FIELD_FLAG:
+        return flag(r, top, field->name);
+    case TR_FIELD_UINT32:
+        return count_up_to(r, top, field->name, UINT32_MAX);
+    case TR_FIELD_UINT64:
+        return count(r, top, field->name);
+    case TR_FIELD_INT64:
+        break;
+    }
+    return (uint64_t)integer(r, top, field->name);
+}
+
 static void read_run(reader *r, const json_t *top)
 {
     tr_summary *summary = r->summary;
-    summary->run = (tr_run){
-        .start_ns = count(r, top, "start_ns"),
-        .end_ns = count(r, top, "start_ns") + count(r, top, "duration_ns"),
-        .wall_offset_ns = integer(r, top, "wall_offset_ns"),
-        .complete = flag(r, top, "complete"),
-        .live = json_is_true(json_object_get(top, "live")),
-        .start_dropped = flag(r, top, "start_dropped"),
-        .unclosed = count(r, top, "unclosed"),
-        .stray_ends = count(r, top, "stray_ends"),
-        .lost_events = count(r, top, "lost_events"),
-        .damaged_parts = count(r, top, "damaged_parts"),
-        .skipped_records = count(r, top, "skipped_records"),
-        .pair_ps = (uint32_t)count_up_to(r, top, "pair_ps", UINT32_MAX),
-        .inner_ps = (uint32_t)count_up_to(r, top, "inner_ps", UINT32_MAX),
-        .sample_period_ns = count(r, top, "sample_period_ns"),
-        .samples = count(r, top, "samples"),
-        .broken_stacks = count(r, top, "broken_stacks"),
-    };
+    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+        if (!field->optional || json_object_get(top, field->name))
+            tr_run_set(&summary->run, field, field_value(r, top, field));
+    summary->run.end_ns = summary->run.start_ns + count(r, top, "duration_ns");
     summary->process = (tr_process_def){
         .command = text(r, top, "command"),
         .host = text(r, top, "host"),
@@ -159,11 +160,9 @@ static void read_readings(reader *r, const json_t *top)
         read_reading(r, json_array_get(gauges, i), TR_GAUGE);
 }
 
-static int by_metric(const void *left, const void *right)
+static void add_amount(reader *r, tr_figures *figures, tr_amount amount)
 {
-    uint32_t a = ((const tr_amount *)left)->metric;
-    uint32_t b = ((const tr_amount *)right)->metric;
-    return (a > b) - (a < b);
+    r->out_of_memory |= tr_add_amount(r->summary, figures, amount) < 0;
 }
 
 static tr_figures read_figures(reader *r, const json_t *item)
@@ -174,21 +173,17 @@ static tr_figures read_figures(reader *r, const json_t *item)
         .total_ns = count(r, item, "total_ns"),
         .self_ns = count(r, item, "self_ns"),
         .gc_ns = count(r, item, "gc_ns"),
+        .clipped = json_object_get(item, "clipped") ? count(r, item, "clipped") : 0,
     };
     json_t *counters = json_object_get(item, "counters");
-    size_t size = json_object_size(counters);
-    tr_amount *amounts = size > 0 ? room_for(r, size, sizeof *amounts) : NULL;
-    if (!amounts)
-        return figures;
     for (void *at = json_object_iter(counters); at; at = json_object_iter_next(counters, at)) {
         const json_t *metric = json_object_get(r->counter_by_label, json_object_iter_key(at));
         const json_t *amount = json_object_iter_value(at);
         if (require(r, metric && json_is_integer(amount), "counters"))
-            amounts[figures.amount_count++] =
-                (tr_amount){(uint32_t)json_integer_value(metric), json_integer_value(amount)};
+            add_amount(
+                r, &figures,
+                (tr_amount){(uint32_t)json_integer_value(metric), json_integer_value(amount)});
     }
-    qsort(amounts, figures.amount_count, sizeof *amounts, by_metric);
-    figures.amounts = amounts;
     return figures;
 }
 
@@ -232,12 +227,11 @@ static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *
 static void make_root(reader *r)
 {
     tr_summary *summary = r->summary;
-    tr_amount *sums = room_for(r, summary->metric_count, sizeof *sums);
     tr_node *root = &summary->nodes[summary->node_count++];
-    *root = (tr_node){.phase = TR_NONE, .figures.amounts = sums};
-    for (uint32_t i = 0; sums && i < summary->metric_count; i++)
+    root->phase = TR_NONE;
+    for (uint32_t i = 0; i < summary->metric_count; i++)
         if (summary->metrics[i].kind == TR_COUNTER)
-            sums[root->figures.amount_count++] = (tr_amount){i, summary->metrics[i].sum};
+            add_amount(r, &root->figures, (tr_amount){i, summary->metrics[i].sum});
     tr_summary_time_root(summary);
 }
 

@@ -19,7 +19,7 @@
 #include "otf/otf.h"
 #include "otf/place.h"
 #include "profile_file.h"
-#include "record/publish.h"
+#include "replay/publish.h"
 
 typedef struct {
     const char *journal;

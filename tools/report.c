@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "input.h"
+#include "export/stretch.h"
 #include "profile/compensate.h"
 #include "screen/guard.h"
 
@@ -41,11 +41,14 @@ static int run(int argc, char **argv)
         {"by", required_argument, NULL, 'b'},
         {"threshold", required_argument, NULL, 't'},
         {"compensate", no_argument, NULL, 'c'},
+        {"from", required_argument, NULL, 's'},
+        {"until", required_argument, NULL, 'u'},
         {0},
     };
     report r = {.screen = screen_of(stdout), .brief = true};
     report_format format = TEXT;
     bool compensating = false;
+    stretch part = {0};
     for (int option; (option = cli_option(argc, argv, "", options)) != -1;) {
         if (option == 'f') {
             format = (report_format)cli_choice("--format", optarg, formats);
@@ -54,12 +57,16 @@ static int run(int argc, char **argv)
         } else if (option == 't') {
             r.view.threshold = cli_percent("--threshold", optarg) / 100;
             r.brief = false;
+        } else if (option == 's') {
+            stretch_from(&part, optarg);
+        } else if (option == 'u') {
+            stretch_until(&part, optarg);
         } else {
             compensating = true;
         }
     }
     const char *name = cli_operand(argc, argv, "TRACE");
-    tr_summary *summary = input_summary(name);
+    tr_summary *summary = stretch_summary(part, name);
     r.summary = summary;
     bool done =
         summary && (!compensating || compensate(summary, name) == 0) && print(&r, format) == 0;
@@ -82,6 +89,8 @@ const command report_command = {
             "  --threshold PCT          leave out what took under PCT percent of the time;\n"
             "                           without it, text shows only the longest of many rows\n"
             "  --compensate             subtract the cost of recording\n"
+            "  --from T                 leave out what is before T, from the trace's start\n"
+            "  --until T                leave out what is after T, from the trace's start\n"
             "\n"
             "Example:\n"
             "  tracer report --by group --threshold 1 out/run\n",

@@ -12,8 +12,9 @@
 #include "cli.h"
 #include "otf/otf.h"
 #include "overwrite.h"
-#include "record/publish.h"
+#include "replay/publish.h"
 #include "sampler/sampler.h"
+#include "stream/driver.h"
 
 typedef struct {
     pid_t pid;

@@ -11,7 +11,7 @@
 #include "input.h"
 #include "profile/json.h"
 #include "profile/number.h"
-#include "record/status.h"
+#include "replay/status.h"
 #include "screen/guard.h"
 #include "stats/nagios.h"
 

@@ -9,6 +9,7 @@
 #include "export/stretch.h"
 #include "input.h"
 #include "overwrite.h"
+#include "stream/driver.h"
 #include "viewer/page.h"
 
 typedef struct {
@@ -71,7 +72,6 @@ static int view_source(const request *asked, tr_source *source, output *out)
         .trace = &source->trace,
         .drawn = &drawn,
         .origin_ns = source->trace.run.start_ns,
-        .is_cut = !stretch_is_whole(asked->part),
     };
     tr_sink *both = tr_tee(tr_profile_sink(&summary), timeline_sink(&drawn));
     int result = both ? tr_connect(source, both) : -1;

@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/text.h"
@@ -25,13 +27,13 @@ static int add_block(tr_arena *arena, size_t needed)
     struct tr_arena_block *block = needed < PTRDIFF_MAX ? tr_os_pages(size) : NULL;
     if (!block)
         return tr_fail_memory();
-    tr_os_show_pages(block, size, true);
     *block = (struct tr_arena_block){arena->newest, size};
-    *arena = (tr_arena){block, CACHE_LINE};
+    arena->newest = block;
+    arena->used = CACHE_LINE;
     return 0;
 }
 
-void *tr_arena_alloc(tr_arena *arena, size_t size)
+static void *take(tr_arena *arena, size_t size)
 {
     size_t alignment = (size | CACHE_LINE) & -(size | CACHE_LINE);
     size_t start = (arena->used + alignment - 1) & -alignment;
@@ -41,7 +43,36 @@ void *tr_arena_alloc(tr_arena *arena, size_t size)
         start = arena->used;
     }
     arena->used = start + size;
+    arena->given += size;
     return (char *)arena->newest + start;
+}
+
+void *tr_arena_alloc(tr_arena *arena, size_t size)
+{
+    if (!arena->lock)
+        return take(arena, size);
+    pthread_mutex_lock(arena->lock);
+    void *memory = take(arena, size);
+    pthread_mutex_unlock(arena->lock);
+    return memory;
+}
+
+int tr_arena_grow(tr_arena *arena, void *array_address, size_t *capacity, size_t needed,
+                  size_t size)
+{
+    size_t room = TR_MAX(needed, 2 * *capacity);
+    if (room > PTRDIFF_MAX / size)
+        return tr_fail_memory();
+    void *larger = tr_arena_alloc(arena, room * size);
+    if (!larger)
+        return -1;
+    void *array;
+    memcpy(&array, array_address, sizeof array);
+    if (*capacity > 0)
+        memcpy(larger, array, *capacity * size);
+    memcpy(array_address, &larger, sizeof larger);
+    *capacity = room;
+    return 0;
 }
 
 const char *tr_arena_text(tr_arena *arena, const char *text)
@@ -60,7 +91,6 @@ void tr_arena_free(tr_arena *arena)
     *arena = (tr_arena){0};
     while (block) {
         struct tr_arena_block *older = block->older;
-        tr_os_show_pages(block, block->size, false);
         tr_os_release(block, block->size);
         block = older;
     }

@@ -3,13 +3,16 @@
 #ifndef TR_BASE_ARENA_H
 #define TR_BASE_ARENA_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
     struct tr_arena_block *newest;
-    size_t used;
+    size_t used;           /* of the newest block */
+    size_t given;          /* all the bytes that were asked for */
+    pthread_mutex_t *lock; /* set by the owner of an arena that threads share */
 } tr_arena;
 
 /* Zeroed, and aligned to the largest power of two, up to a cache line, that divides `size`. */
@@ -17,6 +20,16 @@ void *tr_arena_alloc(tr_arena *arena, size_t size);
 
 /* A copy in which invalid UTF-8 has become U+FFFD. NULL is taken for "". */
 const char *tr_arena_text(tr_arena *arena, const char *text);
+
+/* Makes room for `needed` elements in `array`, a pointer with room for `capacity`, by moving it to
+ * twice the room. New room is zeroed. Gives 0, or -1 with the array as it was. */
+#define TR_ARENA_RESERVE(arena, array, capacity, needed)                                           \
+    ((size_t)(needed) <= (capacity)                                                                \
+         ? 0                                                                                       \
+         : tr_arena_grow(arena, &(array), &(capacity), needed, sizeof *(array)))
+
+int tr_arena_grow(tr_arena *arena, void *array_address, size_t *capacity, size_t needed,
+                  size_t size);
 
 void tr_arena_free(tr_arena *arena);
 

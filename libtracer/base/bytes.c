@@ -6,8 +6,12 @@
 
 bool tr_pack_reserve(tr_packer *packer, size_t size)
 {
-    if (!packer->failed)
-        packer->failed = TR_RESERVE(packer->data, packer->capacity, packer->size + size) < 0;
+    size_t needed = packer->size + size;
+    if (!packer->failed && packer->arena)
+        packer->failed =
+            TR_ARENA_RESERVE(packer->arena, packer->data, packer->capacity, needed) < 0;
+    else if (!packer->failed)
+        packer->failed = TR_RESERVE(packer->data, packer->capacity, needed) < 0;
     return !packer->failed;
 }
 
@@ -21,7 +25,8 @@ void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size)
 
 void tr_pack(tr_packer *packer, uint64_t number)
 {
-    unsigned char bytes[TR_MAX_PACKED];
+    enum { LONGEST = 10 };
+    unsigned char bytes[LONGEST];
     size_t size = 0;
     for (; number >= 0x80; number >>= 7)
         bytes[size++] = (unsigned char)(number | 0x80);

@@ -6,16 +6,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zeros are an empty packer. The owner frees `data`. */
+#include "base/arena.h"
+
+/* Zeros are an empty packer. The owner frees `data`, unless it has given an arena to grow in. */
 typedef struct {
     unsigned char *data;
     size_t size, capacity;
     bool failed;
+    tr_arena *arena;
 } tr_packer;
 
-enum { TR_MAX_PACKED = 10 }; /* the bytes of a number */
-
-/* If this gives true, packing `size` more bytes allocates nothing. */
+/* Makes room for `size` more bytes, or gives false. */
 bool tr_pack_reserve(tr_packer *packer, size_t size);
 
 void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size);
@@ -26,6 +27,12 @@ typedef struct {
     const unsigned char *next, *end;
     bool failed;
 } tr_unpacker;
+
+static inline tr_unpacker tr_unpacker_of(const void *bytes, size_t size)
+{
+    return size ? (tr_unpacker){bytes, (const unsigned char *)bytes + size, false}
+                : (tr_unpacker){0};
+}
 
 void tr_unpack_bytes(tr_unpacker *unpacker, void *bytes, size_t size);
 uint64_t tr_unpack(tr_unpacker *unpacker);

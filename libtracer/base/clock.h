@@ -31,6 +31,35 @@ static inline uint64_t tr_clock_ticks(bool cycles)
     return TR_LIKELY(cycles) ? tr_clock_cycles() : tr_clock_ns();
 }
 
+/* An event stores only the low 32 bits of its ticks. The bits above name a period of about a
+ * second, within which those never wrap around. */
+typedef struct {
+    uint32_t low, period;
+} tr_split_ticks;
+
+static inline tr_split_ticks tr_clock_split(uint64_t ticks, bool cycles)
+{
+#if defined(__x86_64__)
+    enum { CYCLE_BITS = 32, NS_BITS = 30 };
+#else
+    enum { CYCLE_BITS = 25, NS_BITS = 30 }; /* AArch64's counter may tick at only 24 MHz */
+#endif
+    return (tr_split_ticks){(uint32_t)ticks, (uint32_t)(ticks >> (cycles ? CYCLE_BITS : NS_BITS))};
+}
+
+/* The same of the cycle counter now. x86-64 gives the two halves apart, but its compilers would
+ * join them only to part them again. */
+static inline tr_split_ticks tr_clock_split_cycles(void)
+{
+#if defined(__x86_64__)
+    tr_split_ticks now;
+    __asm__ volatile("rdtsc" : "=a"(now.low), "=d"(now.period));
+    return now;
+#else
+    return tr_clock_split(tr_clock_cycles(), true);
+#endif
+}
+
 /* One moment, on both clocks. */
 typedef struct {
     uint64_t ticks, ns;

@@ -212,3 +212,19 @@ void tr_outfile_discard(tr_outfile *file)
     *file = (tr_outfile){0};
     errno = saved;
 }
+
+int tr_temporary_file(const char *folder)
+{
+    folder = folder ? folder : tr_os_getenv("TMPDIR");
+    folder = folder ? folder : "/tmp";
+    char *path = tr_format("%s/staged.XXXXXX", folder);
+    if (!path)
+        return -1;
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        tr_fail_errno("cannot make a temporary file in %s", folder);
+    else
+        unlink(path);
+    free(path);
+    return fd;
+}

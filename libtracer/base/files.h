@@ -30,6 +30,9 @@ int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 /* Closes `fd`, and gives -1 if that fails or `result` is -1, whose errno is then kept. */
 int tr_close_after(int result, int fd);
 
+/* A new file with no name, in `folder`, or with NULL in $TMPDIR. Returns its descriptor. */
+int tr_temporary_file(const char *folder);
+
 /* A file that takes the place of `path` only once it is whole. What is not a regular file, such as
  * a pipe or /dev/stdout, is written directly. */
 typedef struct {

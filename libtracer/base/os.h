@@ -11,13 +11,6 @@
 void *tr_os_pages(size_t size);
 void tr_os_release(void *pages, size_t size);
 
-/* As tr_os_pages, but in huge pages where the system has them, which take fewer faults. */
-enum { TR_HUGE_PAGE = 2 << 20 };
-void *tr_os_huge_pages(size_t size);
-
-/* Tells a leak checker in the host, if there is one, whether to look in such pages for pointers. */
-void tr_os_show_pages(const void *pages, size_t size, bool shown);
-
 /* Takes the page faults of the first stores to a mapping now, and together, if the system can. */
 void tr_os_prefault(void *pages, size_t size);
 
@@ -57,6 +50,9 @@ tr_os_name tr_os_thread_name(void);
 void tr_os_command(char *command, size_t size);
 
 uint32_t tr_os_thread_id(void);
+
+/* How many cores the calling thread may run on. */
+unsigned tr_os_cores(void);
 
 /* If set, each thread that is started below calls this before all else. */
 extern void (*tr_os_thread_prologue)(void);

@@ -13,14 +13,10 @@
 
 #include "base/units.h"
 
-void tr_os_show_pages(const void *pages, size_t size, bool shown)
+unsigned tr_os_cores(void)
 {
-    (void)pages, (void)size, (void)shown; /* the system's `leaks` looks in every mapping */
-}
-
-void *tr_os_huge_pages(size_t size)
-{
-    return tr_os_pages(size);
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores > 0 ? (unsigned)cores : 1;
 }
 
 void tr_os_expect_write(int fd, uint64_t offset, uint64_t size)

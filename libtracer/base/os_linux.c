@@ -4,15 +4,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "base/units.h"
 
 /* Reads the start of a file of the kernel's as a string, and returns its length. */
@@ -36,28 +37,12 @@ static tr_os_name read_line(const char *path)
     return line;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): LeakSanitizer's names */
-__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t size);
-__attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t size);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
-void tr_os_show_pages(const void *pages, size_t size, bool shown)
+unsigned tr_os_cores(void)
 {
-    if (__lsan_register_root_region && __lsan_unregister_root_region)
-        (shown ? __lsan_register_root_region : __lsan_unregister_root_region)(pages, size);
-}
-
-void *tr_os_huge_pages(size_t size)
-{
-    char *mapping = tr_os_pages(size + TR_HUGE_PAGE);
-    if (!mapping)
-        return NULL;
-    size_t before = -(uintptr_t)mapping % TR_HUGE_PAGE;
-    if (before > 0)
-        munmap(mapping, before);
-    munmap(mapping + before + size, TR_HUGE_PAGE - before);
-    madvise(mapping + before, size, MADV_HUGEPAGE);
-    return mapping + before;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (unsigned)CPU_COUNT(&allowed);
+    return (unsigned)TR_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1); /* more than a cpu_set_t holds */
 }
 
 void tr_os_expect_write(int fd, uint64_t offset, uint64_t size)

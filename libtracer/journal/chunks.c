@@ -2,7 +2,6 @@
  * first and the log second misses none. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/files.h"
@@ -10,15 +9,16 @@
 #include "base/os.h"
 #include "journal/reader.h"
 
-static int add_piece(tr_reader *reader, tr_piece piece)
+static int add_chunk(tr_reader *reader, tr_found_chunk chunk, uint32_t words)
 {
-    if (TR_RESERVE(reader->pieces, reader->piece_capacity, reader->piece_count + 1) < 0)
+    if (TR_RESERVE(reader->chunks, reader->chunk_capacity, reader->chunk_count + 1) < 0)
         return -1;
-    reader->pieces[reader->piece_count++] = piece;
+    reader->chunks[reader->chunk_count++] = chunk;
+    reader->word_count += words;
     return 0;
 }
 
-static int copy_chunk(tr_reader *reader, uint64_t offset, uint64_t room)
+static int find_pooled_chunk(tr_reader *reader, uint64_t offset, uint64_t room)
 {
     tr_chunk *head = reader->buffer;
     if (tr_reader_read(reader, reader->fd, head, sizeof *head, offset) < 0)
@@ -30,6 +30,10 @@ static int copy_chunk(tr_reader *reader, uint64_t offset, uint64_t room)
         reader->damaged++;
         return 0;
     }
+
+    tr_found_chunk found = {head->lane, (uint32_t)size, head->sequence, offset, .pooled = true};
+    if (!reader->live)
+        return add_chunk(reader, found, head->used);
 
     tr_chunk *copy = tr_arena_alloc(&reader->arena, size);
     if (!copy)
@@ -43,10 +47,11 @@ static int copy_chunk(tr_reader *reader, uint64_t offset, uint64_t room)
     /* If it has gone to another use meanwhile, the log has it. */
     if (head->lane != copy->lane || head->sequence != copy->sequence)
         return 0;
-    return add_piece(reader, (tr_piece){copy->lane, (uint32_t)size, copy->sequence, offset, copy});
+    found.copy = copy;
+    return add_chunk(reader, found, copy->used);
 }
 
-static int copy_pool_block(tr_reader *reader, const tr_block *block)
+static int index_pool_block(tr_reader *reader, const tr_block *block)
 {
     uint64_t stride = block->detail;
     uint64_t end = tr_reader_block_end(reader, block);
@@ -56,47 +61,85 @@ static int copy_pool_block(tr_reader *reader, const tr_block *block)
     }
     for (uint64_t at = block->offset + sizeof *block;
          at + stride <= block->offset + block->size && at < end; at += stride)
-        if (copy_chunk(reader, at, TR_MIN(stride, end - at)) < 0)
+        if (find_pooled_chunk(reader, at, TR_MIN(stride, end - at)) < 0)
             return -1;
     return 0;
 }
 
-static int index_log_block(tr_reader *reader, const tr_block *block, uint64_t from)
+/* A seek point is only a short cut, so one that is unsound is passed over. */
+static int add_point(tr_reader *reader, tr_record head, uint64_t offset)
 {
-    tr_logged_chunk *head = reader->buffer;
-    uint64_t end = tr_reader_block_end(reader, block);
-    for (uint64_t at = TR_MAX(from, block->offset + sizeof *block); at < end;
-         at += tr_record_span(head->record.size)) {
-        if (tr_reader_read(reader, reader->log_fd, head, sizeof *head, at) < 0)
-            return -1;
-        uint64_t size = sizeof head->record + (uint64_t)head->record.size;
-        if (head->record.serial != (uint32_t)block->detail)
-            break;
-        if (head->record.kind == TR_RECORD_OPENING)
-            continue;
-        if (head->record.kind != TR_RECORD_CHUNK || size < sizeof *head || size > TR_MAX_LOGGED)
-            break;
-        if (add_piece(reader, (tr_piece){head->lane, (uint32_t)size, head->sequence, at, NULL}) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-static int open_private_copy(tr_reader *reader)
-{
-    const char *folder = tr_os_getenv("TMPDIR");
-    char *path = tr_format("%s/tracer-XXXXXX", folder ? folder : "/tmp");
-    if (!path)
+    unsigned char *bytes = tr_arena_alloc(&reader->arena, head.size);
+    if (!bytes ||
+        tr_reader_read(reader, reader->log_fd, bytes, head.size, offset + sizeof head) < 0 ||
+        TR_RESERVE(reader->points, reader->point_capacity, reader->point_count + 1) < 0)
         return -1;
-    int fd = mkstemp(path);
-    if (fd < 0) {
-        tr_fail_errno("cannot copy %s to %s", reader->path, path);
-    } else {
-        unlink(path);
-        reader->log_fd = fd;
+    tr_found_point point = {.state = tr_unpacker_of(bytes, head.size)};
+    point.lane = (uint32_t)tr_unpack_below(&point.state, TR_MAX_IDS);
+    point.position = tr_position_unpack(reader->header.identity.version, &point.state);
+    if (head.crc == tr_crc(head.serial, bytes, head.size) && !point.state.failed)
+        reader->points[reader->point_count++] = point;
+    return 0;
+}
+
+static bool is_record_of(const tr_block *block, const tr_record *head)
+{
+    uint64_t size = sizeof *head + (uint64_t)head->size;
+    if (head->serial != (uint32_t)block->detail || head->kind < TR_RECORD_CHUNK)
+        return false;
+    if (head->kind == TR_RECORD_OPENING)
+        return size <= block->size;
+    return size <= TR_MAX_LOGGED &&
+           (head->kind != TR_RECORD_CHUNK || size >= sizeof(tr_logged_chunk));
+}
+
+/* Threads take their places in the log before they write, so there is a hole where one has yet to,
+ * or died first. This moves `*at` to the first record after it, or else to `end`. */
+static int skip_hole(tr_reader *reader, const tr_block *block, uint64_t *at, uint64_t end)
+{
+    enum { STRIDE = 64 << 10 };
+    const char *bytes = reader->buffer;
+    uint64_t taken = reader->header.log_end;
+    uint64_t limit = reader->header.identity.version == 1   ? 0
+                     : taken > block->offset && taken < end ? taken
+                                                            : end;
+    for (; *at < limit; *at += STRIDE) {
+        if (tr_reader_read(reader, reader->log_fd, reader->buffer, STRIDE, *at) < 0)
+            return -1;
+        for (size_t i = 0; i < STRIDE; i += TR_LOG_ALIGNMENT) {
+            if (is_record_of(block, (const tr_record *)(bytes + i))) {
+                *at += i;
+                return 0;
+            }
+        }
     }
-    free(path);
-    return fd < 0 ? -1 : 0;
+    *at = end;
+    return 0;
+}
+
+/* A kind of record that a later format may add is passed over. */
+static int index_log_block(tr_reader *reader, const tr_block *block, uint64_t from, bool timeline)
+{
+    uint64_t end = tr_reader_block_end(reader, block);
+    for (uint64_t at = TR_MAX(from, block->offset + sizeof *block); at < end;) {
+        tr_logged_chunk head;
+        if (tr_reader_read(reader, reader->log_fd, &head, sizeof head, at) < 0)
+            return -1;
+        if (!is_record_of(block, &head.record)) {
+            at += TR_LOG_ALIGNMENT;
+            if (skip_hole(reader, block, &at, end) < 0)
+                return -1;
+            continue;
+        }
+        tr_found_chunk found = {head.lane, sizeof head.record + head.record.size, head.sequence, at,
+                                .pooled = false};
+        if ((head.record.kind == TR_RECORD_CHUNK && add_chunk(reader, found, head.count) < 0) ||
+            (head.record.kind == TR_RECORD_SEEK_POINT && timeline &&
+             add_point(reader, head.record, at) < 0))
+            return -1;
+        at += tr_log_span(reader->header.identity.version, head.record.size);
+    }
+    return 0;
 }
 
 /* Gives 1 if the block was reused before it could be copied. */
@@ -128,7 +171,7 @@ static int newest_log_first(const void *first, const void *second)
 }
 
 /* From the newest block back, since a live ring is being overwritten from the oldest on. */
-static int index_log(tr_reader *reader, tr_log_place from, bool hold)
+static int index_log(tr_reader *reader, tr_log_place from, bool timeline)
 {
     bool ring = reader->header.identity.ring;
     if (reader->block_count > 0)
@@ -139,10 +182,11 @@ static int index_log(tr_reader *reader, tr_log_place from, bool hold)
             continue;
         if (ring && reader->oldest.detail && block->detail != reader->oldest.detail - 1)
             break;
-        int overtaken = hold ? hold_block(reader, block) : 0;
+        int overtaken = reader->log_fd != reader->fd ? hold_block(reader, block) : 0;
         if (overtaken)
             return TR_MIN(overtaken, 0);
-        if (index_log_block(reader, block, block->detail == from.serial ? from.offset : 0) < 0)
+        if (index_log_block(reader, block, block->detail == from.serial ? from.offset : 0,
+                            timeline) < 0)
             return -1;
         reader->oldest = *block;
     }
@@ -152,50 +196,71 @@ static int index_log(tr_reader *reader, tr_log_place from, bool hold)
 /* Of two finds of one chunk, the log's comes first. */
 static int by_lane_and_sequence(const void *first, const void *second)
 {
-    const tr_piece *a = first;
-    const tr_piece *b = second;
+    const tr_found_chunk *a = first;
+    const tr_found_chunk *b = second;
     if (a->lane != b->lane)
         return a->lane < b->lane ? -1 : 1;
     if (a->sequence != b->sequence)
         return a->sequence < b->sequence ? -1 : 1;
-    return (a->copy != NULL) - (b->copy != NULL);
+    return a->pooled - b->pooled;
 }
 
-static int copy_header_and_pool(tr_reader *reader)
+static int points_in_order(const void *first, const void *second)
+{
+    const tr_found_point *a = first;
+    const tr_found_point *b = second;
+    if (a->lane != b->lane)
+        return a->lane < b->lane ? -1 : 1;
+    return (a->position.sequence > b->position.sequence) -
+           (a->position.sequence < b->position.sequence);
+}
+
+static int index_pool(tr_reader *reader)
+{
+    if (reader->live && strcmp(reader->header.identity.boot, tr_os_boot().text) == 0)
+        reader->read_ns = tr_clock_ns();
+    for (size_t i = 0; i < reader->block_count; i++)
+        if (reader->blocks[i].kind == TR_BLOCK_POOL &&
+            index_pool_block(reader, &reader->blocks[i]) < 0)
+            return -1;
+    return 0;
+}
+
+static int copy_header(tr_reader *reader)
 {
     tr_header *header = &reader->header;
     size_t fixed = sizeof header->identity;
     if (tr_reader_read(reader, reader->fd, (char *)header + fixed, sizeof *header - fixed, fixed) <
         0)
         return -1;
-    if (reader->live && strcmp(header->identity.boot, tr_os_boot().text) == 0)
-        reader->read_ns = tr_clock_ns();
     reader->damaged +=
         !reader->live && reader->file_size < TR_MAX(header->length, header->identity.first_block);
-
-    for (size_t i = 0; i < reader->block_count; i++)
-        if (reader->blocks[i].kind == TR_BLOCK_POOL &&
-            copy_pool_block(reader, &reader->blocks[i]) < 0)
-            return -1;
     return 0;
 }
 
-int tr_reader_find_chunks(tr_reader *reader, tr_log_place from, bool hold)
+int tr_reader_find_chunks(tr_reader *reader, tr_log_place from, bool timeline)
 {
-    hold = hold && reader->live && reader->header.identity.ring;
-    if ((hold && open_private_copy(reader) < 0) || copy_header_and_pool(reader) < 0)
+    if (timeline && reader->live && reader->header.identity.ring) {
+        int copy = tr_temporary_file(NULL);
+        if (copy < 0)
+            return -1;
+        reader->log_fd = copy;
+    }
+    if (index_pool(reader) < 0 || copy_header(reader) < 0)
         return -1;
-    size_t from_pool = reader->piece_count;
+    size_t from_pool = reader->chunk_count;
 
     if (reader->live) { /* the blocks of a ring have new serials by now */
         reader->block_count = 0;
         reader->walked = reader->header.identity.first_block;
     }
-    if (tr_reader_walk(reader) < 0 || index_log(reader, from, hold) < 0)
+    if (tr_reader_walk(reader) < 0 || index_log(reader, from, timeline) < 0)
         return -1;
     bool whole_log = !reader->header.identity.ring && from.serial == 0;
-    reader->damaged += whole_log && reader->piece_count - from_pool < reader->header.logged;
-    if (reader->piece_count > 0)
-        qsort(reader->pieces, reader->piece_count, sizeof *reader->pieces, by_lane_and_sequence);
+    reader->damaged += whole_log && reader->chunk_count - from_pool < reader->header.logged;
+    if (reader->chunk_count > 0)
+        qsort(reader->chunks, reader->chunk_count, sizeof *reader->chunks, by_lane_and_sequence);
+    if (reader->point_count > 0)
+        qsort(reader->points, reader->point_count, sizeof *reader->points, points_in_order);
     return 0;
 }

@@ -115,7 +115,7 @@ static uint32_t define_lane(tr_trace *trace, const entry *def)
     return id;
 }
 
-static uint32_t define(tr_trace *trace, tr_record_kind kind, const entry *def)
+static uint32_t define(tr_trace *trace, uint32_t version, tr_record_kind kind, const entry *def)
 {
     const char *const *texts = def->texts;
     uint32_t detail = def->numbers.detail[0];
@@ -123,13 +123,15 @@ static uint32_t define(tr_trace *trace, tr_record_kind kind, const entry *def)
         return tr_define_phase(
             trace,
             &(tr_phase_def){.name = texts[0], .group = texts[1], .file = texts[2], .line = detail});
-    if (kind == TR_RECORD_METRIC)
-        return tr_define_metric(
-            trace, &(tr_metric_def){texts[0], texts[1], detail ? TR_GAUGE : TR_COUNTER});
+    if (kind == TR_RECORD_METRIC) {
+        tr_metric_def metric = {texts[0], texts[1], TR_MIN(detail, TR_GC_TIME)};
+        return version == 1 ? tr_define_stored_metric(trace, &metric)
+                            : tr_define_metric(trace, &metric);
+    }
     return kind == TR_RECORD_KEY ? tr_define_key(trace, texts[0]) : define_lane(trace, def);
 }
 
-int tr_definitions_load(tr_trace *trace, const char *body, size_t size)
+int tr_definitions_load(tr_trace *trace, uint32_t version, const char *body, size_t size)
 {
     tr_record record;
     for (size_t at = 0; at + sizeof record <= size; at += tr_record_span(record.size)) {
@@ -142,7 +144,7 @@ int tr_definitions_load(tr_trace *trace, const char *body, size_t size)
         if (record.kind > TR_RECORD_LANE || record.size > size - at - sizeof record ||
             record.crc != tr_crc(0, payload, record.size) || !parse(payload, record.size, &def))
             return 1;
-        uint32_t id = define(trace, record.kind, &def);
+        uint32_t id = define(trace, version, record.kind, &def);
         if (id != def.numbers.id)
             return id == TR_NONE && errno == ENOMEM ? -1 : 1;
     }

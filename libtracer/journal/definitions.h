@@ -21,6 +21,6 @@ int tr_definitions_store_lane(tr_definition_writer *writer, tr_journal *journal,
                               const tr_trace *trace, uint32_t lane);
 
 /* Adds the definitions in a block's body to `trace`. Gives 1 if some are damaged. */
-int tr_definitions_load(tr_trace *trace, const char *body, size_t size);
+int tr_definitions_load(tr_trace *trace, uint32_t version, const char *body, size_t size);
 
 #endif

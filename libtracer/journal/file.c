@@ -16,6 +16,7 @@ struct tr_mapping {
     struct tr_mapping *next;
     void *start;
     size_t size;
+    bool zeroed;
 };
 
 static uint64_t whole_pages(uint64_t size)
@@ -56,8 +57,11 @@ static int checked_fd(tr_journal *journal)
 
 int tr_journal_fd(tr_journal *journal)
 {
+    int fd = journal->fd;
+    if (is_ours(journal, fd))
+        return fd;
     pthread_mutex_lock(&journal->lock);
-    int fd = checked_fd(journal);
+    fd = checked_fd(journal);
     pthread_mutex_unlock(&journal->lock);
     return fd;
 }
@@ -71,11 +75,13 @@ static int check_limit(const tr_journal *journal, uint64_t end)
     return fail_writing(journal);
 }
 
-/* Lets a reader tell a file that was cut short. The caller holds the lock. */
+/* Lets a reader tell a file that was cut short. */
 static void note_length(tr_journal *journal, uint64_t length)
 {
-    if (journal->header && journal->header->length < length)
-        journal->header->length = length;
+    uint64_t known = journal->header ? journal->header->length : length;
+    while (known < length &&
+           !atomic_compare_exchange_weak(&journal->header->length, &known, length))
+        continue;
 }
 
 /* Writes `start` at the file's end, and with `size` above 0 allocates that much there. */
@@ -106,7 +112,7 @@ static void *extend_and_map(tr_journal *journal, const void *start, size_t start
     }
     if (!journal->path)
         memcpy(pages, start, start_size);
-    *mapping = (struct tr_mapping){journal->mappings, pages, size};
+    *mapping = (struct tr_mapping){journal->mappings, pages, size, false};
     journal->mappings = mapping;
     journal->end += size;
     return pages;
@@ -188,13 +194,11 @@ void tr_journal_retire_block(tr_journal *journal, void *body, size_t block_size)
 int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64_t offset)
 {
     int fd = tr_journal_fd(journal);
-    if (fd < 0)
+    if (fd < 0 || check_limit(journal, offset + size) < 0)
         return -1;
     if (tr_write_at(fd, bytes, size, offset) < 0)
         return fail_writing(journal);
-    pthread_mutex_lock(&journal->lock);
     note_length(journal, size ? offset + size : 0);
-    pthread_mutex_unlock(&journal->lock);
     return 0;
 }
 
@@ -214,11 +218,21 @@ static void close_file(tr_journal *journal)
     journal->fd = -1;
 }
 
-void tr_journal_detach(tr_journal *journal)
+void tr_journal_unmap(tr_journal *journal)
 {
     pthread_mutex_lock(&journal->lock);
-    for (struct tr_mapping *mapping = journal->mappings; mapping; mapping = mapping->next)
-        tr_os_detach(mapping->start, mapping->size);
+    for (struct tr_mapping *mapping = journal->mappings; mapping; mapping = mapping->next) {
+        if (!mapping->zeroed)
+            tr_os_detach(mapping->start, mapping->size);
+        mapping->zeroed = true;
+    }
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void tr_journal_detach(tr_journal *journal)
+{
+    tr_journal_unmap(journal);
+    pthread_mutex_lock(&journal->lock);
     close_file(journal);
     pthread_mutex_unlock(&journal->lock);
 }

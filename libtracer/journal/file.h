@@ -13,10 +13,11 @@ typedef struct {
     char *path; /* NULL for a journal that is only memory */
     tr_header *header;
 
-    pthread_mutex_t lock; /* for all that follows */
-    int fd;               /* -1 once detached */
     dev_t device;
     ino_t inode;
+
+    pthread_mutex_t lock; /* for changing all that follows */
+    _Atomic int fd;       /* -1 once detached */
     uint64_t end;
     struct tr_mapping *mappings;
     tr_arena arena;
@@ -38,12 +39,16 @@ void *tr_journal_map_block(tr_journal *journal, tr_block *block);
 /* Lets go of the memory behind a mapped block that will not be written again. */
 void tr_journal_retire_block(tr_journal *journal, void *body, size_t block_size);
 
+/* Takes no lock, so that many threads may write at once. */
 int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64_t offset);
 
 /* Unlinks the file, if its path still names it. */
 int tr_journal_remove(tr_journal *journal);
 
-/* Lets go of the file and its lock. The mappings become private zeros. */
+/* The mappings become private zeros, which take no memory, and where a late store does no harm. */
+void tr_journal_unmap(tr_journal *journal);
+
+/* The same, and lets go of the file and its lock. */
 void tr_journal_detach(tr_journal *journal);
 
 /* The same, and the zeros are never unmapped. */

@@ -1,4 +1,4 @@
-/* The journal on disk, format 1. docs/journal.md explains it.
+/* The journal on disk, format 2. docs/journal.md explains it.
  *
  * Numbers are little-endian. The file is a header, then blocks; a block holds records or chunks. */
 #ifndef TR_JOURNAL_FORMAT_H
@@ -15,9 +15,10 @@
 #define TR_JOURNAL_MAGIC "\x89TRJ\r\n\x1a\n"
 
 enum {
-    TR_JOURNAL_VERSION = 1,
+    TR_JOURNAL_VERSION = 2,
     TR_BLOCK_ALIGNMENT = 4096,
-    TR_LOCK_RECORDER = 0, /* the byte that a recording process keeps locked */
+    TR_LOG_ALIGNMENT = 64, /* of the log's records, so that no head is ever written in part */
+    TR_LOCK_RECORDER = 0,  /* the byte that a recording process keeps locked */
     TR_LOCK_RECOVERY = 1,
 };
 
@@ -49,17 +50,24 @@ typedef struct {
     char base[4096]; /* empty if the journal lies beside its base */
 } tr_identity;
 
-/* Each group has a cache line to itself: every recorder reads the first at every begin. */
+/* Each group has a cache line to itself: every recorder reads the first at every event. */
 typedef struct {
     tr_identity identity;
 
-    alignas(64) _Atomic uint32_t paused; /* the only field that another process writes */
+    alignas(64) union {
+        struct {
+            _Atomic uint32_t paused; /* the only field that another process writes */
+            _Atomic uint32_t epoch;  /* changes when every track must write a new anchor */
+        };
+        _Atomic uint64_t gate; /* both, so that the hot path has one thing to check */
+    };
 
     alignas(64) _Atomic uint64_t rate; /* nanoseconds a tick, times 2^32 */
     _Atomic uint64_t alive_ns;         /* when the process was last seen to run */
     _Atomic uint64_t finished_ns;      /* 0 until recording stops */
     _Atomic uint64_t logged;           /* how many chunks have gone to the log */
     _Atomic uint64_t length;           /* the file has been at least this long */
+    _Atomic uint64_t log_end;          /* the offset after the newest place taken in the log */
 
     alignas(64) _Atomic uint64_t unclosed;
     _Atomic uint64_t stray_ends, lost_events;
@@ -84,15 +92,16 @@ typedef struct {
 
 typedef enum {
     TR_RECORD_PHASE = 1, /* a tr_definition (line), then name, group and file */
-    TR_RECORD_METRIC,    /* a tr_definition (kind), then name and unit */
+    TR_RECORD_METRIC,    /* a tr_definition (its tr_metric_kind), then name and unit */
     TR_RECORD_KEY,       /* a tr_definition, then the key */
     TR_RECORD_LANE,      /* a tr_definition (kind, thread), then the name; a repeat renames */
     TR_RECORD_CHUNK,     /* the rest of a tr_logged_chunk */
     TR_RECORD_OPENING,   /* first in each block of a ring: how each lane stands there */
     TR_RECORD_CHECKPOINT,
+    TR_RECORD_SEEK_POINT, /* in the log: how one lane stands after a chunk */
 } tr_record_kind;
 
-/* The next record follows at a multiple of 8 bytes. */
+/* The next record follows at a multiple of 8 bytes, or in the log of TR_LOG_ALIGNMENT. */
 typedef struct {
     uint32_t kind;   /* 0 where nothing more was written */
     uint32_t size;   /* of what follows this struct */
@@ -139,7 +148,11 @@ enum {
     TR_MAX_ANNOTATION = 128 << 10,
 };
 
-/* An event's first word is: ticks since the last anchor (32 bits), an id (28), its kind (4). */
+/* A checkpoint ends with the open phases that have no event, being paused or skipped. These bound
+ * the length of a track's name there, and how many of its phases are listed. */
+enum { TR_MAX_LISTED_NAME = 63, TR_MOST_UNRECORDED = 256 };
+
+/* An event's first word is: the low half of its ticks (32 bits), an id (28), its kind (4). */
 typedef enum {
     TR_WORD_BEGIN,
     TR_WORD_RESUME,
@@ -148,7 +161,8 @@ typedef enum {
     TR_WORD_SET,        /* then the value */
     TR_WORD_ANNOTATION, /* then the text's length, and the text with zeros up to a whole word */
     TR_WORD_CHARGE,     /* then the amount; has the time of the event after it */
-    TR_WORD_ANCHOR,     /* then nanoseconds, and the collector's total, whose counter is the id */
+    TR_WORD_ANCHOR,     /* then nanoseconds, and the collector's total, whose metric is the id */
+    TR_WORD_OTHER,      /* then a tr_event_kind (32 bits) under a count of the words that follow */
 } tr_word_kind;
 
 enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 3 };
@@ -184,9 +198,15 @@ static inline uint64_t tr_record_span(uint64_t size)
     return sizeof(tr_record) + (size + 7) / 8 * 8;
 }
 
+static inline uint64_t tr_log_span(uint32_t version, uint64_t size)
+{
+    uint64_t alignment = version == 1 ? 8 : TR_LOG_ALIGNMENT;
+    return (sizeof(tr_record) + size + alignment - 1) / alignment * alignment;
+}
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the journal is mapped as it is stored");
-_Static_assert(sizeof(tr_identity) == 8512 && offsetof(tr_header, gc_clock) == 8704, "format 1");
-_Static_assert(sizeof(tr_block) == 64 && sizeof(tr_chunk) == 64, "format 1");
-_Static_assert(sizeof(tr_logged_chunk) == 40, "format 1");
+_Static_assert(sizeof(tr_identity) == 8512 && offsetof(tr_header, gc_clock) == 8704, "as released");
+_Static_assert(sizeof(tr_block) == 64 && sizeof(tr_chunk) == 64, "as released");
+_Static_assert(sizeof(tr_logged_chunk) == 40, "as released");
 
 #endif

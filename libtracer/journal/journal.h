@@ -3,7 +3,7 @@
 #define TR_JOURNAL_JOURNAL_H
 
 #include "journal/format.h"
-#include "stream/stream.h"
+#include "stream/source.h"
 
 typedef struct {
     tr_identity identity;
@@ -25,6 +25,9 @@ tr_source *tr_journal_source(const char *path);
 
 /* The same through `fd`, which stays the caller's, of a journal that no longer changes. */
 tr_source *tr_journal_source_fd(int fd, const char *path);
+
+/* When a run of this process finished, or else now. */
+uint64_t tr_header_end_so_far(const tr_header *header);
 
 /* What a header says of a run, and of its process, that ends at `end_ns`. */
 tr_run tr_header_run(const tr_header *header, uint64_t end_ns);

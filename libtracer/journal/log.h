@@ -1,40 +1,49 @@
-/* What the writer thread adds to the journal: full chunks, and checkpoints. */
+/* The log, where full chunks go, and the checkpoints. Nothing here calls malloc.
+ *
+ * Any number of threads may append at once: each takes its place under the lock, and writes there
+ * without it. The other functions are for one thread at a time. */
 #ifndef TR_JOURNAL_LOG_H
 #define TR_JOURNAL_LOG_H
 
 #include "base/bytes.h"
-#include "journal/pool.h"
+#include "journal/file.h"
 
 typedef struct {
     tr_journal *journal;
     uint64_t ring_size; /* 0 if the log only grows */
-    tr_block *blocks;   /* oldest first; only the newest if there is no ring */
+
+    pthread_mutex_t lock; /* for this group */
+    tr_block *blocks;     /* oldest first; only the newest if there is no ring */
     size_t count, capacity;
-    uint64_t next;          /* the file offset of the next record */
-    tr_logged_chunk *ready; /* to be appended */
+    uint64_t next; /* the file offset of the next record */
+    bool sealed;   /* a ring's block is full, and takes no more */
+    tr_arena arena;
 
     tr_block checkpoints[2]; /* written in turn, so one is always whole */
     uint32_t checkpoint_count;
-    uint64_t checkpoint_size, checkpoint_serial, since_checkpoint;
+    uint64_t checkpoint_serial;
+    _Atomic uint64_t checkpoint_size;
 } tr_log;
 
+void tr_log_init(tr_log *log, tr_journal *journal, uint64_t ring_size);
 void tr_log_free(tr_log *log);
 
-/* Makes a chunk ready for tr_log_append. */
-int tr_log_prepare(tr_log *log, const tr_events *events);
+/* Appends a record of at most TR_MAX_LOGGED bytes, whose kind and size are set. Gives 1, having
+ * done nothing, if the log is a ring that must be turned first. */
+int tr_log_append(tr_log *log, tr_record *record);
 
-/* Whether the current block has room for that chunk. If not, call tr_log_turn. */
-bool tr_log_fits(const tr_log *log);
+bool tr_log_must_turn(tr_log *log);
 
-/* Whether the profile should be saved before the log turns, or for the sake of live readers. */
-bool tr_log_wants_checkpoint(const tr_log *log, bool turning);
+/* Whether that turn would let go of what no checkpoint is safely past. */
+bool tr_log_wants_checkpoint(tr_log *log);
 
-/* Starts the next block. That of a ring begins with `opening`. */
+/* Starts a ring's next block, with `opening`. Every append before this must have returned. */
 int tr_log_turn(tr_log *log, const tr_packer *opening);
 
-int tr_log_append(tr_log *log);
+/* Where the next record will go. */
+tr_log_place tr_log_here(tr_log *log);
 
-/* Saves a state that has seen every chunk logged so far. */
-int tr_log_checkpoint(tr_log *log, const tr_packer *state);
+/* Saves a state that has seen every chunk before `place`. */
+int tr_log_checkpoint(tr_log *log, tr_log_place place, const tr_packer *state);
 
 #endif

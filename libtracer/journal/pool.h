@@ -1,4 +1,5 @@
-/* The mapped chunks. Each goes round: free, open on a lane, full in the queue, logged, free. */
+/* The mapped chunks. Each goes round: free, open on a lane, full in that lane's queue, free.
+ * The pool's lock is held only to move a chunk between these, never while one is emptied. */
 #ifndef TR_JOURNAL_POOL_H
 #define TR_JOURNAL_POOL_H
 
@@ -9,55 +10,66 @@
 enum { TR_CHUNK_SIZES = 3 };
 
 /* What the process knows of a chunk. Nothing that steers it is read back from the file. */
-typedef struct tr_slot {
-    tr_chunk *chunk;
+typedef struct tr_pooled_chunk {
+    tr_chunk *mapped;
     uint32_t capacity; /* in words */
     unsigned size;     /* under TR_CHUNK_SIZES */
-    tr_chunk_state state;
-    uint32_t lane;
+    bool full;
     uint64_t sequence;
-    struct tr_slot *next;  /* on a free list, or in the queue */
-    struct tr_slot *older; /* of all slots */
-} tr_slot;
+    struct tr_pooled_chunk *next; /* on a free list, or in its queue */
+} tr_pooled_chunk;
+
+/* One lane's chunks, oldest first. Only the last may be open. Zeros and a lane are a start. */
+typedef struct tr_queue {
+    uint32_t lane;
+    unsigned next_size;
+    uint64_t next_sequence;
+    tr_pooled_chunk *first, *last;
+    bool waiting; /* for the background thread */
+    struct tr_queue *next_waiting;
+} tr_queue;
 
 typedef struct {
     tr_journal *journal;
-    size_t max_backlog; /* the bytes that may wait in the queue before recorders do */
+    size_t max_backlog; /* the bytes of full chunks that may be left to the background thread */
+    atomic_bool closed; /* no chunk is given out or emptied any more */
 
-    pthread_mutex_t lock; /* for all that follows */
-    pthread_cond_t queued, freed;
-    tr_slot *free[TR_CHUNK_SIZES];
+    pthread_mutex_t lock; /* for all that follows, and the queues */
+    pthread_cond_t has_work;
+    tr_pooled_chunk *free[TR_CHUNK_SIZES];
     unsigned open[TR_CHUNK_SIZES];
-    tr_slot *first, *last, *newest;
+    tr_queue *first_waiting, *last_waiting;
     size_t backlog;
-    size_t overdraft; /* the bytes given out in spite of the backlog, since that was last short */
-    bool closed;      /* no chunk is given out any more */
-    bool stopped;     /* the writer is told to end */
+    bool stopped; /* the background thread is told to end */
     tr_arena arena;
 } tr_pool;
 
 void tr_pool_init(tr_pool *pool, tr_journal *journal, size_t max_backlog);
 void tr_pool_free(tr_pool *pool);
 
-/* Queues `full`, if not NULL, and returns the lane's next chunk, with room for `words`. Sets
- * `*waited` if the queue was too long. A closed pool gives NULL with errno ECANCELED. */
-tr_slot *tr_pool_exchange(tr_pool *pool, tr_slot *full, uint32_t lane, uint32_t words,
-                          bool *waited);
+/* ---- For a lane's recorder ---- */
 
-/* For the writer: the head of the queue, or NULL if there is none within `ns` or it should stop. */
-tr_slot *tr_pool_next(tr_pool *pool, uint64_t ns, bool *stopped);
+/* Marks the lane's open chunk, if it has one, as full. Gives true if the lane has a full chunk and
+ * the backlog is too long, so that the recorder should empty one itself. */
+bool tr_pool_submit(tr_pool *pool, tr_queue *queue);
 
-/* Frees the head of the queue. */
-void tr_pool_release(tr_pool *pool);
+/* Opens the lane's next chunk, with room for `words`. A closed pool gives NULL and ECANCELED. */
+tr_pooled_chunk *tr_pool_take(tr_pool *pool, tr_queue *queue, uint32_t words);
 
-void tr_pool_close(tr_pool *pool);
+/* ---- For whoever empties a lane, which one thread at a time may ---- */
+
+/* The lane's first chunk from that sequence number on, with the rate left 0; or false. */
+bool tr_pool_view(tr_pool *pool, const tr_queue *queue, uint64_t sequence, tr_chunk_view *view);
+
+/* Frees the lane's first chunk, which is full. */
+void tr_pool_release(tr_pool *pool, tr_queue *queue);
+
+/* ---- For the background thread ---- */
+
+/* A lane that had a full chunk, or NULL if there is none within `ns` or the thread should stop. */
+tr_queue *tr_pool_await(tr_pool *pool, uint64_t ns, bool *stopped);
+
+/* Closes the pool, and tells that thread. */
 void tr_pool_stop(tr_pool *pool);
-
-/* A slot's events so far. The rate is left 0. */
-tr_events tr_slot_events(const tr_slot *slot);
-
-/* Lists the chunks in use, each lane's in order, in an array that grows as by TR_RESERVE.
- * Returns how many, or -1. */
-ssize_t tr_pool_list(tr_pool *pool, tr_events **list, size_t *capacity);
 
 #endif

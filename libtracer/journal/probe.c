@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/numbers.h"
@@ -72,6 +73,12 @@ int tr_journal_probe(const char *path, tr_journal_facts *facts)
     return result;
 }
 
+uint64_t tr_header_end_so_far(const tr_header *header)
+{
+    uint64_t finished_ns = header->finished_ns;
+    return finished_ns ? finished_ns : tr_clock_ns();
+}
+
 tr_run tr_header_run(const tr_header *header, uint64_t end_ns)
 {
     return (tr_run){
@@ -80,6 +87,7 @@ tr_run tr_header_run(const tr_header *header, uint64_t end_ns)
         .wall_offset_ns = header->identity.wall_offset_ns,
         .unclosed = header->unclosed,
         .stray_ends = header->stray_ends,
+        .repairs_marked = header->identity.version > 1,
         .lost_events = header->lost_events,
         .pair_ps = header->identity.pair_ps,
         .inner_ps = header->identity.inner_ps,

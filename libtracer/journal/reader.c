@@ -15,8 +15,7 @@ static int start(tr_reader *reader, const char *path, int fd)
 {
     reader->path = tr_copy(path);
     reader->buffer = tr_arena_alloc(&reader->arena, tr_record_span(TR_MAX_LOGGED));
-    reader->words = tr_arena_alloc(&reader->arena, TR_MAX_WORDS * sizeof *reader->words);
-    if (!reader->path || !reader->buffer || !reader->words)
+    if (!reader->path || !reader->buffer)
         return -1;
     reader->fd = reader->log_fd =
         fd < 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : fcntl(fd, F_DUPFD_CLOEXEC, 3);
@@ -34,11 +33,9 @@ static int start(tr_reader *reader, const char *path, int fd)
 
 tr_reader *tr_reader_open(const char *path, int fd)
 {
-    tr_arena arena = {0};
-    tr_reader *reader = tr_arena_alloc(&arena, sizeof *reader);
+    tr_reader *reader = tr_alloc(1, sizeof *reader);
     if (!reader)
         return NULL;
-    reader->arena = arena;
     reader->fd = reader->log_fd = -1;
     if (start(reader, path, fd) == 0)
         return reader;
@@ -57,8 +54,10 @@ void tr_reader_free(tr_reader *reader)
         close(reader->fd);
     free(reader->path);
     free(reader->blocks);
-    free(reader->pieces);
+    free(reader->chunks);
+    free(reader->points);
     tr_arena_free(&reader->arena);
+    free(reader);
     errno = saved;
 }
 

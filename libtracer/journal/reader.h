@@ -8,14 +8,21 @@
 #include "journal/decode.h"
 #include "journal/journal.h"
 
-/* Where a chunk was found: in the log, or in the pool, from which it was copied. */
+/* Where a chunk was found. */
 typedef struct {
     uint32_t lane;
     uint32_t size; /* in bytes, with the chunk's header */
     uint64_t sequence;
     uint64_t offset;
-    const tr_chunk *copy;
-} tr_piece;
+    bool pooled;          /* else it is in the log */
+    const tr_chunk *copy; /* of one in the pool of a live journal */
+} tr_found_chunk;
+
+typedef struct {
+    uint32_t lane;
+    tr_position position;
+    tr_unpacker state; /* a packed tr_lane_state */
+} tr_found_point;
 
 typedef struct {
     char *path;
@@ -25,18 +32,20 @@ typedef struct {
     uint64_t read_ns; /* when a live journal of this boot was read; else 0 */
     tr_header header;
     uint64_t damaged;
-    uint32_t gc_counter; /* once described, if there were pauses */
-    bool overtaken;      /* a live ring was overwritten before all of it was played */
+    uint64_t end_ns;    /* of the run, once described */
+    uint32_t gc_metric; /* once described, if there were pauses */
 
     tr_block *blocks;
     size_t block_count, block_capacity;
     uint64_t walked, file_size;
 
-    tr_piece *pieces; /* by lane, then sequence */
-    size_t piece_count, piece_capacity, pieces_played;
-    tr_block oldest; /* of the log's blocks that the pieces come from */
+    tr_found_chunk *chunks; /* by lane, then sequence */
+    size_t chunk_count, chunk_capacity;
+    uint64_t word_count;    /* of all those */
+    tr_found_point *points; /* by lane, then sequence */
+    size_t point_count, point_capacity;
+    tr_block oldest; /* of the log's blocks that these come from */
     void *buffer;    /* of TR_MAX_LOGGED bytes */
-    uint64_t *words; /* of the last piece that was read from the log */
     tr_arena arena;
 } tr_reader;
 
@@ -61,15 +70,11 @@ int tr_reader_first_record(tr_reader *reader, const tr_block *block, tr_record_k
 /* The newest whole checkpoint, as its place in the log and then the state. Gives 1 if none. */
 int tr_reader_checkpoint(tr_reader *reader, tr_packer *payload);
 
-/* Finds the chunks of the pool, and of the log from `from` on. With `hold`, a live ring is copied
- * first, so that it can be played at leisure. */
-int tr_reader_find_chunks(tr_reader *reader, tr_log_place from, bool hold);
+/* Finds the chunks of the pool, and of the log from `from` on. For a `timeline` it finds the seek
+ * points too, and first copies a live ring, so that it can be played at leisure. */
+int tr_reader_find_chunks(tr_reader *reader, tr_log_place from, bool timeline);
 
 /* Fills an empty trace with the definitions, the process and the run. */
 int tr_reader_describe(tr_reader *reader, tr_trace *trace);
-
-/* Gives `out` a lane's events from `position` on. */
-int tr_reader_play(tr_reader *reader, uint32_t lane, tr_position *position, const tr_trace *trace,
-                   tr_sink *out, void (*progress)(double done));
 
 #endif

@@ -86,7 +86,7 @@ static void define_metrics(OTF_WStream *stream, const tr_trace *trace, tr_otf_te
         char unit[256];
         tr_clip(unit, sizeof unit, metric->unit);
         OTF_WStream_writeDefCounter(stream, id + 1, tr_otf_fit(room, NULL, metric->name),
-                                    metric->kind == TR_COUNTER ? COUNTER : GAUGE, COUNTER_GROUP,
+                                    metric->kind == TR_GAUGE ? GAUGE : COUNTER, COUNTER_GROUP,
                                     unit);
     }
 }

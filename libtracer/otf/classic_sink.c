@@ -20,16 +20,22 @@ typedef struct {
     const tr_trace *trace;
     tr_filename base, staged;
     tr_stage stage;
+    uint32_t main_lane; /* the first thread's, or TR_NONE */
+    uint32_t process_count;
+    bool *written; /* by process */
+} classic_sink;
+
+/* Each has a file manager of its own, since libotf has no locks. */
+typedef struct {
+    tr_writer writer;
+    classic_sink *owner;
     OTF_FileManager *files;
     OTF_WStream *stream;
-    uint32_t process;               /* of the open stream */
-    uint32_t main_lane, lanes_seen; /* the first thread's lane, among so many */
-    bool *written;                  /* by process */
-    size_t written_capacity;
-    uint64_t origin_ns, last_tick;
+    uint32_t process;
+    uint64_t last_tick;
     tr_totals totals;
     tr_otf_text room;
-} classic_sink;
+} stream_writer;
 
 static bool is_disk_failure(void)
 {
@@ -52,80 +58,58 @@ static void clear_libotf_error(void)
         otf_errno = OTF_NO_ERROR;
 }
 
-static int open_stream(classic_sink *self, uint32_t process)
+static void free_stream(tr_writer *writer)
+{
+    stream_writer *self = (stream_writer *)writer;
+    if (self->stream)
+        OTF_WStream_close(self->stream);
+    if (self->files)
+        OTF_FileManager_close(self->files);
+    free(self->totals.of_metric);
+    free(self);
+}
+
+static bool open_file(stream_writer *self)
 {
     errno = 0;
-    self->process = process;
-    self->stream = OTF_WStream_open(self->staged.text, process, self->files);
+    self->files = OTF_FileManager_open(1);
+    self->stream =
+        self->files ? OTF_WStream_open(self->owner->staged.text, self->process, self->files) : NULL;
     if (!self->stream)
-        return verdict(self, false);
+        return false;
     OTF_WStream_setCompression(self->stream, FASTEST_ZLIB);
     OTF_WStream_setBufferSizes(self->stream, BUFFER_SIZE);
     OTF_WStream_setZBufferSizes(self->stream, BUFFER_SIZE);
-    const OTF_WBuffer *buffer = process == DEFINITIONS ? OTF_WStream_getDefBuffer(self->stream)
-                                                       : OTF_WStream_getEventBuffer(self->stream);
-    return verdict(self, buffer && buffer->buffer);
+    const OTF_WBuffer *buffer = self->process == DEFINITIONS
+                                    ? OTF_WStream_getDefBuffer(self->stream)
+                                    : OTF_WStream_getEventBuffer(self->stream);
+    return buffer && buffer->buffer &&
+           (self->process == DEFINITIONS ||
+            OTF_WStream_writeBeginProcess(self->stream, 0, self->process));
 }
 
-static int close_stream(classic_sink *self)
+static int close_file(stream_writer *self)
 {
     bool closed = OTF_WStream_close(self->stream);
     self->stream = NULL;
-    return verdict(self, closed);
+    return verdict(self->owner, closed);
 }
 
-static int start(tr_sink *sink, const tr_trace *trace)
-{
-    classic_sink *self = (classic_sink *)sink;
-    self->trace = trace;
-    self->origin_ns = trace->run.start_ns;
-    if (tr_stage_open(&self->stage, self->base.text, TR_OTF_STAGE) < 0 ||
-        tr_filename_join(&self->staged, self->stage.path, "/" TR_STAGED) < 0)
-        return -1;
-    clear_libotf_error();
-    self->files = OTF_FileManager_open(1);
-    return self->files ? 0 : tr_fail_memory();
-}
-
-static void find_main_lane(classic_sink *self)
-{
-    for (; self->main_lane == TR_NONE && self->lanes_seen < self->trace->lanes.count;
-         self->lanes_seen++)
-        if (tr_lane(self->trace, self->lanes_seen)->kind == TR_LANE_THREAD)
-            self->main_lane = self->lanes_seen;
-}
-
-static int begin_process(classic_sink *self, uint32_t process)
-{
-    if (TR_RESERVE(self->written, self->written_capacity, (size_t)process + 1) < 0 ||
-        open_stream(self, process) < 0)
-        return -1;
-    self->written[process] = true;
-    self->last_tick = 0;
-    self->totals.lane++;
-    return verdict(self, OTF_WStream_writeBeginProcess(self->stream, 0, process));
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    classic_sink *self = (classic_sink *)sink;
-    find_main_lane(self);
-    return begin_process(self, tr_otf_process(lane, self->main_lane));
-}
-
-static bool write_event(classic_sink *self, const tr_event *event)
+static bool write_event(stream_writer *self, const tr_event *event)
 {
     OTF_WStream *stream = self->stream;
-    uint64_t tick = (TR_MAX(event->ns, self->origin_ns) - self->origin_ns) / TR_OTF_NS_PER_TICK;
+    const tr_trace *trace = self->owner->trace;
+    uint64_t tick = tr_saturating_sub(event->ns, trace->run.start_ns) / TR_OTF_NS_PER_TICK;
     uint32_t token = event->id + 1;
     self->last_tick = tick;
-    switch ((tr_event_kind)event->kind) {
+    switch (event->kind) {
     case TR_BEGIN:
     case TR_RESUME:
         return OTF_WStream_writeEnter(stream, tick, token, self->process, 0);
     case TR_END:
         return OTF_WStream_writeLeave(stream, tick, token, self->process, 0);
-    case TR_ADD: {
+    case TR_ADD:
+    case TR_GC: {
         uint64_t *total = tr_total(&self->totals, event->id);
         return total && OTF_WStream_writeCounter(stream, tick, self->process, token,
                                                  *total += (uint64_t)event->amount);
@@ -136,42 +120,94 @@ static bool write_event(classic_sink *self, const tr_event *event)
     case TR_ANNOTATION:
         return OTF_WStream_writeEventComment(
             stream, tick, self->process,
-            tr_otf_fit(&self->room, tr_key(self->trace, event->id), event->text));
+            tr_otf_fit(&self->room, tr_key(trace, event->id), event->text));
+    case TR_CLIPPED:
+        return OTF_WStream_writeEventComment(stream, tick, self->process,
+                                             tr_otf_fit(&self->room,
+                                                        tr_event_kinds[event->kind].name,
+                                                        tr_phase(trace, event->id)->name));
+    case TR_UNCLOSED:
+    case TR_STRAY_END:
+        break;
     }
-    return false;
+    return true;
 }
 
-static int take_events(tr_sink *sink, const tr_event *events, size_t count)
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    classic_sink *self = (classic_sink *)sink;
+    stream_writer *self = (stream_writer *)writer;
     size_t done = 0;
     errno = 0;
     while (done < count && write_event(self, &events[done]) && !is_disk_failure())
         done++;
-    return verdict(self, done == count);
+    return verdict(self->owner, done == count);
 }
 
-static int end_lane(tr_sink *sink)
+static int end_process(tr_writer *writer)
 {
-    classic_sink *self = (classic_sink *)sink;
+    stream_writer *self = (stream_writer *)writer;
     errno = 0;
-    if (verdict(self, OTF_WStream_writeEndProcess(self->stream, self->last_tick, self->process)) <
-        0)
+    if (verdict(self->owner,
+                OTF_WStream_writeEndProcess(self->stream, self->last_tick, self->process)) < 0 ||
+        close_file(self) < 0)
         return -1;
-    if (close_stream(self) < 0)
-        return -1;
+    self->owner->written[self->process] = true;
 
     char name[48];
     snprintf(name, sizeof name, TR_STAGED ".%x.events.z", (unsigned)self->process);
-    return tr_otf_make_seekable(self->stage.fd, name) < 0 ? verdict(self, false) : 0;
+    return tr_otf_make_seekable(self->owner->stage.fd, name) < 0 ? verdict(self->owner, false) : 0;
 }
 
-static int write_master(classic_sink *self, uint32_t processes)
+static stream_writer *open_stream(classic_sink *owner, uint32_t process)
+{
+    stream_writer *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->writer = (tr_writer){write_events, end_process, NULL, free_stream};
+    self->owner = owner;
+    self->process = process;
+    if (verdict(owner, open_file(self)) == 0)
+        return self;
+    tr_writer_free(&self->writer);
+    return NULL;
+}
+
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    classic_sink *self = (classic_sink *)sink;
+    return (tr_writer *)open_stream(self, tr_otf_process(segment->lane, self->main_lane));
+}
+
+static int start(tr_sink *sink, const tr_trace *trace)
+{
+    classic_sink *self = (classic_sink *)sink;
+    self->trace = trace;
+    self->main_lane = TR_NONE;
+    for (uint32_t lane = trace->lanes.count; lane-- > 0;)
+        if (tr_lane(trace, lane)->kind == TR_LANE_THREAD)
+            self->main_lane = lane;
+    self->process_count = trace->lanes.count + (self->main_lane == TR_NONE);
+    self->written = tr_alloc(self->process_count + 1, sizeof *self->written);
+    if (!self->written || tr_stage_open(&self->stage, self->base.text, TR_OTF_STAGE) < 0)
+        return -1;
+    clear_libotf_error();
+    return tr_filename_join(&self->staged, self->stage.path, "/" TR_STAGED);
+}
+
+static int write_idle_process(classic_sink *self, uint32_t process)
+{
+    tr_writer *idle = (tr_writer *)open_stream(self, process);
+    int result = idle ? end_process(idle) : -1;
+    tr_writer_free(idle);
+    return result;
+}
+
+static int write_master(classic_sink *self, OTF_FileManager *files)
 {
     errno = 0;
-    OTF_MasterControl *master = OTF_MasterControl_new(self->files);
+    OTF_MasterControl *master = OTF_MasterControl_new(files);
     bool written = master != NULL;
-    for (uint32_t process = 1; process <= processes && written; process++)
+    for (uint32_t process = 1; process <= self->process_count && written; process++)
         written = OTF_MasterControl_append(master, process, process);
     written = written && OTF_MasterControl_write(master, self->staged.text);
     if (master)
@@ -179,20 +215,24 @@ static int write_master(classic_sink *self, uint32_t processes)
     return verdict(self, written);
 }
 
+static int write_definitions(classic_sink *self)
+{
+    stream_writer *out = open_stream(self, DEFINITIONS);
+    bool written = out &&
+                   tr_otf_define(out->stream, self->trace, self->main_lane, &out->room) == 0 &&
+                   close_file(out) == 0 && write_master(self, out->files) == 0;
+    tr_writer_free((tr_writer *)out);
+    return written ? 0 : -1;
+}
+
 static int finish(tr_sink *sink)
 {
     classic_sink *self = (classic_sink *)sink;
-    find_main_lane(self);
-    uint32_t processes = self->trace->lanes.count + (self->main_lane == TR_NONE);
-    for (uint32_t process = 1; process <= processes; process++) {
-        bool idle = process >= self->written_capacity || !self->written[process];
-        if (idle && (begin_process(self, process) < 0 || end_lane(sink) < 0))
+    for (uint32_t process = 1; process <= self->process_count; process++)
+        if (!self->written[process] && write_idle_process(self, process) < 0)
             return -1;
-    }
-    if (open_stream(self, DEFINITIONS) < 0 ||
-        tr_otf_define(self->stream, self->trace, self->main_lane, &self->room) < 0 ||
-        close_stream(self) < 0 || write_master(self, processes) < 0 ||
-        tr_otf_install(&self->stage, self->base.text, processes) < 0)
+    if (write_definitions(self) < 0 ||
+        tr_otf_install(&self->stage, self->base.text, self->process_count) < 0)
         return -1;
     tr_stage_close(&self->stage);
     return 0;
@@ -201,13 +241,8 @@ static int finish(tr_sink *sink)
 static void destroy(tr_sink *sink)
 {
     classic_sink *self = (classic_sink *)sink;
-    if (self->stream)
-        OTF_WStream_close(self->stream);
-    if (self->files)
-        OTF_FileManager_close(self->files);
     clear_libotf_error();
     tr_stage_close(&self->stage);
-    free(self->totals.rows);
     free(self->written);
     free(self);
 }
@@ -219,7 +254,6 @@ tr_sink *tr_otf_sink(const char *base)
         free(self);
         return NULL;
     }
-    self->sink = (tr_sink){start, begin_lane, take_events, end_lane, finish, destroy};
-    self->main_lane = TR_NONE;
+    self->sink = (tr_sink){start, open_writer, finish, destroy, .takes_segments = false};
     return &self->sink;
 }

@@ -1,51 +1,42 @@
 /* The texts of annotations, in bounded memory.
  *
  * OTF2 keeps them among the definitions, apart from the events that use them. Ours are the strings
- * from 1 on, in order of first use, and an event uses either the next one or a short one among the
- * last TR_NOTE_WINDOW. So writer and reader need remember only that many. */
-#ifndef TR_OTF_OTF2_NOTES_H
-#define TR_OTF_OTF2_NOTES_H
+ * from 1 on. They wait here until the definitions are written, or until an event asks for one. */
+#ifndef TR_OTF_OTF2_ANNOTATIONS_H
+#define TR_OTF_OTF2_ANNOTATIONS_H
 
-#include "base/bytes.h"
-#include "otf/otf2_errors.h"
-#include "otf/stage.h"
+#include "base/spool.h"
 
-enum { TR_NOTE_WINDOW = 1024, TR_SHORT_NOTE = 1024 };
+enum { TR_RECENT_TEXTS = 1024 };
 
+/* Zeros are an empty one. */
 typedef struct {
-    char *text;
-    OTF2_StringRef ref;
-} tr_recent_note;
-
-/* Holds the texts until the definitions are written. Zeros and a `stage` are an empty spool. */
-typedef struct {
-    const tr_stage *stage;
     uint32_t count;
-    uint64_t size;     /* of all the texts, with a null after each */
-    tr_packer pending; /* the newest texts; the others are in the file */
-    int fd;            /* valid if there are others */
-    bool has_file;
-    tr_recent_note recent[TR_NOTE_WINDOW]; /* by hash */
-} tr_note_spool;
+    tr_spool texts;  /* each with its null */
+    tr_spool places; /* an offset and a size for each */
+    struct {
+        char *text;
+        uint32_t ref;
+    } recent[TR_RECENT_TEXTS]; /* by hash */
+} tr_annotation_texts;
 
-int tr_note_spool_add(tr_note_spool *spool, const char *text, OTF2_StringRef *ref);
-int tr_note_spool_write(tr_note_spool *spool, OTF2_GlobalDefWriter *writer, tr_error_scope *errors);
-void tr_note_spool_free(tr_note_spool *spool);
+/* Its reference is the new count. */
+int tr_annotation_texts_add(tr_annotation_texts *texts, const char *text);
 
-/* Reads the strings a second time, in step with the events. Zeros and an `anchor` start one. */
+/* The same, but a short text that came lately is not added again. Gives 0 on failure. */
+uint32_t tr_annotation_texts_intern(tr_annotation_texts *texts, const char *text);
+
+void tr_annotation_texts_free(tr_annotation_texts *texts);
+
+/* What one reader needs. Zeros are a start. */
 typedef struct {
-    const char *anchor;
-    OTF2_Reader *reader;
-    OTF2_GlobalDefReader *definitions;
-    OTF2_StringRef newest;
-    bool out_of_memory;
-    tr_recent_note recent[TR_NOTE_WINDOW]; /* by reference */
-} tr_note_window;
+    tr_spool_buffer texts, places;
+} tr_annotation_buffers;
 
-/* The text, which lasts until the next call, or NULL once the error scope has been told why not. */
-const char *tr_note_window_find(tr_note_window *window, OTF2_StringRef ref, tr_error_scope *errors);
+/* The text with a reference from 1 to the count, which lasts until the next call; or NULL. */
+const char *tr_annotation_text(const tr_annotation_texts *texts, tr_annotation_buffers *buffers,
+                               uint32_t ref);
 
-/* Needs an error scope too. */
-void tr_note_window_free(tr_note_window *window);
+void tr_annotation_buffers_free(tr_annotation_buffers *buffers);
 
 #endif

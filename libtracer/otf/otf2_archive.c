@@ -1,5 +1,6 @@
 #include "otf/otf2_archive.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -7,29 +8,33 @@
 #include "base/text.h"
 #include "otf/stage.h"
 
+typedef struct {
+    bool lent;
+    unsigned char bytes[];
+} only_chunk;
+
 /* Being refused a second chunk makes libotf2 flush the first and give it back. */
 static void *lend(void *data, OTF2_FileType type, OTF2_LocationRef location, void **loan,
                   uint64_t size)
 {
-    (void)type, (void)location;
-    tr_otf2_archive *archive = data;
-    if (archive->lent || size > TR_OTF2_CHUNK)
+    (void)data, (void)type, (void)location;
+    only_chunk *chunk = *loan;
+    if (chunk ? chunk->lent : !(*loan = chunk = malloc(sizeof *chunk + size)))
         return NULL;
-    archive->lent = true;
-    return *loan = archive->buffer;
+    chunk->lent = true;
+    return chunk->bytes;
 }
 
 static void take_back(void *data, OTF2_FileType type, OTF2_LocationRef location, void **loan,
                       bool final)
 {
-    (void)location, (void) final;
-    tr_otf2_archive *archive = data;
-    if (!*loan)
-        return;
-    *loan = NULL;
-    archive->lent = false;
-    if (type == OTF2_FILETYPE_EVENTS && !archive->discard)
-        archive->take_chunk(archive);
+    (void)data, (void)type, (void)location;
+    if (final) {
+        free(*loan);
+        *loan = NULL;
+    } else if (*loan) {
+        ((only_chunk *)*loan)->lent = false;
+    }
 }
 
 static OTF2_FlushType before_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
@@ -51,19 +56,21 @@ static void set_trace_id(OTF2_Archive *handle, const char *folder)
 #endif
 }
 
-void tr_otf2_archive_open(tr_otf2_archive *archive, const char *folder, tr_error_scope *errors)
+void tr_otf2_archive_open(tr_otf2_archive *archive, const char *folder, uint64_t event_chunk,
+                          const OTF2_MemoryCallbacks *memory, tr_error_scope *errors)
 {
-    static const OTF2_MemoryCallbacks memory = {lend, take_back};
+    static const OTF2_MemoryCallbacks one_chunk = {lend, take_back};
     static const OTF2_FlushCallbacks flush = {before_flush, NULL};
-    OTF2_FileSubstrate files = archive->take_chunk ? OTF2_SUBSTRATE_NONE : OTF2_SUBSTRATE_POSIX;
-    archive->handle = OTF2_Archive_Open(folder, TR_STAGED, OTF2_FILEMODE_WRITE, TR_OTF2_CHUNK,
+    OTF2_FileSubstrate files = memory ? OTF2_SUBSTRATE_NONE : OTF2_SUBSTRATE_POSIX;
+    archive->handle = OTF2_Archive_Open(folder, TR_STAGED, OTF2_FILEMODE_WRITE, event_chunk,
                                         OTF2_UNDEFINED_UINT64, files, OTF2_COMPRESSION_NONE);
     if (!tr_errors_got(errors, archive->handle))
         return;
 
     /* Closing the archive, even to give it up, needs all of these. */
     set_trace_id(archive->handle, folder);
-    tr_errors_ok(errors, OTF2_Archive_SetMemoryCallbacks(archive->handle, &memory, archive));
+    tr_errors_ok(errors, OTF2_Archive_SetMemoryCallbacks(archive->handle,
+                                                         memory ? memory : &one_chunk, NULL));
     tr_errors_ok(errors, OTF2_Archive_SetFlushCallbacks(archive->handle, &flush, archive));
     tr_errors_ok(errors, OTF2_Archive_SetSerialCollectiveCallbacks(archive->handle));
 }

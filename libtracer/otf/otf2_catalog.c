@@ -14,21 +14,21 @@ static OTF2_CallbackCode outcome(tr_otf2_catalog *self, bool succeeded)
     return succeeded ? OTF2_CALLBACK_SUCCESS : OTF2_CALLBACK_INTERRUPT;
 }
 
-/* The texts of our annotations are left out, and the later strings move up to close the gap. */
-static bool is_note(const tr_otf2_catalog *self, OTF2_StringRef ref)
+/* The texts of our annotations are kept apart, and the later strings move up to close the gap. */
+static bool is_annotation(const tr_otf2_catalog *self, OTF2_StringRef ref)
 {
-    return ref > 0 && ref <= self->properties.note_count;
+    return ref > 0 && ref <= self->properties.annotation_count;
 }
 
 static uint64_t string_ref(const tr_otf2_catalog *self, OTF2_StringRef ref)
 {
-    return ref > 0 ? ref - self->properties.note_count : 0;
+    return ref > 0 ? ref - self->properties.annotation_count : 0;
 }
 
 const char *tr_otf2_string(const tr_otf2_catalog *self, OTF2_StringRef ref)
 {
     const tr_otf2_name *string = TR_FIND(tr_otf2_name, &self->strings, string_ref(self, ref));
-    return string && !is_note(self, ref) ? string->text : "";
+    return string && !is_annotation(self, ref) ? string->text : "";
 }
 
 static bool string_is(const tr_otf2_catalog *self, OTF2_StringRef ref, const char *text)
@@ -68,8 +68,9 @@ static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offs
 static OTF2_CallbackCode on_string(void *data, OTF2_StringRef ref, const char *text)
 {
     tr_otf2_catalog *self = data;
-    if (is_note(self, ref))
-        return OTF2_CALLBACK_SUCCESS;
+    if (is_annotation(self, ref))
+        return outcome(self, ref != self->annotations.count + 1 ||
+                                 tr_annotation_texts_add(&self->annotations, text) == 0);
     return add_name(self, &self->strings, string_ref(self, ref), tr_arena_text(&self->arena, text));
 }
 
@@ -223,11 +224,22 @@ static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef ref, OTF2
     return add_link(self, &self->contexts, ref, region);
 }
 
+/* A kind that a later release adds gets no link, and its records are skipped. */
+static OTF2_CallbackCode add_mark(tr_otf2_catalog *self, OTF2_ParameterRef ref, const char *name)
+{
+    for (unsigned kind = 0;
+         strncmp(name, TR_OTF2_MARK, strlen(TR_OTF2_MARK)) == 0 && kind < TR_EVENT_KINDS; kind++)
+        if (tr_is_mark(kind) && strcmp(name + strlen(TR_OTF2_MARK), tr_event_kinds[kind].name) == 0)
+            return add_link(self, &self->marks, ref, kind);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef ref, OTF2_StringRef name,
                                       OTF2_ParameterType type)
 {
-    (void)type;
     tr_otf2_catalog *self = data;
+    if (self->ours && type == OTF2_PARAMETER_TYPE_UINT64)
+        return add_mark(self, ref, tr_otf2_string(self, name));
     uint32_t key = tr_define_key(self->trace, tr_otf2_string(self, name));
     return key == TR_NONE ? outcome(self, false) : add_link(self, &self->parameters, ref, key);
 }
@@ -253,20 +265,22 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef ref, OTF2_St
     if (!member)
         return outcome(self, false);
     int radix = base == OTF2_BASE_BINARY ? 2 : 10;
-    member->counter =
+    bool counter =
         type != OTF2_TYPE_DOUBLE && (mode & OTF2_METRIC_VALUE_MASK) != OTF2_METRIC_VALUE_ABSOLUTE;
     member->accumulated =
         mode == OTF2_METRIC_ACCUMULATED_START || mode == OTF2_METRIC_ACCUMULATED_POINT;
     member->scale = power(radix, exponent);
 
     tr_metric_def def = {tr_otf2_string(self, name), tr_otf2_string(self, unit),
-                         member->counter ? TR_COUNTER : TR_GAUGE};
+                         counter ? TR_COUNTER : TR_GAUGE};
     char scaled[128];
-    if (member->counter && exponent != 0) {
+    if (counter && exponent != 0) {
         snprintf(scaled, sizeof scaled, "%d^%" PRId64 " %s", radix, exponent, def.unit);
         def.unit = scaled;
     }
-    member->metric = tr_define_metric(self->trace, &def);
+    member->metric = tr_define_stored_metric(self->trace, &def);
+    if (member->metric != TR_NONE)
+        member->kind = tr_metric_event(tr_metric(self->trace, member->metric)->kind);
     return outcome(self, member->metric != TR_NONE);
 }
 
@@ -276,7 +290,7 @@ static OTF2_CallbackCode on_class(void *data, OTF2_MetricRef ref, uint8_t count,
 {
     (void)occurrence, (void)recorder;
     tr_otf2_catalog *self = data;
-    OTF2_MetricMemberRef *copy = tr_arena_alloc(&self->arena, (count + 1U) * sizeof *copy);
+    OTF2_MetricMemberRef *copy = tr_arena_alloc(&self->trace->arena, (count + 1U) * sizeof *copy);
     tr_otf2_class *class = copy ? ADD(tr_otf2_class, &self->classes, ref) : NULL;
     if (class && count > 0)
         *class = (tr_otf2_class){ref, memcpy(copy, members, count * sizeof *copy), count};
@@ -337,10 +351,11 @@ int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, uint64_t li
 
 void tr_otf2_catalog_free(tr_otf2_catalog *self)
 {
-    tr_refs *all[] = {&self->strings,   &self->nodes,      &self->regions,
-                      &self->contexts,  &self->parameters, &self->groups,
-                      &self->locations, &self->members,    &self->classes};
+    tr_refs *all[] = {&self->strings,    &self->nodes,  &self->regions,   &self->contexts,
+                      &self->parameters, &self->groups, &self->locations, &self->members,
+                      &self->classes,    &self->phases, &self->marks};
     for (size_t i = 0; i < TR_COUNT(all); i++)
         tr_refs_free(all[i]);
+    tr_annotation_texts_free(&self->annotations);
     tr_arena_free(&self->arena);
 }

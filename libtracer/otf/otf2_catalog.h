@@ -5,8 +5,10 @@
 #ifndef TR_OTF_OTF2_CATALOG_H
 #define TR_OTF_OTF2_CATALOG_H
 
+#include "otf/otf2_annotations.h"
 #include "otf/otf2_schema.h"
 #include "otf/refs.h"
+#include "stream/event.h"
 
 typedef struct {
     uint64_t ref;
@@ -16,13 +18,12 @@ typedef struct {
 typedef struct {
     uint64_t ref;
     tr_phase_def def;
-    uint32_t phase;
 } tr_otf2_region;
 
 typedef struct {
     uint64_t ref;
     uint32_t target;
-} tr_otf2_link; /* from a calling context to its region, or a parameter to its key */
+} tr_otf2_link; /* see the catalog's maps */
 
 typedef struct {
     uint64_t ref;
@@ -42,7 +43,8 @@ typedef struct {
 typedef struct {
     uint64_t ref;
     uint32_t metric;
-    bool counter, accumulated;
+    tr_event_kind kind;
+    bool accumulated;
     double scale; /* of a gauge */
 } tr_otf2_member;
 
@@ -59,7 +61,13 @@ typedef struct {
     tr_otf2_properties properties;
     uint64_t ticks_per_second, first_tick, last_tick, date;
     OTF2_AttributeRef resumed;
-    tr_refs strings, nodes, regions, contexts, parameters, groups, locations, members, classes;
+    tr_refs strings, nodes, regions, groups, locations, members, classes;
+
+    /* Of links: from a region to its phase, a calling context to its region, a parameter to its
+     * key, and one of our own parameters to its kind of mark. */
+    tr_refs phases, contexts, parameters, marks;
+
+    tr_annotation_texts annotations;
     tr_arena arena;
     bool failed; /* a callback has reported a failure */
 } tr_otf2_catalog;
@@ -72,7 +80,8 @@ typedef struct {
 int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, uint64_t limit,
                          tr_error_scope *errors);
 
-/* Defines the run, processes, lanes and phases of the trace. */
+/* Defines the run, processes, lanes and phases of the trace, and lets go of what reading events
+ * will not need. */
 int tr_otf2_import(tr_otf2_catalog *catalog);
 
 /* "" for an unknown string, and for the text of one of our annotations. */

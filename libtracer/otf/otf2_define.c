@@ -1,5 +1,6 @@
 #include "otf/otf2_define.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,7 +79,7 @@ static void define_metrics(definer *self)
 {
     for (uint32_t id = 0; id < self->trace->metrics.count; id++) {
         const tr_metric_def *metric = tr_metric(self->trace, id);
-        bool counter = metric->kind == TR_COUNTER;
+        bool counter = metric->kind != TR_GAUGE;
         WRITE(self, MetricMember, id, string(self, metric->name), EMPTY_STRING,
               OTF2_METRIC_TYPE_USER,
               counter ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_NEXT,
@@ -95,20 +96,49 @@ static void define_parameters(definer *self)
               OTF2_PARAMETER_TYPE_STRING);
 }
 
+OTF2_ParameterRef tr_otf2_mark_parameter(const tr_trace *trace, tr_event_kind mark)
+{
+    OTF2_ParameterRef ref = trace->keys.count;
+    for (tr_event_kind kind = 0; kind < mark; kind++)
+        ref += tr_is_mark(kind);
+    return ref;
+}
+
+static void define_marks(definer *self)
+{
+    for (unsigned kind = 0; kind < TR_EVENT_KINDS; kind++) {
+        char name[64];
+        snprintf(name, sizeof name, TR_OTF2_MARK "%s", tr_event_kinds[kind].name);
+        if (tr_is_mark(kind))
+            WRITE(self, Parameter, tr_otf2_mark_parameter(self->trace, kind),
+                  new_string(self, name), OTF2_PARAMETER_TYPE_UINT64);
+    }
+}
+
+static int define_annotations(definer *self, const tr_annotation_texts *annotations)
+{
+    tr_annotation_buffers buffers = {0};
+    const char *text = "";
+    for (uint32_t ref = 1; text && ref <= annotations->count && !self->errors->error; ref++)
+        if ((text = tr_annotation_text(annotations, &buffers, ref)))
+            new_string(self, text);
+    tr_annotation_buffers_free(&buffers);
+    return text ? 0 : -1;
+}
+
 int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_error_scope *errors)
 {
-    definer *self = &(definer){.writer = writer,
-                               .trace = contents->trace,
-                               .errors = errors,
-                               .last_string = contents->notes.count};
+    definer *self = &(definer){.writer = writer, .trace = contents->trace, .errors = errors};
     define_clock(self, contents);
     WRITE(self, String, EMPTY_STRING, "");
-    if (tr_note_spool_write(&contents->notes, writer, errors) < 0 ||
+    if (define_annotations(self, &contents->annotations) < 0 ||
         tr_otf2_define_system(self, contents->event_counts) < 0)
         return -1;
     define_regions(self);
     define_metrics(self);
     define_parameters(self);
+    if (contents->marked)
+        define_marks(self);
     if (contents->resumed) /* otherwise a reader need not look for it at every enter */
         WRITE(self, Attribute, TR_OTF2_RESUMED_ATTRIBUTE, string(self, TR_OTF2_RESUMED),
               string(self, "A further slice of an earlier call"), OTF2_TYPE_UINT8);
@@ -119,7 +149,8 @@ uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
 {
     enum { STRING = 16, SMALL = 128, LARGE = 1024 }; /* records, less the texts added below */
     const tr_trace *trace = contents->trace;
-    uint64_t size = LARGE + contents->notes.size + (uint64_t)contents->notes.count * STRING;
+    uint64_t size = LARGE + TR_EVENT_KINDS * SMALL + tr_spool_size(&contents->annotations.texts) +
+                    (uint64_t)contents->annotations.count * STRING;
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         const tr_process_def *process = tr_process(trace, id);
         size += LARGE + 2 * (strlen(process->command) + strlen(process->name)) +

@@ -4,7 +4,8 @@
 #define TR_OTF_OTF2_DEFINE_H
 
 #include "otf/otf2_annotations.h"
-#include "stream/trace.h"
+#include "otf/otf2_errors.h"
+#include "stream/event.h"
 
 enum { TR_OTF2_RESUMED_ATTRIBUTE = 0 };
 
@@ -14,13 +15,18 @@ static inline uint32_t tr_otf2_location_count(const tr_trace *trace)
     return trace->lanes.count > 0 ? trace->lanes.count : 1;
 }
 
+/* Each kind of mark is a parameter, after those of the keys. */
+OTF2_ParameterRef tr_otf2_mark_parameter(const tr_trace *trace, tr_event_kind mark);
+
 /* What was written, which the definitions must describe. */
 typedef struct {
     const tr_trace *trace;
     uint64_t first_ns, last_ns;
     uint64_t *event_counts; /* by location */
     bool resumed;           /* some enter has the attribute */
-    tr_note_spool notes;
+    bool marked;            /* there is a mark */
+    tr_annotation_texts annotations;
+    pthread_mutex_t annotations_lock;
 } tr_otf2_contents;
 
 /* At least the bytes that the definitions will take. */

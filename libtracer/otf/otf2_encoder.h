@@ -1,33 +1,64 @@
-/* The event files. libotf2 encodes them in memory, and each chunk that it finishes is stored by
- * another thread while it goes on. All of this needs an error scope, where its own errors are left.
- */
+/* The event files, which several threads write at once. All of this needs an error scope, where
+ * libotf2's own errors are left.
+ *
+ * libotf2 always encodes the events. If configure has found its chunks to be as we expect, it does
+ * so in memory, and we store them: that allows the smallest chunks, so that a reader can open many
+ * lanes, and lets the segments of one lane be encoded apart. Else libotf2 writes the files too. */
 #ifndef TR_OTF_OTF2_ENCODER_H
 #define TR_OTF_OTF2_ENCODER_H
 
-#include "base/conveyor.h"
+#include <pthread.h>
+
 #include "otf/otf2_archive.h"
 #include "otf/stage.h"
+#include "stream/sink.h"
 
-/* Zeros, a `stage` and a `base` are one that is not yet open. */
+static inline uint64_t tr_otf2_event_chunk(bool in_memory)
+{
+    return in_memory ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_SAFE_CHUNK;
+}
+
+/* What the encoders of one archive share. The owner sets the first three, and else zeros. */
 typedef struct {
-    tr_otf2_archive archive;
     const tr_stage *stage;
     const char *base;
-    tr_conveyor *conveyor;
+    bool in_memory;
 
-    /* Of the location that is being written. */
+    tr_otf2_archive *archive, memory_archive;
+    pthread_mutex_t lock;       /* for making and closing libotf2's writers */
+    pthread_mutex_t chunk_lock; /* for the next */
+    struct tr_otf2_chunk *free_chunks;
+    uint64_t chunks_stored; /* of the lane that was committed last */
+} tr_otf2_event_files;
+
+void tr_otf2_event_files_open(tr_otf2_event_files *files, tr_otf2_archive *archive,
+                              tr_error_scope *errors);
+
+/* Once every encoder is freed. Does nothing the second time. */
+void tr_otf2_event_files_close(tr_otf2_event_files *files, tr_error_scope *errors);
+
+/* Of one segment. It must not move. */
+typedef struct {
+    tr_otf2_event_files *files;
+    tr_segment segment;
     OTF2_EvtWriter *writer; /* NULL if there is none */
+    struct tr_otf2_chunk *first_full, *last_full;
+    uint64_t chunks_stored;
     int fd;
-    uint64_t stored;
-    bool ending;
-    bool failed; /* storing has; tr_otf2_encoder_end tells why */
 } tr_otf2_encoder;
 
-int tr_otf2_encoder_open(tr_otf2_encoder *encoder, tr_error_scope *errors);
-int tr_otf2_encoder_begin(tr_otf2_encoder *encoder, uint32_t location, tr_error_scope *errors);
+/* The encoder must be freed even if this fails. */
+int tr_otf2_encoder_open(tr_otf2_encoder *encoder, tr_otf2_event_files *files,
+                         const tr_segment *segment, tr_error_scope *errors);
+
+/* Call this after each batch of events, to store what can be. */
+int tr_otf2_encoder_flush(tr_otf2_encoder *encoder);
+
 int tr_otf2_encoder_end(tr_otf2_encoder *encoder, tr_error_scope *errors);
 
-/* A location that was not ended is given up. */
-void tr_otf2_encoder_close(tr_otf2_encoder *encoder, tr_error_scope *errors);
+/* In the order of the segments, with how many events of the lane came before this one. */
+int tr_otf2_encoder_commit(tr_otf2_encoder *encoder, uint64_t events_before);
+
+void tr_otf2_encoder_free(tr_otf2_encoder *encoder, tr_error_scope *errors);
 
 #endif

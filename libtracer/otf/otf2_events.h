@@ -1,33 +1,33 @@
-/* Turning the records of one location after another into the events of lanes. */
+/* Turning the records of one location into a batch of events. */
 #ifndef TR_OTF_OTF2_EVENTS_H
 #define TR_OTF_OTF2_EVENTS_H
 
-#include "otf/otf2_annotations.h"
 #include "otf/otf2_catalog.h"
 #include "otf/totals.h"
-#include "stream/stream.h"
+#include "stream/event.h"
 
 /* The data of the callbacks. One that meets a record that cannot be right interrupts the reader. */
 typedef struct {
     const tr_otf2_catalog *catalog;
-    tr_sink *out;
-    tr_error_scope *errors;
-    uint32_t lane;
-    bool begun;       /* `out` has been told of the lane */
-    bool failed;      /* a failure has been reported, so the interruption is not for damage */
-    uint64_t last_ns; /* of the lane so far */
-    uint64_t used;    /* records of the lane that became events */
+    uint64_t from_ns, until_ns; /* between which skipped records are counted */
+    tr_run *counts;
+
+    enum { TR_READING, TR_BATCH_IS_FULL, TR_READ_FAILED } status; /* else, it is for damage */
+    uint64_t position; /* of the last record that had a callback, from 1 */
+    uint64_t last_ns;
     tr_totals totals;
-    tr_note_window notes;
-    size_t count;
-    tr_event batch[TR_BATCH];
-} tr_otf2_player;
+    tr_annotation_buffers buffers;
 
-void tr_otf2_player_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+    tr_event *batch;
+    size_t count, capacity;
+    tr_packer texts; /* of the batch, whose annotations have an offset here for an amount */
+} tr_otf2_decoder;
 
-void tr_otf2_player_begin(tr_otf2_player *player, uint32_t lane, tr_error_scope *errors);
+void tr_otf2_decoder_callbacks(OTF2_EvtReaderCallbacks *callbacks);
 
-/* Passes on what is left of the lane. */
-int tr_otf2_player_end(tr_otf2_player *player, bool damaged);
+/* Counts the records that had no callback, up to and including that position. */
+void tr_otf2_decoder_skip(tr_otf2_decoder *decoder, uint64_t position);
+
+void tr_otf2_decoder_free(tr_otf2_decoder *decoder);
 
 #endif

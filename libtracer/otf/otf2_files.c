@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "otf/otf.h"
+#include "otf/otf2_index.h"
 #include "otf/place.h"
 
 enum { LITTLE_ENDIAN_MARK = 0x42, BIG_ENDIAN_MARK = 0x23 };
@@ -20,6 +21,11 @@ static bool is_chunk(const char *head)
 static bool is_anchor(const char *head)
 {
     return is_chunk(head) && strcmp(head + 2, "OTF2") == 0;
+}
+
+static bool is_index(const char *head)
+{
+    return strncmp(head, TR_INDEX_MAGIC, strlen(TR_INDEX_MAGIC)) == 0;
 }
 
 bool tr_otf2_anchor_is_plausible(const char *path, uint64_t size)
@@ -56,6 +62,8 @@ static tr_finding judge_location_file(const char *path)
 {
     const char *leaf = tr_path_leaf(path);
     const char *type = leaf + strspn(leaf, "0123456789");
+    if (type > leaf && strcmp(type, TR_INDEX_SUFFIX) == 0)
+        return tr_judge_file(path, is_index);
     bool named =
         strcmp(type, ".evt") == 0 || strcmp(type, ".def") == 0 || strcmp(type, ".snap") == 0;
     return type > leaf && named ? tr_judge_file(path, is_chunk) : TR_OTHER;

@@ -75,12 +75,12 @@ static int import_lanes(const tr_otf2_catalog *catalog)
     return 0;
 }
 
-static int import_phases(const tr_otf2_catalog *catalog)
+static int import_phases(tr_otf2_catalog *catalog)
 {
     for (uint32_t i = 0; i < catalog->regions.count; i++) {
-        tr_otf2_region *region = TR_ROW(tr_otf2_region, &catalog->regions, i);
-        region->phase = tr_define_phase(catalog->trace, &region->def);
-        if (region->phase == TR_NONE)
+        const tr_otf2_region *region = TR_ROW(tr_otf2_region, &catalog->regions, i);
+        tr_otf2_link *link = tr_refs_add(&catalog->phases, region->ref, sizeof *link);
+        if (!link || (link->target = tr_define_phase(catalog->trace, &region->def)) == TR_NONE)
             return -1;
     }
     return 0;
@@ -89,5 +89,12 @@ static int import_phases(const tr_otf2_catalog *catalog)
 int tr_otf2_import(tr_otf2_catalog *catalog)
 {
     catalog->trace->run = catalog->ours ? catalog->properties.run : foreign_run(catalog);
-    return import_processes(catalog) < 0 || import_lanes(catalog) < 0 ? -1 : import_phases(catalog);
+    if (import_processes(catalog) < 0 || import_lanes(catalog) < 0 || import_phases(catalog) < 0)
+        return -1;
+    tr_refs_free(&catalog->regions);
+    if (catalog->ours) { /* whose events name no string but the annotations' */
+        tr_refs_free(&catalog->strings);
+        tr_arena_free(&catalog->arena);
+    }
+    return 0;
 }

@@ -1,12 +1,9 @@
 #include "otf/otf2_schema.h"
 
 #include <inttypes.h>
-#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/memory.h"
 
 const char *const tr_otf2_lane_kinds[TR_LANE_KINDS] = {
     [TR_LANE_THREAD] = "thread",
@@ -14,86 +11,49 @@ const char *const tr_otf2_lane_kinds[TR_LANE_KINDS] = {
     [TR_LANE_SAMPLES] = "samples",
 };
 
+#define PREFIX "TRACER::"
+#define ANNOTATION_COUNT PREFIX "NOTE_STRINGS"
+
 typedef struct {
-    const char *name;
-    size_t offset;
-    enum { FLAG, UINT32, UINT64, INT64 } type;
-} property;
+    char text[64];
+} property_name;
 
-#define AT(member) offsetof(tr_otf2_properties, member)
-
-static const property known[] = {
-    {"TRACER::START_NS", AT(run.start_ns), UINT64},
-    {"TRACER::END_NS", AT(run.end_ns), UINT64},
-    {"TRACER::WALL_OFFSET_NS", AT(run.wall_offset_ns), INT64},
-    {"TRACER::COMPLETE", AT(run.complete), FLAG},
-    {"TRACER::LIVE", AT(run.live), FLAG},
-    {"TRACER::START_DROPPED", AT(run.start_dropped), FLAG},
-    {"TRACER::UNCLOSED", AT(run.unclosed), UINT64},
-    {"TRACER::STRAY_ENDS", AT(run.stray_ends), UINT64},
-    {"TRACER::LOST_EVENTS", AT(run.lost_events), UINT64},
-    {"TRACER::DAMAGED_PARTS", AT(run.damaged_parts), UINT64},
-    {"TRACER::SKIPPED_RECORDS", AT(run.skipped_records), UINT64},
-    {"TRACER::PAIR_PS", AT(run.pair_ps), UINT32},
-    {"TRACER::INNER_PS", AT(run.inner_ps), UINT32},
-    {"TRACER::SAMPLE_PERIOD_NS", AT(run.sample_period_ns), UINT64},
-    {"TRACER::SAMPLES", AT(run.samples), UINT64},
-    {"TRACER::BROKEN_STACKS", AT(run.broken_stacks), UINT64},
-    {"TRACER::NOTE_STRINGS", AT(note_count), UINT32},
-};
-
-static void format_value(char *text, size_t size, const property *row, const void *value)
+/* Not by toupper, which follows the host's locale. */
+static property_name name_of(const tr_run_field *field)
 {
-    switch (row->type) {
-    case FLAG:
-        snprintf(text, size, "%s", *(const bool *)value ? "true" : "false");
-        break;
-    case UINT32:
-        snprintf(text, size, "%" PRIu32, *(const uint32_t *)value);
-        break;
-    case UINT64:
-        snprintf(text, size, "%" PRIu64, *(const uint64_t *)value);
-        break;
-    case INT64:
-        snprintf(text, size, "%" PRId64, *(const int64_t *)value);
-        break;
-    }
-}
-
-static void parse_value(const char *text, const property *row, void *value)
-{
-    switch (row->type) {
-    case FLAG:
-        *(bool *)value = strcmp(text, "true") == 0;
-        break;
-    case UINT32:
-        *(uint32_t *)value = (uint32_t)strtoul(text, NULL, 10);
-        break;
-    case UINT64:
-        *(uint64_t *)value = strtoull(text, NULL, 10);
-        break;
-    case INT64:
-        *(int64_t *)value = strtoll(text, NULL, 10);
-        break;
-    }
+    property_name name;
+    snprintf(name.text, sizeof name.text, PREFIX "%s", field->name);
+    for (char *letter = name.text; *letter; letter++)
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter += 'A' - 'a';
+    return name;
 }
 
 void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,
                               tr_error_scope *errors)
 {
-    for (const property *row = known; row < known + TR_COUNT(known); row++) {
-        char text[24];
-        format_value(text, sizeof text, row, (const char *)properties + row->offset);
-        tr_errors_ok(errors, OTF2_Archive_SetProperty(archive, row->name, text, false));
-    }
+    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+        tr_errors_ok(errors,
+                     OTF2_Archive_SetProperty(archive, name_of(field).text,
+                                              tr_run_text(&properties->run, field).text, false));
+    char count[16];
+    snprintf(count, sizeof count, "%" PRIu32, properties->annotation_count);
+    tr_errors_ok(errors, OTF2_Archive_SetProperty(archive, ANNOTATION_COUNT, count, false));
 }
 
-static const property *find_property(const char *name)
+/* strtoull gives a negative number as its 64 bits. Gives false for a property that is not ours. */
+static bool take_property(tr_otf2_properties *properties, const char *name, const char *text)
 {
-    for (const property *row = known; row < known + TR_COUNT(known); row++)
-        if (strcmp(row->name, name) == 0)
-            return row;
-    return NULL;
+    uint64_t value = strcmp(text, "true") == 0 ? 1 : strtoull(text, NULL, 10);
+    if (strcmp(name, ANNOTATION_COUNT) == 0)
+        properties->annotation_count = (uint32_t)value;
+    for (const tr_run_field *field = tr_run_fields; field->name; field++) {
+        if (strcmp(name, name_of(field).text) == 0) {
+            tr_run_set(&properties->run, field, value);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties,
@@ -107,13 +67,10 @@ bool tr_otf2_read_properties(OTF2_Reader *reader, tr_otf2_properties *properties
 
     bool ours = false;
     for (uint32_t i = 0; i < count; i++) {
-        const property *row = find_property(names[i]);
         char *text = NULL;
-        if (row && tr_errors_ok(errors, OTF2_Reader_GetProperty(reader, row->name, &text)) &&
-            text) {
-            parse_value(text, row, (char *)properties + row->offset);
-            ours = true;
-        }
+        if (strncmp(names[i], PREFIX, strlen(PREFIX)) == 0 &&
+            tr_errors_ok(errors, OTF2_Reader_GetProperty(reader, names[i], &text)) && text)
+            ours |= take_property(properties, names[i], text);
         free(text);
     }
     free((void *)names);

@@ -8,6 +8,9 @@
 /* An attribute of enters. */
 #define TR_OTF2_RESUMED "tracer:resumed"
 
+/* With the name of a kind of mark after it: a parameter, whose value is a region. */
+#define TR_OTF2_MARK "tracer:"
+
 /* The description of a sampled region that belongs to a collector. */
 #define TR_OTF2_COLLECTOR "garbage collector"
 
@@ -30,7 +33,7 @@ extern const char *const tr_otf2_lane_kinds[TR_LANE_KINDS];
 /* The properties of the anchor file. */
 typedef struct {
     tr_run run;
-    uint32_t note_count; /* the strings from 1 to this are the texts of annotations */
+    uint32_t annotation_count; /* the strings from 1 to this are the texts of annotations */
 } tr_otf2_properties;
 
 void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,

@@ -1,157 +1,63 @@
-/* The OTF2 writer. One file is open at a time, so memory does not follow the number of lanes. */
+/* An OTF2 archive as a sink. Its definitions are written last, once the events have told what they
+ * must cover. */
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/os.h"
 #include "otf/clip.h"
 #include "otf/otf.h"
-#include "otf/otf2_define.h"
-#include "otf/otf2_encoder.h"
 #include "otf/otf2_files.h"
 #include "otf/otf2_schema.h"
-#include "otf/totals.h"
+#include "otf/otf2_writer.h"
 
 typedef struct {
     tr_sink sink;
     char *base;
     tr_stage stage;
-    tr_otf2_archive archive; /* for all but the events */
-    tr_otf2_encoder encoder;
-    OTF2_AttributeList *attributes;
-    uint32_t lane;
-    tr_totals totals;
+    tr_otf2_archive archive;
+    tr_otf2_event_files files;
     tr_otf2_contents contents;
-    size_t counts_capacity;
 } otf2_sink;
-
-/* Ends the error scope, and fails if that heard an error or if `result` is one. */
-static int verdict(const otf2_sink *self, const tr_error_scope *errors, int result)
-{
-    return tr_errors_raise(errors, "write", self->base) < 0 ? -1 : result;
-}
 
 static int start(tr_sink *sink, const tr_trace *trace)
 {
     otf2_sink *self = (otf2_sink *)sink;
-    self->contents.trace = trace;
-    if (tr_stage_open(&self->stage, self->base, TR_OTF2_STAGE) < 0)
+    tr_otf2_contents *contents = &self->contents;
+    contents->trace = trace;
+    contents->event_counts =
+        tr_alloc(tr_otf2_location_count(trace), sizeof *contents->event_counts);
+    if (!contents->event_counts || tr_stage_open(&self->stage, self->base, TR_OTF2_STAGE) < 0)
         return -1;
-    self->archive.buffer = tr_os_pages(TR_OTF2_CHUNK);
-    if (!self->archive.buffer)
-        return tr_fail_memory();
+    contents->annotations.texts.folder = contents->annotations.places.folder = self->stage.path;
 
     tr_error_scope errors;
     tr_errors_begin(&errors);
-    self->attributes = OTF2_AttributeList_New();
-    if (tr_errors_got(&errors, self->attributes))
-        tr_otf2_archive_open(&self->archive, self->stage.path, &errors);
-    return verdict(self, &errors, errors.error ? 0 : tr_otf2_encoder_open(&self->encoder, &errors));
+    tr_otf2_archive_open(&self->archive, self->stage.path,
+                         tr_otf2_event_chunk(self->files.in_memory), NULL, &errors);
+    if (!errors.error)
+        tr_otf2_event_files_open(&self->files, &self->archive, &errors);
+    return tr_errors_raise(&errors, "write", self->base);
 }
 
-static int begin_lane(tr_sink *sink, uint32_t lane)
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
 {
     otf2_sink *self = (otf2_sink *)sink;
-    if (TR_RESERVE(self->contents.event_counts, self->counts_capacity, (size_t)lane + 1) < 0)
-        return -1;
-    self->lane = lane;
-    self->totals.lane++;
-
-    tr_error_scope errors;
-    tr_errors_begin(&errors);
-    return verdict(self, &errors, tr_otf2_encoder_begin(&self->encoder, lane, &errors));
+    return tr_otf2_writer(&self->files, &self->contents, segment);
 }
 
-static int end_lane(tr_sink *sink)
+static int write_nothing(otf2_sink *self, uint32_t location)
 {
-    otf2_sink *self = (otf2_sink *)sink;
-    tr_error_scope errors;
-    tr_errors_begin(&errors);
-    return verdict(self, &errors, tr_otf2_encoder_end(&self->encoder, &errors));
-}
-
-static OTF2_ErrorCode write_metric(otf2_sink *self, const tr_event *event, OTF2_Type type,
-                                   OTF2_MetricValue value)
-{
-    return OTF2_EvtWriter_Metric(self->encoder.writer, NULL, event->ns, event->id, 1, &type,
-                                 &value);
-}
-
-/* All but plain begins and ends. Errors of libotf2 are left in the error scope; the others give -1.
- */
-static int write_rare(otf2_sink *self, const tr_event *event, tr_error_scope *errors)
-{
-    OTF2_ErrorCode result;
-    if (event->kind == TR_RESUME) {
-        self->contents.resumed = true;
-        result = OTF2_AttributeList_AddUint8(self->attributes, TR_OTF2_RESUMED_ATTRIBUTE, 1);
-        if (result == OTF2_SUCCESS)
-            result =
-                OTF2_EvtWriter_Enter(self->encoder.writer, self->attributes, event->ns, event->id);
-    } else if (event->kind == TR_ADD) {
-        uint64_t *total = tr_total(&self->totals, event->id);
-        if (!total)
-            return -1;
-        *total += (uint64_t)event->amount;
-        result = write_metric(self, event, OTF2_TYPE_INT64,
-                              (OTF2_MetricValue){.signed_int = (int64_t)*total});
-    } else if (event->kind == TR_SET) {
-        result = write_metric(self, event, OTF2_TYPE_DOUBLE,
-                              (OTF2_MetricValue){.floating_point = event->value});
-    } else {
-        OTF2_StringRef text;
-        if (tr_note_spool_add(&self->contents.notes, event->text, &text) < 0)
-            return -1;
-        result =
-            OTF2_EvtWriter_ParameterString(self->encoder.writer, NULL, event->ns, event->id, text);
-    }
-    tr_errors_ok(errors, result);
-    return 0;
-}
-
-static int write_events(otf2_sink *self, const tr_event *events, size_t count,
-                        tr_error_scope *errors)
-{
-    OTF2_EvtWriter *writer = self->encoder.writer;
-    OTF2_ErrorCode result = OTF2_SUCCESS;
-    for (const tr_event *event = events; event < events + count && !result; event++) {
-        if (event->kind == TR_BEGIN)
-            result = OTF2_EvtWriter_Enter(writer, NULL, event->ns, event->id);
-        else if (event->kind == TR_END)
-            result = OTF2_EvtWriter_Leave(writer, NULL, event->ns, event->id);
-        else if (write_rare(self, event, errors) < 0)
-            return -1;
-        else
-            result = errors->error;
-    }
-    tr_errors_ok(errors, result);
-    return 0;
-}
-
-static int take_events(tr_sink *sink, const tr_event *events, size_t count)
-{
-    otf2_sink *self = (otf2_sink *)sink;
-    if (count == 0)
-        return 0;
-    self->contents.event_counts[self->lane] += count;
-    self->contents.first_ns = TR_MIN(self->contents.first_ns, events[0].ns);
-    self->contents.last_ns = TR_MAX(self->contents.last_ns, events[count - 1].ns);
-
-    tr_error_scope errors;
-    tr_errors_begin(&errors);
-    if (verdict(self, &errors, write_events(self, events, count, &errors)) < 0)
-        return -1;
-    return self->encoder.failed ? end_lane(sink) : 0;
+    tr_writer *writer =
+        open_writer(&self->sink, &(tr_segment){location, true, true, true, &(tr_lane_state){0}});
+    int result = writer ? tr_writer_end(writer) : -1;
+    tr_writer_free(writer);
+    return result;
 }
 
 /* Readers want an event file for every location, played or not. */
 static int write_idle_locations(otf2_sink *self)
 {
-    uint32_t count = tr_otf2_location_count(self->contents.trace);
-    if (TR_RESERVE(self->contents.event_counts, self->counts_capacity, count) < 0)
-        return -1;
-    for (uint32_t id = 0; id < count; id++)
-        if (self->contents.event_counts[id] == 0 &&
-            (begin_lane(&self->sink, id) < 0 || end_lane(&self->sink) < 0))
+    for (uint32_t id = 0; id < tr_otf2_location_count(self->contents.trace); id++)
+        if (self->contents.event_counts[id] == 0 && write_nothing(self, id) < 0)
             return -1;
     return 0;
 }
@@ -173,7 +79,7 @@ static bool write_local_definitions(otf2_sink *self, tr_error_scope *errors)
 static int write_definitions(otf2_sink *self, tr_error_scope *errors)
 {
     bool small = tr_otf2_definitions_size(&self->contents) < OTF2_CHUNK_SIZE_MIN;
-    uint64_t chunk_size = small ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_CHUNK;
+    uint64_t chunk_size = small ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_SAFE_CHUNK;
     if (!tr_errors_ok(errors, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)) ||
         !write_local_definitions(self, errors))
         return 0;
@@ -204,7 +110,7 @@ static void write_anchor(otf2_sink *self, tr_error_scope *errors)
         set_label(handle, OTF2_Archive_SetDescription, tr_trace_command(trace), errors);
         set_label(handle, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, errors);
     }
-    tr_otf2_properties properties = {trace->run, self->contents.notes.count};
+    tr_otf2_properties properties = {trace->run, self->contents.annotations.count};
     tr_otf2_write_properties(handle, &properties, errors);
     tr_otf2_archive_close(&self->archive, errors);
 }
@@ -217,10 +123,12 @@ static int finish(tr_sink *sink)
 
     tr_error_scope errors;
     tr_errors_begin(&errors);
-    int result = write_definitions(self, &errors);
+    tr_otf2_event_files_close(&self->files, &errors);
+    int result = errors.error ? 0 : write_definitions(self, &errors);
     if (result == 0 && !errors.error)
         write_anchor(self, &errors);
-    if (verdict(self, &errors, result) < 0 || tr_otf2_install(&self->stage, self->base) < 0)
+    if (tr_errors_raise(&errors, "write", self->base) < 0 || result < 0 ||
+        tr_otf2_install(&self->stage, self->base) < 0)
         return -1;
     tr_stage_close(&self->stage);
     return 0;
@@ -231,23 +139,19 @@ static void destroy(tr_sink *sink)
     otf2_sink *self = (otf2_sink *)sink;
     tr_error_scope errors;
     tr_errors_begin(&errors);
-    tr_otf2_encoder_close(&self->encoder, &errors);
     self->archive.discard = true;
+    tr_otf2_event_files_close(&self->files, &errors);
     tr_otf2_archive_close(&self->archive, &errors);
-    if (self->attributes)
-        OTF2_AttributeList_Delete(self->attributes);
     tr_errors_end(&errors);
 
-    tr_note_spool_free(&self->contents.notes);
+    tr_annotation_texts_free(&self->contents.annotations);
     tr_stage_close(&self->stage);
-    tr_os_release(self->archive.buffer, TR_OTF2_CHUNK);
     free(self->contents.event_counts);
-    free(self->totals.rows);
     free(self->base);
     free(self);
 }
 
-tr_sink *tr_otf2_sink(const char *base)
+static tr_sink *new_sink(const char *base, bool in_memory)
 {
     if (tr_otf2_check(base) < 0)
         return NULL;
@@ -257,9 +161,20 @@ tr_sink *tr_otf2_sink(const char *base)
         free(self);
         return NULL;
     }
-    self->sink = (tr_sink){start, begin_lane, take_events, end_lane, finish, destroy};
-    self->encoder.base = self->base = copy;
+    self->sink = (tr_sink){start, open_writer, finish, destroy, .takes_segments = in_memory};
+    self->base = copy;
+    self->files = (tr_otf2_event_files){&self->stage, copy, .in_memory = in_memory};
     self->contents.first_ns = UINT64_MAX;
-    self->encoder.stage = self->contents.notes.stage = &self->stage;
+    self->contents.annotations_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     return &self->sink;
+}
+
+tr_sink *tr_otf2_sink(const char *base)
+{
+    return new_sink(base, HAVE_KNOWN_OTF2_CHUNKS);
+}
+
+tr_sink *tr_otf2_plain_sink(const char *base)
+{
+    return new_sink(base, false);
 }

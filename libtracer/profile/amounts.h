@@ -2,19 +2,24 @@
 #ifndef TR_PROFILE_AMOUNTS_H
 #define TR_PROFILE_AMOUNTS_H
 
-#include "profile/summary.h"
+#include "base/bytes.h"
 
-/* Sorted by metric. Zeros are an empty list, and the owner frees `items`. */
+typedef struct {
+    uint32_t metric;
+    int64_t amount;
+} tr_amount;
+
+/* Sorted by metric. Zeros are an empty list, which grows in the arena that it is given. */
 typedef struct {
     tr_amount *items;
     uint32_t count, capacity;
 } tr_amounts;
 
 /* A sum that overflows wraps around. */
-int tr_amounts_add(tr_amounts *amounts, uint32_t metric, int64_t amount);
-int tr_amounts_merge(tr_amounts *into, const tr_amounts *from);
+int tr_amounts_add(tr_amounts *amounts, tr_arena *arena, uint32_t metric, int64_t amount);
+int tr_amounts_merge(tr_amounts *into, tr_arena *arena, const tr_amounts *from);
 
 void tr_amounts_pack(const tr_amounts *amounts, tr_packer *out);
-int tr_amounts_unpack(tr_amounts *amounts, uint32_t metric_count, tr_unpacker *in);
+int tr_amounts_unpack(tr_amounts *amounts, tr_arena *arena, uint32_t metric_count, tr_unpacker *in);
 
 #endif

@@ -13,23 +13,15 @@ void *tr_draft_array(tr_draft *draft, size_t count, size_t size)
 
 int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amounts)
 {
-    tr_amount *kept = NULL;
     for (uint32_t i = 0; i < amounts->count; i++) {
-        tr_amount item = amounts->items[i];
-        if (item.metric == draft->gc_metric)
-            figures->gc_ns = TR_MIN((uint64_t)TR_MAX(item.amount, 0), figures->total_ns);
-        if (draft->reading_of[item.metric] == TR_NONE)
-            continue;
-        if (!kept)
-            figures->amounts = kept = tr_draft_array(draft, amounts->count - i, sizeof *kept);
-        if (!kept)
+        tr_amount item = {draft->reading_of[amounts->items[i].metric], amounts->items[i].amount};
+        if (item.metric != TR_NONE && tr_add_amount(draft->summary, figures, item) < 0)
             return -1;
-        kept[figures->amount_count++] = (tr_amount){draft->reading_of[item.metric], item.amount};
     }
     return 0;
 }
 
-void tr_row_set_histogram(tr_row *row, const tr_histogram *histogram)
+void tr_row_set_quantiles(tr_row *row, const tr_histogram *histogram)
 {
     if (row->kind == TR_LANE_SAMPLES)
         return;
@@ -84,9 +76,7 @@ static int add_reading(tr_draft *draft, uint32_t metric)
     const tr_metric_def *def = tr_metric(profile->trace, metric);
     bool is_set = metric < profile->gauge_capacity && profile->gauges[metric].set;
     draft->reading_of[metric] = TR_NONE;
-    if (def->kind == TR_COUNTER && strcmp(def->name, TR_GC_COUNTER) == 0)
-        draft->gc_metric = metric;
-    if (metric == draft->gc_metric || (def->kind == TR_GAUGE && !is_set))
+    if (def->kind != TR_COUNTER && !(def->kind == TR_GAUGE && is_set))
         return 0;
 
     tr_summary *summary = draft->summary;
@@ -103,7 +93,6 @@ static int add_reading(tr_draft *draft, uint32_t metric)
 int tr_draft_readings(tr_draft *draft)
 {
     uint32_t count = draft->profile->trace->metrics.count;
-    draft->gc_metric = TR_NONE;
     draft->reading_of = tr_draft_array(draft, count, sizeof *draft->reading_of);
     draft->summary->metrics = tr_draft_array(draft, count, sizeof(tr_reading));
     if (!draft->reading_of || !draft->summary->metrics)

@@ -1,23 +1,23 @@
-/* A summary while it is being made, from a profile in which nothing is open. */
+/* A summary while it is being made. */
 #ifndef TR_PROFILE_DRAFT_H
 #define TR_PROFILE_DRAFT_H
 
 #include "profile/graph.h"
+#include "profile/summary.h"
 
 typedef struct {
     const tr_profile *profile;
     tr_summary *summary;
     uint32_t *reading_of; /* by metric: its index in summary->metrics, or TR_NONE */
-    uint32_t gc_metric;   /* or TR_NONE */
 } tr_draft;
 
 /* An array that lives as long as the summary, and is not NULL for being empty. */
 void *tr_draft_array(tr_draft *draft, size_t count, size_t size);
 
-/* Sets the amounts of `figures`, and its GC time if that is among them. Needs its total. */
+/* Adds amounts, which are by the trace's metrics, to `figures`. */
 int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amounts);
 
-void tr_row_set_histogram(tr_row *row, const tr_histogram *histogram);
+void tr_row_set_quantiles(tr_row *row, const tr_histogram *histogram);
 
 /* The steps, in their order. */
 int tr_draft_readings(tr_draft *draft);

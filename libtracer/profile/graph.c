@@ -1,8 +1,6 @@
 #include "profile/graph.h"
 
-#include <stdlib.h>
-
-#include "base/memory.h"
+#include "base/numbers.h"
 
 static void enchain(tr_profile *profile, tr_path *path)
 {
@@ -14,13 +12,12 @@ static void enchain(tr_profile *profile, tr_path *path)
 /* Makes room for one more path. */
 static int grow_chains(tr_profile *profile)
 {
-    if (profile->chain_count > 2 * profile->path_count)
+    if (2 * profile->chain_count > 3 * profile->path_count)
         return 0;
     size_t count = TR_MAX(2 * profile->chain_count, 16);
-    tr_path **chains = (tr_path **)tr_alloc(count, sizeof(tr_path *));
+    tr_path **chains = (tr_path **)tr_arena_alloc(&profile->arena, count * sizeof(tr_path *));
     if (!chains)
         return -1;
-    free((void *)profile->chains);
     profile->chains = chains;
     profile->chain_count = count;
     for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++)
@@ -28,20 +25,48 @@ static int grow_chains(tr_profile *profile)
     return 0;
 }
 
-/* The phase's histogram, or a new one that is not on record yet. */
-static tr_histogram *histogram_for(tr_profile *profile, unsigned kind, uint32_t phase)
+typedef struct {
+    const tr_profile *profile;
+    unsigned kind;
+    uint32_t phase;
+} phase_key;
+
+static uint32_t hash_phase(uint32_t phase)
 {
-    if (TR_RESERVE(profile->histograms[kind].of_phase, profile->histograms[kind].capacity,
-                   phase + 1) < 0)
-        return NULL;
-    tr_histogram *histogram = profile->histograms[kind].of_phase[phase];
-    return histogram ? histogram : tr_arena_alloc(&profile->arena, sizeof *histogram);
+    return (uint32_t)(phase * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static bool is_path_of(const void *wanted, uint32_t index)
+{
+    const phase_key *key = wanted;
+    return key->profile->paths[index]->phase == key->phase &&
+           key->profile->paths[index]->kind == key->kind;
+}
+
+tr_histogram *tr_phase_histogram(const tr_profile *profile, unsigned kind, uint32_t phase)
+{
+    uint32_t first = tr_index_find(&profile->by_phase, hash_phase(phase), is_path_of,
+                                   &(phase_key){profile, kind, phase});
+    return first == TR_NONE ? NULL : profile->paths[first]->histogram;
+}
+
+static int give_histogram(tr_profile *profile, tr_path *path)
+{
+    path->histogram = tr_phase_histogram(profile, path->kind, path->phase);
+    if (path->histogram)
+        return 0;
+    path->first_of_phase = true;
+    path->histogram = tr_arena_alloc(&profile->arena, sizeof *path->histogram);
+    return path->histogram ? tr_index_add(&profile->by_phase, &profile->arena,
+                                          hash_phase(path->phase), path->index)
+                           : -1;
 }
 
 /* The next path, which is not counted yet. */
 static tr_path *new_path(tr_profile *profile, unsigned kind, uint32_t phase, unsigned flags)
 {
-    if (TR_RESERVE(profile->paths, profile->path_capacity, profile->path_count + 1) < 0 ||
+    if (TR_ARENA_RESERVE(&profile->arena, profile->paths, profile->path_capacity,
+                         profile->path_count + 1) < 0 ||
         grow_chains(profile) < 0)
         return NULL;
     size_t size = tr_is_overflow_sized(phase, flags) ? sizeof(tr_overflow) : sizeof(tr_path);
@@ -60,61 +85,42 @@ static tr_path *new_path(tr_profile *profile, unsigned kind, uint32_t phase, uns
 tr_path *tr_path_add(tr_profile *profile, const tr_path *parent, uint32_t phase, unsigned flags)
 {
     tr_path *path = new_path(profile, parent->kind, phase, flags);
-    if (!path)
+    if (!path || (phase != TR_OTHER_PHASE && give_histogram(profile, path) < 0))
         return NULL;
     path->parent = parent->index;
-    if (phase != TR_OTHER_PHASE) {
-        path->histogram = histogram_for(profile, path->kind, phase);
-        if (!path->histogram)
-            return NULL;
-    }
     enchain(profile, path);
     profile->path_count++;
-    if (path->histogram)
-        profile->histograms[path->kind].of_phase[phase] = path->histogram;
     if (!(flags & TR_OVERFLOW) && profile->room > 0)
         profile->room--;
     return path;
 }
 
-tr_stack *tr_stack_of(tr_profile *profile, uint32_t lane)
+tr_lane_totals *tr_totals_of(tr_profile *profile, uint32_t lane)
 {
-    if (TR_RESERVE(profile->stacks, profile->stack_capacity, lane + 1) < 0)
+    if (TR_ARENA_RESERVE(&profile->arena, profile->lanes, profile->lane_capacity,
+                         (size_t)lane + 1) < 0)
         return NULL;
-    tr_stack *stack = &profile->stacks[lane];
-    if (!stack->frames) {
-        enum { FIRST_FRAMES = 4 }; /* there may be ten thousand shallow lanes */
-        stack->frames = tr_alloc(FIRST_FRAMES, sizeof *stack->frames);
-        if (!stack->frames)
-            return NULL;
-        stack->capacity = FIRST_FRAMES;
-        stack->frames[0].path = profile->paths[tr_lane(profile->trace, lane)->kind];
-        stack->frames[0].rare = true;
-    }
-    return stack;
+    profile->lanes[lane].ran = true;
+    return &profile->lanes[lane];
 }
 
-tr_frame *tr_stack_push(tr_stack *stack, tr_path *path, uint64_t since_ns)
+int tr_gauge_set(tr_profile *profile, uint32_t metric, tr_gauge value)
 {
-    if (TR_RESERVE(stack->frames, stack->capacity, stack->depth + 2) < 0)
-        return NULL;
-    tr_frame *frame = &stack->frames[++stack->depth];
-    *frame = (tr_frame){
-        .path = path,
-        .since_ns = since_ns,
-        .amounts = frame->amounts, /* empty, but with room from the frame that was here before */
-        .rare = path->flags & TR_OVERFLOW,
-    };
-    return frame;
+    if (TR_ARENA_RESERVE(&profile->arena, profile->gauges, profile->gauge_capacity,
+                         (size_t)metric + 1) < 0)
+        return -1;
+    if (value.ns >= profile->gauges[metric].ns)
+        profile->gauges[metric] = value;
+    return 0;
 }
 
-tr_profile *tr_profile_new(const tr_trace *trace, size_t max_paths)
+tr_profile *tr_profile_new_in(const tr_trace *trace, size_t max_paths, size_t size)
 {
-    tr_profile *profile = tr_alloc(1, sizeof *profile);
+    tr_arena arena = {0};
+    tr_profile *profile = tr_arena_alloc(&arena, size);
     if (!profile)
         return NULL;
-    profile->trace = trace;
-    profile->room = max_paths;
+    *profile = (tr_profile){.trace = trace, .room = max_paths, .arena = arena};
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++) {
         if (!new_path(profile, kind, TR_ROOT_PHASE, 0)) {
             tr_profile_free(profile);
@@ -125,43 +131,13 @@ tr_profile *tr_profile_new(const tr_trace *trace, size_t max_paths)
     return profile;
 }
 
-static void free_stack(tr_stack *stack)
+tr_profile *tr_profile_new(const tr_trace *trace, size_t max_paths)
 {
-    for (size_t level = 0; level < stack->capacity; level++)
-        free(stack->frames[level].amounts.items);
-    free(stack->frames);
-    free(stack->marked);
-    tr_histogram_free(&stack->histogram);
+    return tr_profile_new_in(trace, max_paths, sizeof(tr_profile));
 }
 
 void tr_profile_free(tr_profile *profile)
 {
-    if (!profile)
-        return;
-    for (size_t i = 0; i < profile->path_count; i++) {
-        free(profile->paths[i]->amounts.items);
-        if (profile->paths[i]->histogram)
-            tr_histogram_free(profile->paths[i]->histogram);
-    }
-    for (size_t lane = 0; lane < profile->stack_capacity; lane++)
-        free_stack(&profile->stacks[lane]);
-    for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
-        free((void *)profile->histograms[kind].of_phase);
-    free((void *)profile->paths);
-    free((void *)profile->chains);
-    free(profile->stacks);
-    free(profile->gauges);
-    tr_arena_free(&profile->arena);
-    free(profile);
-}
-
-size_t tr_profile_depth(const tr_profile *profile, uint32_t lane)
-{
-    return lane < profile->stack_capacity ? profile->stacks[lane].depth : 0;
-}
-
-tr_open_phase tr_profile_open_phase(const tr_profile *profile, uint32_t lane, size_t level)
-{
-    const tr_frame *frame = &profile->stacks[lane].frames[level + 1];
-    return (tr_open_phase){frame->path->phase, frame->since_ns};
+    if (profile)
+        tr_arena_free(&profile->arena);
 }

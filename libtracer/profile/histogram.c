@@ -1,8 +1,6 @@
 #include "profile/histogram.h"
 
-#include <stdlib.h>
-
-#include "base/memory.h"
+#include "base/numbers.h"
 
 static uint32_t bucket_of(uint64_t slot)
 {
@@ -33,7 +31,7 @@ static uint64_t *find(const tr_histogram *histogram, uint32_t bucket)
     return &histogram->slots[at];
 }
 
-static int make_room(tr_histogram *histogram)
+static int make_room(tr_histogram *histogram, tr_arena *arena)
 {
     size_t size = slot_count(histogram);
     if (histogram->slots &&
@@ -41,21 +39,20 @@ static int make_room(tr_histogram *histogram)
         return 0;
     tr_histogram larger = *histogram;
     larger.mask = histogram->mask * 2 + 1;
-    larger.slots = tr_alloc((size_t)larger.mask + 1, sizeof *larger.slots);
+    larger.slots = tr_arena_alloc(arena, ((size_t)larger.mask + 1) * sizeof *larger.slots);
     if (!larger.slots)
         return -1;
     for (size_t i = 0; i < size; i++)
         if (histogram->slots[i])
             *find(&larger, bucket_of(histogram->slots[i])) = histogram->slots[i];
-    free(histogram->slots);
     *histogram = larger;
     return 0;
 }
 
-static int count_in(tr_histogram *histogram, uint32_t bucket, uint64_t count)
+static int count_in(tr_histogram *histogram, tr_arena *arena, uint32_t bucket, uint64_t count)
 {
     if (!histogram->slots || !*find(histogram, bucket)) {
-        if (make_room(histogram) < 0)
+        if (make_room(histogram, arena) < 0)
             return -1;
         *find(histogram, bucket) = bucket;
         histogram->used++;
@@ -79,23 +76,23 @@ static void widen(tr_histogram *histogram, bool was_empty, uint64_t min, uint64_
     histogram->span = max - min + 1;
 }
 
-int tr_histogram_add_rare(tr_histogram *histogram, uint64_t ns)
+int tr_histogram_add_rare(tr_histogram *histogram, tr_arena *arena, uint64_t ns)
 {
     bool was_empty = !histogram->used;
-    if (count_in(histogram, tr_bucket(ns), 1) < 0)
+    if (count_in(histogram, arena, tr_bucket(ns), 1) < 0)
         return -1;
     widen(histogram, was_empty, ns, ns);
     return 0;
 }
 
-int tr_histogram_merge(tr_histogram *into, const tr_histogram *from)
+int tr_histogram_merge(tr_histogram *into, tr_arena *arena, const tr_histogram *from)
 {
     if (!from->used)
         return 0;
     bool was_empty = !into->used;
     for (size_t i = 0; i < slot_count(from); i++) {
         uint64_t slot = from->slots[i];
-        if (slot && count_in(into, bucket_of(slot), count_of(slot)) < 0)
+        if (slot && count_in(into, arena, bucket_of(slot), count_of(slot)) < 0)
             return -1;
     }
     widen(into, was_empty, from->min, maximum(from));
@@ -155,13 +152,13 @@ void tr_histogram_pack(const tr_histogram *histogram, tr_packer *out)
     tr_pack(out, histogram->span);
 }
 
-int tr_histogram_unpack(tr_histogram *histogram, tr_unpacker *in)
+int tr_histogram_unpack(tr_histogram *histogram, tr_arena *arena, tr_unpacker *in)
 {
     for (size_t left = tr_unpack_count(in); left > 0 && !in->failed; left--) {
         uint64_t slot = tr_unpack(in);
         if (bucket_of(slot) == 0)
             in->failed = true;
-        else if (count_in(histogram, bucket_of(slot), count_of(slot)) < 0)
+        else if (count_in(histogram, arena, bucket_of(slot), count_of(slot)) < 0)
             return -1;
     }
     histogram->min = tr_unpack(in);
@@ -169,10 +166,4 @@ int tr_histogram_unpack(tr_histogram *histogram, tr_unpacker *in)
     if (histogram->span && !histogram->used)
         in->failed = true;
     return 0;
-}
-
-void tr_histogram_free(tr_histogram *histogram)
-{
-    free(histogram->slots);
-    *histogram = (tr_histogram){0};
 }

@@ -1,4 +1,4 @@
-/* The histogram of durations: their exact extremes, and a sparse histogram for the percentiles.
+/* Durations: their exact extremes, and a sparse histogram for the percentiles.
  *
  * There are 32 buckets to each doubling, so the middle of one is within 1.6% of all that it holds.
  * Only buckets in use take room, in a hash table that at 16 KiB has a slot for every bucket. */
@@ -10,7 +10,7 @@
 
 enum { TR_BUCKET_LIMIT = 2048 };
 
-/* Zeros are an empty one. */
+/* Zeros are an empty one. It grows in the arena that it is given, which is always the same. */
 typedef struct {
     uint64_t *slots;    /* count * TR_BUCKET_LIMIT + bucket, or 0 */
     uint64_t min, span; /* the maximum is min + span - 1 */
@@ -28,11 +28,11 @@ static inline uint32_t tr_bucket(uint64_t ns)
     return shift * 32 + (uint32_t)(ns >> shift) + 1;
 }
 
-int tr_histogram_add_rare(tr_histogram *histogram, uint64_t ns);
+int tr_histogram_add_rare(tr_histogram *histogram, tr_arena *arena, uint64_t ns);
 
-/* `bucket` is tr_bucket(ns), which a caller with two histograms need work out only once. */
-static inline int tr_histogram_add(tr_histogram *histogram, uint64_t ns, uint32_t bucket)
+static inline int tr_histogram_add(tr_histogram *histogram, tr_arena *arena, uint64_t ns)
 {
+    uint32_t bucket = tr_bucket(ns);
     if (TR_LIKELY(ns - histogram->min < histogram->span)) {
         uint64_t *slot = &histogram->slots[bucket & histogram->mask];
         if (TR_LIKELY(*slot % TR_BUCKET_LIMIT == bucket)) {
@@ -40,17 +40,16 @@ static inline int tr_histogram_add(tr_histogram *histogram, uint64_t ns, uint32_
             return 0;
         }
     }
-    return tr_histogram_add_rare(histogram, ns);
+    return tr_histogram_add_rare(histogram, arena, ns);
 }
 
-int tr_histogram_merge(tr_histogram *into, const tr_histogram *from);
+int tr_histogram_merge(tr_histogram *into, tr_arena *arena, const tr_histogram *from);
 uint64_t tr_histogram_count(const tr_histogram *histogram);
 
 /* By nearest rank; zeros for an empty histogram. */
 tr_quantiles tr_histogram_quantiles(const tr_histogram *histogram);
 
 void tr_histogram_pack(const tr_histogram *histogram, tr_packer *out);
-int tr_histogram_unpack(tr_histogram *histogram, tr_unpacker *in);
-void tr_histogram_free(tr_histogram *histogram);
+int tr_histogram_unpack(tr_histogram *histogram, tr_arena *arena, tr_unpacker *in);
 
 #endif

@@ -63,11 +63,14 @@ static void put_figures(FILE *out, const tr_summary *summary, const tr_figures *
     put_count(out, "total_ns", figures->total_ns);
     put_count(out, "self_ns", figures->self_ns);
     put_count(out, "gc_ns", figures->gc_ns);
+    put_count(out, "clipped", figures->clipped);
     fputs(", \"counters\": {", out);
-    for (size_t i = 0; i < figures->amount_count; i++) {
-        fputs(i ? ", " : "", out);
-        tr_put_json(out, summary->metrics[figures->amounts[i].metric].label);
-        fprintf(out, ": %" PRId64, figures->amounts[i].amount);
+    const char *comma = "";
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);
+         comma = ", ") {
+        fputs(comma, out);
+        tr_put_json(out, summary->metrics[gain.metric].label);
+        fprintf(out, ": %" PRId64, gain.amount);
     }
     fputc('}', out);
 }
@@ -152,26 +155,15 @@ void tr_json_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind)
 
 static void put_run(FILE *out, const tr_summary *summary)
 {
-    const tr_run *run = &summary->run;
     fprintf(out, "\n \"duration_ns\": %" PRIu64, tr_summary_duration(summary));
-    put_flag(out, "complete", run->complete);
-    put_flag(out, "live", run->live);
     put_count(out, "gc_ns", summary->gc_ns);
     put_fraction(out, "gc_overhead", tr_share(summary->gc_ns, tr_summary_duration(summary)));
-    fprintf(out, ",\n \"unclosed\": %" PRIu64, run->unclosed);
-    put_count(out, "stray_ends", run->stray_ends);
-    put_count(out, "lost_events", run->lost_events);
-    put_count(out, "damaged_parts", run->damaged_parts);
-    put_count(out, "skipped_records", run->skipped_records);
-    put_flag(out, "start_dropped", run->start_dropped);
+    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+        fprintf(out, ",\n \"%s\": %s", field->name, tr_run_text(&summary->run, field).text);
     fprintf(out, ",\n \"pid\": %" PRIu32, summary->process.pid);
     put_text(out, "command", summary->process.command);
     put_text(out, "host", summary->process.host);
     put_count(out, "processes", summary->process_count);
-    fprintf(out, ",\n \"wall_offset_ns\": %" PRId64, run->wall_offset_ns);
-    put_count(out, "start_ns", run->start_ns);
-    put_count(out, "pair_ps", run->pair_ps);
-    put_count(out, "inner_ps", run->inner_ps);
     put_flag(out, "compensated", summary->compensated);
     fprintf(out, ",\n \"recorded_ns\": %" PRIu64, summary->busy_ns[TR_LANE_THREAD]);
     put_count(out, "pause_ns", summary->busy_ns[TR_LANE_GC]);
@@ -179,9 +171,6 @@ static void put_run(FILE *out, const tr_summary *summary)
     put_count(out, "sampled_gc_ns", summary->sampled_gc_ns);
     put_fraction(out, "sampled_gc_overhead",
                  tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES]));
-    put_count(out, "samples", run->samples);
-    put_count(out, "broken_stacks", run->broken_stacks);
-    put_count(out, "sample_period_ns", run->sample_period_ns);
 }
 
 void tr_summary_json(FILE *out, const tr_summary *summary, const tr_view *view)

@@ -1,9 +1,10 @@
-/* A profile as bytes: its paths, its phases' histograms, its stacks and its gauges. */
+/* A profile as bytes: its paths, its lanes' totals and its gauges. */
+#include "profile/pack.h"
+
 #include <errno.h>
 #include <string.h>
 
-#include "base/memory.h"
-#include "profile/graph.h"
+#include "base/error.h"
 
 static void pack_path(const tr_path *path, tr_packer *out)
 {
@@ -14,47 +15,37 @@ static void pack_path(const tr_path *path, tr_packer *out)
     tr_pack(out, path->resumes);
     tr_pack(out, path->total_ns);
     if (tr_is_overflow_sized(path->phase, path->flags)) {
-        const tr_overflow *spill = (const tr_overflow *)path;
-        tr_pack(out, spill->child_ns);
-        tr_pack(out, spill->child_slices);
-        tr_pack(out, spill->inner_slices);
+        const tr_overflow *overflow = (const tr_overflow *)path;
+        tr_pack(out, overflow->child_ns);
+        tr_pack(out, overflow->child_slices);
+        tr_pack(out, overflow->inner_slices);
     }
     tr_amounts_pack(&path->amounts, out);
+    tr_pack(out, path->gc_ns);
+    if (path->first_of_phase)
+        tr_histogram_pack(path->histogram, out);
 }
 
-static void pack_stack(const tr_stack *stack, tr_packer *out)
+static void pack_totals(const tr_lane_totals *totals, tr_packer *out)
 {
-    tr_pack(out, stack->spilled);
-    tr_pack(out, stack->resumes);
-    tr_pack(out, stack->outer_slices);
-    tr_pack(out, stack->total_ns);
-    tr_pack(out, stack->last_ns);
-    tr_histogram_pack(&stack->histogram, out);
-    tr_amounts_pack(&stack->frames[0].amounts, out);
-    tr_pack(out, stack->depth);
-    for (size_t level = 1; level <= stack->depth; level++) {
-        const tr_frame *frame = &stack->frames[level];
-        tr_pack(out, frame->path->index);
-        tr_pack(out, frame->since_ns - frame[-1].since_ns);
-        tr_pack(out, frame->path->flags & TR_OVERFLOW ? frame->spilled_before : 0);
-        tr_amounts_pack(&frame->amounts, out);
-    }
+    tr_pack(out, totals->resumes);
+    tr_pack(out, totals->outer_slices);
+    tr_pack(out, totals->total_ns);
+    tr_pack(out, totals->gc_ns);
+    tr_histogram_pack(&totals->histogram, out);
+    tr_amounts_pack(&totals->amounts, out);
 }
 
-/* Each stack and each gauge comes after its id plus one, and a 0 ends either list. */
+/* Only a running profile is packed, and that has no clipped slices. */
 void tr_profile_pack(const tr_profile *profile, tr_packer *out)
 {
     tr_pack(out, profile->path_count - TR_LANE_KINDS);
     for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++)
         pack_path(profile->paths[i], out);
-    for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
-        for (size_t phase = 0; phase < profile->histograms[kind].capacity; phase++)
-            if (profile->histograms[kind].of_phase[phase])
-                tr_histogram_pack(profile->histograms[kind].of_phase[phase], out);
-    for (size_t lane = 0; lane < profile->stack_capacity; lane++) {
-        if (profile->stacks[lane].frames) {
+    for (size_t lane = 0; lane < profile->lane_capacity; lane++) {
+        if (profile->lanes[lane].ran) {
             tr_pack(out, lane + 1);
-            pack_stack(&profile->stacks[lane], out);
+            pack_totals(&profile->lanes[lane], out);
         }
     }
     tr_pack(out, 0);
@@ -71,7 +62,7 @@ void tr_profile_pack(const tr_profile *profile, tr_packer *out)
     tr_pack(out, 0);
 }
 
-static int damaged(void)
+int tr_fail_damaged_profile(void)
 {
     return tr_fail(EBADMSG, "the saved profile is damaged");
 }
@@ -88,112 +79,76 @@ static bool may_be_child(const tr_profile *profile, const tr_path *parent, uint3
     return !tr_path_find(profile, parent, phase, flags);
 }
 
-static int unpack_path(tr_profile *profile, tr_unpacker *in)
+tr_path *tr_path_unpack(tr_profile *profile, tr_unpacker *in)
 {
     size_t back = tr_unpack_below(in, profile->path_count + 1);
     uint32_t phase = (uint32_t)tr_unpack_below(in, TR_OTHER_PHASE + 1);
     unsigned flags = (unsigned)tr_unpack_below(in, TR_PATH_FLAGS);
-    if (in->failed || back == 0)
-        return damaged();
-    const tr_path *parent = profile->paths[profile->path_count - back];
-    if (!may_be_child(profile, parent, phase, flags))
-        return damaged();
+    const tr_path *parent =
+        in->failed || back == 0 ? NULL : profile->paths[profile->path_count - back];
+    if (!parent || !may_be_child(profile, parent, phase, flags)) {
+        tr_fail_damaged_profile();
+        return NULL;
+    }
     tr_path *path = tr_path_add(profile, parent, phase, flags);
     if (!path)
-        return -1;
+        return NULL;
     path->slices = tr_unpack(in);
     path->resumes = tr_unpack(in);
     path->total_ns = tr_unpack(in);
     if (tr_is_overflow_sized(phase, flags)) {
-        tr_overflow *spill = (tr_overflow *)path;
-        spill->child_ns = tr_unpack(in);
-        spill->child_slices = tr_unpack(in);
-        spill->inner_slices = tr_unpack(in);
+        tr_overflow *overflow = (tr_overflow *)path;
+        overflow->child_ns = tr_unpack(in);
+        overflow->child_slices = tr_unpack(in);
+        overflow->inner_slices = tr_unpack(in);
     }
-    return tr_amounts_unpack(&path->amounts, profile->trace->metrics.count, in);
+    return tr_amounts_unpack(&path->amounts, &profile->arena, profile->trace->metrics.count, in) < 0
+               ? NULL
+               : path;
 }
 
-static int unpack_frame(tr_profile *profile, tr_stack *stack, tr_unpacker *in)
+static int unpack_totals(tr_profile *profile, uint32_t lane, tr_unpacker *in)
 {
-    const tr_frame *below = &stack->frames[stack->depth];
-    tr_path *path = profile->paths[tr_unpack_below(in, profile->path_count)];
-    if (!path->histogram || path->kind != below->path->kind)
-        return damaged();
-    if (!(path->flags & TR_OVERFLOW)) {
-        if (path->parent != below->path->index)
-            return damaged();
-    } else if (!(below->path->flags & TR_OVERFLOW)) {
-        stack->other = tr_path_find(profile, below->path, TR_OTHER_PHASE, 0);
-        if (!stack->other)
-            return damaged();
-    }
-    tr_frame *frame = tr_stack_push(stack, path, below->since_ns + tr_unpack(in));
-    if (!frame)
+    tr_lane_totals *totals = tr_totals_of(profile, lane);
+    if (!totals)
         return -1;
-    frame->spilled_before = tr_unpack(in);
-    frame->rare = true;
-    return tr_amounts_unpack(&frame->amounts, profile->trace->metrics.count, in);
+    totals->resumes = tr_unpack(in);
+    totals->outer_slices = tr_unpack(in);
+    totals->total_ns = tr_unpack(in);
+    totals->gc_ns = tr_unpack(in);
+    if (tr_histogram_unpack(&totals->histogram, &profile->arena, in) < 0)
+        return -1;
+    return tr_amounts_unpack(&totals->amounts, &profile->arena, profile->trace->metrics.count, in);
 }
 
-static int unpack_stack(tr_profile *profile, uint32_t lane, tr_unpacker *in)
+int tr_gauges_unpack(tr_profile *profile, tr_unpacker *in)
 {
-    tr_stack *stack = tr_stack_of(profile, lane);
-    if (!stack)
-        return -1;
-    stack->spilled = tr_unpack(in);
-    stack->resumes = tr_unpack(in);
-    stack->outer_slices = tr_unpack(in);
-    stack->total_ns = tr_unpack(in);
-    stack->last_ns = tr_unpack(in);
-    if (tr_histogram_unpack(&stack->histogram, in) < 0 ||
-        tr_amounts_unpack(&stack->frames[0].amounts, profile->trace->metrics.count, in) < 0)
-        return -1;
-    for (size_t left = tr_unpack_count(in); left > 0; left--)
-        if (unpack_frame(profile, stack, in) < 0)
-            return -1;
-    return 0;
-}
-
-static int unpack_gauge(tr_profile *profile, uint32_t metric, tr_unpacker *in)
-{
-    if (TR_RESERVE(profile->gauges, profile->gauge_capacity, metric + 1) < 0)
-        return -1;
-    tr_gauge *gauge = &profile->gauges[metric];
-    uint64_t bits = tr_unpack(in);
-    memcpy(&gauge->value, &bits, sizeof bits);
-    gauge->ns = tr_unpack(in);
-    gauge->set = true;
-    return 0;
-}
-
-static int unpack_list(tr_profile *profile, uint32_t id_count, tr_unpacker *in,
-                       int (*unpack_item)(tr_profile *, uint32_t id, tr_unpacker *))
-{
-    for (;;) {
-        uint32_t next = (uint32_t)tr_unpack_below(in, (uint64_t)id_count + 1);
-        if (next == 0)
-            return 0;
-        if (unpack_item(profile, next - 1, in) < 0)
+    for (uint32_t metric;
+         (metric = tr_unpack_next_id(in, profile->trace->metrics.count)) != TR_NONE;) {
+        tr_gauge gauge = {.set = true};
+        uint64_t bits = tr_unpack(in);
+        memcpy(&gauge.value, &bits, sizeof bits);
+        gauge.ns = tr_unpack(in);
+        if (tr_gauge_set(profile, metric, gauge) < 0)
             return -1;
     }
+    return in->failed ? tr_fail_damaged_profile() : 0;
 }
 
 static int unpack_into(tr_profile *profile, tr_unpacker *in)
 {
-    for (size_t left = tr_unpack_count(in); left > 0; left--)
-        if (unpack_path(profile, in) < 0)
+    for (size_t left = tr_unpack_count(in); left > 0; left--) {
+        tr_path *path = tr_path_unpack(profile, in);
+        if (!path)
             return -1;
-    for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++) {
-        for (size_t phase = 0; phase < profile->histograms[kind].capacity; phase++) {
-            tr_histogram *histogram = profile->histograms[kind].of_phase[phase];
-            if (histogram && tr_histogram_unpack(histogram, in) < 0)
-                return -1;
-        }
+        path->gc_ns = tr_unpack(in);
+        if (path->first_of_phase && tr_histogram_unpack(path->histogram, &profile->arena, in) < 0)
+            return -1;
     }
-    if (unpack_list(profile, profile->trace->lanes.count, in, unpack_stack) < 0 ||
-        unpack_list(profile, profile->trace->metrics.count, in, unpack_gauge) < 0)
-        return -1;
-    return in->failed ? damaged() : 0;
+    for (uint32_t lane; (lane = tr_unpack_next_id(in, profile->trace->lanes.count)) != TR_NONE;)
+        if (unpack_totals(profile, lane, in) < 0)
+            return -1;
+    return tr_gauges_unpack(profile, in);
 }
 
 tr_profile *tr_profile_unpack(const tr_trace *trace, size_t max_paths, tr_unpacker *in)

@@ -1,32 +1,39 @@
-/* The call graph and its statistics, gathered from events as they come. */
+/* The call graph and its statistics. Each lane folds its events into a part of its own, and parts
+ * are added up to a profile. Nothing here calls malloc, so a recorder may do this work itself. */
 #ifndef TR_PROFILE_PROFILE_H
 #define TR_PROFILE_PROFILE_H
 
-#include "base/bytes.h"
-#include "stream/stream.h"
+#include "stream/lane_state.h"
 
 typedef struct tr_profile tr_profile;
+typedef struct tr_part tr_part;
 
 /* Paths beyond `max_paths` are counted under "(other)". `trace` must outlive the profile. */
 tr_profile *tr_profile_new(const tr_trace *trace, size_t max_paths);
 void tr_profile_free(tr_profile *profile);
 
-/* Adds a lane's next events; lanes may take turns. Ids must be defined and times in order. An end
- * closes the innermost open phase, if any. Of `trace`, this reads only the definitions that the
- * events use and the lane's kind, so another thread may go on defining. */
-int tr_profile_fold(tr_profile *profile, uint32_t lane, const tr_event *events, size_t count);
+/* An empty part, for the events that follow `state`. A slice that is open there gives its call to
+ * the part in which it began, and its time to the one in which it ends. */
+tr_part *tr_part_new(const tr_trace *trace, uint32_t lane, const tr_lane_state *state);
+void tr_part_free(tr_part *part);
 
-typedef struct {
-    uint32_t phase;
-    uint64_t since_ns;
-} tr_open_phase;
+/* Ids must be defined and times in order. An end closes the innermost open slice, if any. This
+ * reads only the definitions that the events use, so another thread may go on defining. */
+int tr_part_fold(tr_part *part, const tr_event *events, size_t count);
 
-/* What is open on a lane; level 0 is the outermost. */
-size_t tr_profile_depth(const tr_profile *profile, uint32_t lane);
-tr_open_phase tr_profile_open_phase(const tr_profile *profile, uint32_t lane, size_t level);
+/* The bytes that it has taken. */
+size_t tr_part_size(const tr_part *part);
 
-/* The whole state, open phases included. Unpacking distrusts its input. */
+/* Adds a part to a profile, which may move, and frees the part even if that fails. */
+int tr_profile_absorb(tr_profile **profile, tr_part *part);
+
+/* Unpacking distrusts its input, and fails with EBADMSG if that is damaged. */
 void tr_profile_pack(const tr_profile *profile, tr_packer *out);
 tr_profile *tr_profile_unpack(const tr_trace *trace, size_t max_paths, tr_unpacker *in);
+
+/* The same from a journal of format 1, which also has each lane's open slices. Those go to
+ * `states`, which has the start of each lane of the trace. */
+tr_profile *tr_profile_unpack_format_1(const tr_trace *trace, size_t max_paths, tr_unpacker *in,
+                                       tr_lane_state *states);
 
 #endif

@@ -5,10 +5,7 @@
  * are entered in it only when someone asks, and are never taken out: an entry holds only while the
  * frame at its level bears its mark. Entries therefore lapse newest first, which leaves the probe
  * sequences of the older ones whole. */
-#include <stdlib.h>
-
-#include "base/memory.h"
-#include "profile/graph.h"
+#include "profile/part.h"
 
 enum { PHASE, GROUP, ASPECTS };
 
@@ -20,13 +17,13 @@ struct tr_marked {
 #define REPEATED UINT32_MAX
 
 /* REPEATED if a frame under `level` has that phase or group. Else a new entry's mark. */
-static inline uint32_t claim(tr_stack *stack, size_t level, int aspect, uint32_t id)
+static inline uint32_t claim(tr_part *part, size_t level, int aspect, uint32_t id)
 {
-    size_t half = stack->marked_size / ASPECTS;
+    size_t half = part->marked_size / ASPECTS;
     for (size_t step = (id * UINT64_C(0x9e3779b97f4a7c15)) >> 32;; step++) {
         uint32_t slot = (uint32_t)((size_t)aspect * half + (step & (half - 1)));
-        struct tr_marked *entry = &stack->marked[slot];
-        if (entry->level >= level || stack->frames[entry->level].marks.of[aspect] != slot + 1) {
+        struct tr_marked *entry = &part->marked[slot];
+        if (entry->level >= level || part->frames[entry->level].marks.of[aspect] != slot + 1) {
             *entry = (struct tr_marked){(uint32_t)level, id};
             return slot + 1;
         }
@@ -35,46 +32,45 @@ static inline uint32_t claim(tr_stack *stack, size_t level, int aspect, uint32_t
     }
 }
 
-static inline tr_marks mark(tr_stack *stack, const tr_trace *trace, size_t level, uint32_t phase)
+static inline tr_marks mark(tr_part *part, size_t level, uint32_t phase)
 {
-    tr_marks marks = {{claim(stack, level, PHASE, phase), REPEATED}};
+    tr_marks marks = {{claim(part, level, PHASE, phase), REPEATED}};
     if (marks.of[PHASE] != REPEATED)
-        marks.of[GROUP] = claim(stack, level, GROUP, tr_phase(trace, phase)->group_id);
+        marks.of[GROUP] = claim(part, level, GROUP, tr_phase(part->profile.trace, phase)->group_id);
     return marks;
 }
 
 /* Keeps the table at most half full. A new one has no frame entered. */
-static int make_room(tr_stack *stack)
+static int make_room(tr_part *part)
 {
-    size_t needed = (stack->depth + 1) * ASPECTS * 2;
-    if (needed <= stack->marked_size)
+    size_t needed = (part->depth + 1) * ASPECTS * 2;
+    if (needed <= part->marked_size)
         return 0;
     size_t size = 16;
     while (size < needed)
         size *= 2;
-    struct tr_marked *marked = tr_alloc(size, sizeof *marked);
+    struct tr_marked *marked = tr_arena_alloc(&part->profile.arena, size * sizeof *marked);
     if (!marked)
         return -1;
-    free(stack->marked);
-    stack->marked = marked;
-    stack->marked_size = size;
-    for (size_t level = 1; level <= stack->depth; level++)
-        stack->frames[level].marks = (tr_marks){0};
+    part->marked = marked;
+    part->marked_size = size;
+    for (size_t level = 1; level <= part->depth; level++)
+        part->frames[level].marks = (tr_marks){0};
     return 0;
 }
 
-int tr_stack_recursion(tr_stack *stack, const tr_trace *trace, uint32_t phase, tr_marks *marks)
+int tr_part_recursion(tr_part *part, uint32_t phase, tr_marks *marks)
 {
-    if (stack->depth == 0)
+    if (part->depth == 0)
         return 0;
-    if (make_room(stack) < 0)
+    if (make_room(part) < 0)
         return -1;
-    size_t level = stack->depth;
-    while (level > 0 && !stack->frames[level].marks.of[PHASE])
+    size_t level = part->depth;
+    while (level > 0 && !part->frames[level].marks.of[PHASE])
         level--;
-    for (level++; level <= stack->depth; level++)
-        stack->frames[level].marks = mark(stack, trace, level, stack->frames[level].path->phase);
-    *marks = mark(stack, trace, level, phase);
+    for (level++; level <= part->depth; level++)
+        part->frames[level].marks = mark(part, level, part->frames[level].path->phase);
+    *marks = mark(part, level, phase);
     return (marks->of[PHASE] == REPEATED ? TR_IN_OWN_PHASE : 0) |
            (marks->of[GROUP] == REPEATED ? TR_IN_OWN_GROUP : 0);
 }

@@ -1,12 +1,10 @@
 /* From the paths of a profile to the nodes, phases and groups of its summary. */
-#include <stdlib.h>
-
-#include "base/memory.h"
 #include "profile/draft.h"
 
-/* What ran inside a path. */
+/* What ran inside a path. The GC time and the amounts include its own. */
 typedef struct {
-    uint64_t child_ns, child_slices, inner_slices, collector_ns;
+    uint64_t child_ns, child_slices, inner_slices, collector_ns, gc_ns;
+    const struct tr_amount_tree *amounts;
     uint32_t node;
 } contents;
 
@@ -20,8 +18,7 @@ typedef struct {
     tr_draft *draft;
     contents *inside; /* by path */
     row_numbers numbers[TR_LANE_KINDS];
-    tr_amounts *phase_amounts, *group_amounts; /* by row */
-    tr_histogram *group_histograms;
+    tr_histogram *group_histograms; /* by row */
     tr_arena scratch;
 } tally;
 
@@ -37,6 +34,7 @@ static void find_contents(const tr_profile *profile, contents *inside)
     for (size_t i = profile->path_count; i-- > TR_LANE_KINDS;) {
         const tr_path *path = profile->paths[i];
         contents *own = &inside[i];
+        own->gc_ns += path->gc_ns;
         if (is_collector(profile, path))
             own->collector_ns = path->total_ns;
         if (path->flags & TR_OVERFLOW) {
@@ -52,7 +50,26 @@ static void find_contents(const tr_profile *profile, contents *inside)
         parent->child_slices += tr_saturating_sub(path->slices, nested);
         parent->inner_slices += path->slices + own->inner_slices;
         parent->collector_ns += own->collector_ns;
+        parent->gc_ns += own->gc_ns;
     }
+}
+
+/* The root's amounts are left to the threads, which also have what was gained outside any phase. */
+static int find_amounts(tr_draft *draft, contents *inside)
+{
+    const tr_profile *profile = draft->profile;
+    for (size_t i = profile->path_count; i-- > TR_LANE_KINDS;) {
+        const tr_path *path = profile->paths[i];
+        tr_figures own = {.amounts = inside[i].amounts},
+                   parent = {.amounts = inside[path->parent].amounts};
+        if (tr_draft_amounts(draft, &own, &path->amounts) < 0 ||
+            (path->parent >= TR_LANE_KINDS &&
+             tr_add_amounts(draft->summary, &parent, own.amounts) < 0))
+            return -1;
+        inside[i].amounts = own.amounts;
+        inside[path->parent].amounts = parent.amounts;
+    }
+    return 0;
 }
 
 /* What a collector calls is the collector's too. */
@@ -72,14 +89,17 @@ static int number_rows(tally *t, unsigned kind)
     const tr_profile *profile = t->draft->profile;
     tr_summary *summary = t->draft->summary;
     row_numbers *numbers = &t->numbers[kind];
-    size_t phases = profile->histograms[kind].capacity;
+    size_t phases = profile->trace->phases.count;
     size_t groups = profile->trace->groups.count;
     numbers->phases = tr_arena_alloc(&t->scratch, (phases + groups + 1) * sizeof(uint32_t));
     if (!numbers->phases)
         return -1;
     numbers->groups = numbers->phases + phases;
+    for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++)
+        if (profile->paths[i]->first_of_phase && profile->paths[i]->kind == kind)
+            numbers->phases[profile->paths[i]->phase] = 1;
     for (uint32_t phase = 0; phase < phases; phase++) {
-        if (!profile->histograms[kind].of_phase[phase])
+        if (!numbers->phases[phase])
             continue;
         numbers->phases[phase] = (uint32_t)++summary->phase_count;
         uint32_t *group = &numbers->groups[tr_phase(profile->trace, phase)->group_id];
@@ -100,11 +120,9 @@ static int allocate(tally *t)
     summary->groups = tr_draft_array(draft, groups, sizeof(tr_row));
     summary->nodes = tr_draft_array(draft, paths, sizeof(tr_node));
     t->inside = tr_arena_alloc(&t->scratch, paths * sizeof(contents));
-    t->phase_amounts = tr_arena_alloc(&t->scratch, phases * sizeof(tr_amounts));
-    t->group_amounts = tr_arena_alloc(&t->scratch, groups * sizeof(tr_amounts));
     t->group_histograms = tr_arena_alloc(&t->scratch, groups * sizeof(tr_histogram));
-    bool all = summary->phases && summary->groups && summary->nodes && t->inside &&
-               t->phase_amounts && t->group_amounts && t->group_histograms;
+    bool all =
+        summary->phases && summary->groups && summary->nodes && t->inside && t->group_histograms;
     return all ? 0 : -1;
 }
 
@@ -127,8 +145,8 @@ static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uin
     row->kind = path->kind;
     if (!row->name || !row->group || !row->file)
         return -1;
-    tr_row_set_histogram(row, path->histogram);
-    return tr_histogram_merge(&t->group_histograms[group_row], path->histogram);
+    tr_row_set_quantiles(row, path->histogram);
+    return tr_histogram_merge(&t->group_histograms[group_row], &t->scratch, path->histogram);
 }
 
 static tr_figures figures_of(const tr_path *path, const contents *inside)
@@ -138,16 +156,21 @@ static tr_figures figures_of(const tr_path *path, const contents *inside)
         .slices = path->slices,
         .total_ns = path->total_ns,
         .self_ns = tr_saturating_sub(path->total_ns, inside->child_ns),
-        .gc_ns = path->kind == TR_LANE_GC ? path->total_ns : inside->collector_ns,
+        .gc_ns = path->kind == TR_LANE_GC
+                     ? path->total_ns
+                     : TR_MIN(inside->collector_ns + inside->gc_ns, path->total_ns),
+        .clipped = path->clipped,
+        .amounts = inside->amounts,
     };
 }
 
-static int add_to_row(tr_row *row, tr_amounts *amounts, const tr_path *path, const contents *inside,
+static int add_to_row(tr_summary *summary, tr_row *row, const tr_path *path, const contents *inside,
                       bool is_outermost)
 {
     tr_figures figures = figures_of(path, inside);
     row->figures.calls += figures.calls;
     row->figures.slices += figures.slices;
+    row->figures.clipped += figures.clipped;
     row->figures.self_ns += figures.self_ns;
     row->child_slices += inside->child_slices;
     if (!is_outermost)
@@ -156,7 +179,7 @@ static int add_to_row(tr_row *row, tr_amounts *amounts, const tr_path *path, con
     row->figures.gc_ns += figures.gc_ns;
     row->outer_slices += figures.slices;
     row->inner_slices += inside->inner_slices;
-    return tr_amounts_merge(amounts, &path->amounts);
+    return tr_add_amounts(summary, &row->figures, figures.amounts);
 }
 
 static int add_to_rows(tally *t, const tr_path *path)
@@ -168,10 +191,10 @@ static int add_to_rows(tally *t, const tr_path *path)
     uint32_t group = numbers->groups[tr_phase(t->draft->profile->trace, path->phase)->group_id] - 1;
     if (!summary->phases[phase].name && describe_phase(t, path, phase, group) < 0)
         return -1;
-    if (add_to_row(&summary->phases[phase], &t->phase_amounts[phase], path, inside,
+    if (add_to_row(summary, &summary->phases[phase], path, inside,
                    !(path->flags & TR_IN_OWN_PHASE)) < 0)
         return -1;
-    return add_to_row(&summary->groups[group], &t->group_amounts[group], path, inside,
+    return add_to_row(summary, &summary->groups[group], path, inside,
                       !(path->flags & TR_IN_OWN_GROUP));
 }
 
@@ -189,20 +212,21 @@ static uint32_t row_of(tally *t, const tr_path *path)
     return numbers->other - 1;
 }
 
-static int add_node(tally *t, const tr_path *path)
+static void add_node(tally *t, const tr_path *path)
 {
     tr_summary *summary = t->draft->summary;
     contents *inside = &t->inside[path->index];
     inside->node = (uint32_t)summary->node_count++;
     tr_node *node = &summary->nodes[inside->node];
     *node = (tr_node){t->inside[path->parent].node, row_of(t, path), figures_of(path, inside)};
-    return tr_draft_amounts(t->draft, &node->figures, &path->amounts);
 }
 
 static int fill(tally *t)
 {
     const tr_profile *profile = t->draft->profile;
     tr_summary *summary = t->draft->summary;
+    if (find_amounts(t->draft, t->inside) < 0)
+        return -1;
     find_contents(profile, t->inside);
     hand_down_collector_time(profile, t->inside);
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
@@ -214,17 +238,11 @@ static int fill(tally *t)
         const tr_path *path = profile->paths[i];
         if (path->phase != TR_OTHER_PHASE && add_to_rows(t, path) < 0)
             return -1;
-        if (!(path->flags & TR_OVERFLOW) && path->kind != TR_LANE_GC && add_node(t, path) < 0)
-            return -1;
+        if (!(path->flags & TR_OVERFLOW) && path->kind != TR_LANE_GC)
+            add_node(t, path);
     }
-    for (size_t i = 0; i < summary->phase_count; i++)
-        if (tr_draft_amounts(t->draft, &summary->phases[i].figures, &t->phase_amounts[i]) < 0)
-            return -1;
-    for (size_t i = 0; i < summary->group_count; i++) {
-        tr_row_set_histogram(&summary->groups[i], &t->group_histograms[i]);
-        if (tr_draft_amounts(t->draft, &summary->groups[i].figures, &t->group_amounts[i]) < 0)
-            return -1;
-    }
+    for (size_t i = 0; i < summary->group_count; i++)
+        tr_row_set_quantiles(&summary->groups[i], &t->group_histograms[i]);
     return 0;
 }
 
@@ -234,17 +252,8 @@ int tr_draft_paths(tr_draft *draft)
     int status = 0;
     for (unsigned kind = 0; kind < TR_LANE_KINDS && status == 0; kind++)
         status = number_rows(&t, kind);
-    if (status < 0 || allocate(&t) < 0) {
-        tr_arena_free(&t.scratch);
-        return -1;
-    }
-    status = fill(&t);
-    for (size_t i = 0; i < draft->summary->phase_count; i++)
-        free(t.phase_amounts[i].items);
-    for (size_t i = 0; i < draft->summary->group_count; i++) {
-        free(t.group_amounts[i].items);
-        tr_histogram_free(&t.group_histograms[i]);
-    }
+    if (status == 0)
+        status = allocate(&t) < 0 ? -1 : fill(&t);
     tr_arena_free(&t.scratch);
     return status;
 }

@@ -3,37 +3,65 @@
 
 #include "base/memory.h"
 #include "profile/summary.h"
+#include "stream/driver.h"
 
 typedef struct {
     tr_sink sink;
+    const tr_trace *trace;
     tr_profile *profile;
-    uint32_t lane;
     tr_summary **summary;
 } profiler;
+
+typedef struct {
+    tr_writer writer;
+    profiler *owner;
+    tr_part *part;
+} part_writer;
+
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
+{
+    return tr_part_fold(((part_writer *)writer)->part, events, count);
+}
+
+static int commit(tr_writer *writer)
+{
+    part_writer *self = (part_writer *)writer;
+    tr_part *part = self->part;
+    self->part = NULL;
+    return tr_profile_absorb(&self->owner->profile, part);
+}
+
+static void destroy_writer(tr_writer *writer)
+{
+    tr_part_free(((part_writer *)writer)->part);
+    free(writer);
+}
+
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    profiler *owner = (profiler *)sink;
+    tr_part *part = tr_part_new(owner->trace, segment->lane, segment->state);
+    part_writer *self = part ? tr_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        tr_part_free(part);
+        return NULL;
+    }
+    *self = (part_writer){{write_events, NULL, commit, destroy_writer}, owner, part};
+    return &self->writer;
+}
 
 static int start(tr_sink *sink, const tr_trace *trace)
 {
     profiler *self = (profiler *)sink;
+    self->trace = trace;
     self->profile = tr_profile_new(trace, SIZE_MAX);
     return self->profile ? 0 : -1;
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    ((profiler *)sink)->lane = lane;
-    return 0;
-}
-
-static int events(tr_sink *sink, const tr_event *batch, size_t count)
-{
-    profiler *self = (profiler *)sink;
-    return tr_profile_fold(self->profile, self->lane, batch, count);
 }
 
 static int finish(tr_sink *sink)
 {
     profiler *self = (profiler *)sink;
-    *self->summary = tr_summarize(self->profile);
+    *self->summary = tr_summarize(self->profile, &self->trace->run);
     return *self->summary ? 0 : -1;
 }
 
@@ -48,7 +76,7 @@ tr_sink *tr_profile_sink(tr_summary **summary)
     profiler *self = tr_alloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->sink = (tr_sink){start, begin_lane, events, NULL, finish, destroy};
+    self->sink = (tr_sink){start, open_writer, finish, destroy, .takes_segments = false};
     self->summary = summary;
     return &self->sink;
 }

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "profile/draft.h"
 
-static int copy_run(tr_summary *summary, const tr_trace *trace)
+static int copy_run(tr_summary *summary, const tr_trace *trace, const tr_run *run)
 {
-    summary->run = trace->run;
+    summary->run = *run;
     summary->process_count = trace->processes.count;
     tr_process_def *process = &summary->process;
     *process = summary->process_count ? *tr_process(trace, 0) : (tr_process_def){.rank = -1};
@@ -34,37 +34,38 @@ static int name_thread(tr_summary *summary, tr_row *row, const tr_trace *trace, 
 static int add_thread(tr_draft *draft, uint32_t lane)
 {
     tr_summary *summary = draft->summary;
-    const tr_stack *stack = &draft->profile->stacks[lane];
+    const tr_lane_totals *totals = &draft->profile->lanes[lane];
     tr_row *row = &summary->threads[summary->thread_count++];
     if (name_thread(summary, row, draft->profile->trace, lane) < 0)
         return -1;
-    uint64_t slices = tr_histogram_count(&stack->histogram);
+    uint64_t slices = tr_histogram_count(&totals->histogram);
     row->figures = (tr_figures){
-        .calls = row->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(slices, stack->resumes),
+        .calls = row->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(slices, totals->resumes),
         .slices = slices,
-        .total_ns = stack->total_ns,
-        .self_ns = stack->total_ns,
-        .gc_ns = row->kind == TR_LANE_GC ? stack->total_ns : 0,
+        .total_ns = totals->total_ns,
+        .self_ns = totals->total_ns,
+        .gc_ns =
+            row->kind == TR_LANE_GC ? totals->total_ns : TR_MIN(totals->gc_ns, totals->total_ns),
+        .clipped = totals->clipped,
     };
-    row->outer_slices = stack->outer_slices;
-    row->child_slices = row->inner_slices = tr_saturating_sub(slices, stack->outer_slices);
-    tr_row_set_histogram(row, &stack->histogram);
-    return tr_draft_amounts(draft, &row->figures, &stack->frames[0].amounts);
+    row->outer_slices = totals->outer_slices;
+    row->child_slices = row->inner_slices = tr_saturating_sub(slices, totals->outer_slices);
+    tr_row_set_quantiles(row, &totals->histogram);
+    if (tr_draft_amounts(draft, &row->figures, &totals->amounts) < 0)
+        return -1;
+    return tr_add_amounts(summary, &summary->nodes[0].figures, row->figures.amounts);
 }
 
-/* Also adds up, in `sums`, what the counters gained on all lanes. */
-static int add_threads(tr_draft *draft, tr_amounts *sums)
+/* The root gets what the counters gained on all of them. */
+static int add_threads(tr_draft *draft)
 {
     const tr_profile *profile = draft->profile;
-    draft->summary->threads = tr_draft_array(draft, profile->stack_capacity, sizeof(tr_row));
+    draft->summary->threads = tr_draft_array(draft, profile->lane_capacity, sizeof(tr_row));
     if (!draft->summary->threads)
         return -1;
-    for (uint32_t lane = 0; lane < profile->stack_capacity; lane++) {
-        const tr_stack *stack = &profile->stacks[lane];
-        if (stack->frames &&
-            (add_thread(draft, lane) < 0 || tr_amounts_merge(sums, &stack->frames[0].amounts) < 0))
+    for (uint32_t lane = 0; lane < profile->lane_capacity; lane++)
+        if (profile->lanes[lane].ran && add_thread(draft, lane) < 0)
             return -1;
-    }
     return 0;
 }
 
@@ -95,75 +96,25 @@ void tr_summary_time_root(tr_summary *summary)
     root->gc_ns = summary->gc_ns;
 }
 
-static int add_root(tr_draft *draft, const tr_amounts *sums)
+static void finish_root(tr_summary *summary, const tr_trace *trace)
 {
-    tr_summary *summary = draft->summary;
-    tr_figures *root = &summary->nodes[0].figures;
-    if (tr_draft_amounts(draft, root, sums) < 0)
-        return -1;
-    summary->gc_ns = run_gc_ns(summary, draft->profile->trace);
+    summary->gc_ns = run_gc_ns(summary, trace);
     tr_summary_time_root(summary);
-    for (size_t i = 0; i < root->amount_count; i++)
-        summary->metrics[root->amounts[i].metric].sum = root->amounts[i].amount;
-    return 0;
+    for (tr_amount sum = TR_BEFORE_AMOUNTS;
+         tr_next_amount(summary, &summary->nodes[0].figures, &sum);)
+        summary->metrics[sum.metric].sum = sum.amount;
 }
 
-static tr_summary *summarize_closed(const tr_profile *profile)
+tr_summary *tr_summarize(const tr_profile *profile, const tr_run *run)
 {
     tr_draft draft = {.profile = profile, .summary = tr_alloc(1, sizeof(tr_summary))};
-    tr_amounts sums = {0};
-    bool made = draft.summary && copy_run(draft.summary, profile->trace) == 0 &&
-                tr_draft_readings(&draft) == 0 && tr_draft_paths(&draft) == 0 &&
-                add_threads(&draft, &sums) == 0 && add_root(&draft, &sums) == 0;
-    free(sums.items);
-    if (made)
-        return draft.summary;
-    tr_summary_free(draft.summary);
-    return NULL;
-}
-
-static tr_profile *copy_of(const tr_profile *profile)
-{
-    tr_packer bytes = {0};
-    tr_profile *copy = NULL;
-    tr_profile_pack(profile, &bytes);
-    if (bytes.failed)
-        tr_fail_memory();
-    else
-        copy = tr_profile_unpack(profile->trace, 0,
-                                 &(tr_unpacker){bytes.data, bytes.data + bytes.size, false});
-    free(bytes.data);
-    return copy;
-}
-
-static int close_all(tr_profile *profile)
-{
-    for (uint32_t lane = 0; lane < profile->stack_capacity; lane++) {
-        const tr_stack *stack = &profile->stacks[lane];
-        tr_event end = {.ns = TR_MAX(profile->trace->run.end_ns, stack->last_ns), .kind = TR_END};
-        while (stack->depth > 0)
-            if (tr_profile_fold(profile, lane, &end, 1) < 0)
-                return -1;
+    if (!draft.summary || copy_run(draft.summary, profile->trace, run) < 0 ||
+        tr_draft_readings(&draft) < 0 || tr_draft_paths(&draft) < 0 || add_threads(&draft) < 0) {
+        tr_summary_free(draft.summary);
+        return NULL;
     }
-    return 0;
-}
-
-static bool has_open_phases(const tr_profile *profile)
-{
-    for (size_t lane = 0; lane < profile->stack_capacity; lane++)
-        if (profile->stacks[lane].depth > 0)
-            return true;
-    return false;
-}
-
-tr_summary *tr_summarize(const tr_profile *profile)
-{
-    if (!has_open_phases(profile))
-        return summarize_closed(profile);
-    tr_profile *copy = copy_of(profile);
-    tr_summary *summary = copy && close_all(copy) == 0 ? summarize_closed(copy) : NULL;
-    tr_profile_free(copy);
-    return summary;
+    finish_root(draft.summary, profile->trace);
+    return draft.summary;
 }
 
 void tr_summary_free(tr_summary *summary)

@@ -5,19 +5,16 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "profile/amounts.h"
 #include "profile/profile.h"
-
-/* What the counter summary->metrics[metric] gained. */
-typedef struct {
-    uint32_t metric;
-    int64_t amount;
-} tr_amount;
+#include "stream/sink.h"
+#include "stream/source.h"
 
 /* The total, the GC time and the amounts include what ran inside, but count recursion once. */
 typedef struct {
     uint64_t calls, slices, total_ns, self_ns, gc_ns;
-    const tr_amount *amounts;
-    size_t amount_count;
+    uint64_t clipped;                     /* slices of which only a part is in the trace */
+    const struct tr_amount_tree *amounts; /* see tr_next_amount */
 } tr_figures;
 
 /* A phase, a group or a thread that ran. Rows of different kinds of lane are never added up.
@@ -46,7 +43,7 @@ typedef struct {
     tr_figures figures;
 } tr_node;
 
-/* A counter with its sum, or a gauge with its last value. TR_GC_COUNTER is not among them. */
+/* A counter with its sum, or a gauge with its last value. */
 typedef struct {
     const char *name, *unit;
     const char *label; /* the name, with the unit if that alone tells it from another */
@@ -74,9 +71,20 @@ typedef struct {
     tr_arena arena;
 } tr_summary;
 
-/* Open phases count up to the trace's run.end_ns. The profile is left as it was. */
-tr_summary *tr_summarize(const tr_profile *profile);
+tr_summary *tr_summarize(const tr_profile *profile, const tr_run *run);
 void tr_summary_free(tr_summary *summary);
+
+/* Steps through what the counters gained, in the order of summary->metrics, which `metric` is an
+ * index into. Start from TR_BEFORE_AMOUNTS. Gives false after the last. */
+#define TR_BEFORE_AMOUNTS ((tr_amount){.metric = TR_NONE})
+bool tr_next_amount(const tr_summary *summary, const tr_figures *figures, tr_amount *amount);
+
+/* Fills in the amount of amount->metric, or gives false if these figures have none. */
+bool tr_find_amount(const tr_summary *summary, const tr_figures *figures, tr_amount *amount);
+
+/* For whoever makes a summary, once it has all its metrics. */
+int tr_add_amount(tr_summary *summary, tr_figures *figures, tr_amount amount);
+int tr_add_amounts(tr_summary *summary, tr_figures *figures, const struct tr_amount_tree *more);
 
 static inline uint64_t tr_summary_duration(const tr_summary *summary)
 {

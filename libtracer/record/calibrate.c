@@ -1,17 +1,9 @@
-/* Measuring the clock's rate, and what recording a pair costs on this machine. */
-#include "base/memory.h"
-#include "base/units.h"
+#include "record/calibrate.h"
+
 #include "record/thread.h"
+#include "record/track.h"
 
 enum { ROUNDS = 8, PAIRS = 64, WORDS = 16 * PAIRS };
-
-uint64_t tr_rate_between(tr_instant from, tr_instant to)
-{
-    const double one = 0x1p32;
-    if (to.ticks <= from.ticks || to.ns <= from.ns)
-        return (uint64_t)one;
-    return (uint64_t)((double)(to.ns - from.ns) / (double)(to.ticks - from.ticks) * one);
-}
 
 /* The ticks from each begin to its end, summed. */
 static uint64_t inner_ticks(const tracer_track_t *track)
@@ -36,19 +28,19 @@ static void time_pairs(tracer_track_t *track, uint64_t *pair_ticks, uint64_t *in
 {
     void (*volatile begin)(tracer_phase_t *) = tracer_phase_begin;
     void (*volatile end)(tracer_phase_t *) = tracer_phase_end;
-    tracer_phase_t phase = {{.tracer = track->tracer}};
+    tracer_phase_t phase = {{.tracer = track->tracer, .serial = track->tracer->serial}};
     tr_thread before = tr_self;
-    tr_self = (tr_thread){.serial = track->tracer->serial, .track = track, .id = track->owner};
+    tr_self = (tr_thread){.last = {phase.handle.serial, track}, .id = track->owner};
 
     *pair_ticks = UINT64_MAX;
     for (int round = 0; round < ROUNDS; round++) {
         track->used = 0;
-        uint64_t start = tr_clock_ticks(track->tracer->cycles);
+        uint64_t start = tr_clock_ticks(track->tracer->settings.cycles);
         for (int i = 0; i < PAIRS; i++) {
             begin(&phase);
             end(&phase);
         }
-        uint64_t ticks = tr_clock_ticks(track->tracer->cycles) - start;
+        uint64_t ticks = tr_clock_ticks(track->tracer->settings.cycles) - start;
         if (ticks < *pair_ticks) {
             *pair_ticks = ticks;
             *inner = inner_ticks(track);
@@ -65,31 +57,22 @@ static uint32_t picoseconds_each(uint64_t ticks, uint64_t rate)
 int tr_calibrate(tracer_t *tracer)
 {
     size_t size = sizeof(tr_chunk) + WORDS * sizeof(uint64_t);
-    tr_chunk *chunk = tr_arena_alloc(&tracer->trace.arena, size);
+    tr_chunk *chunk = tr_arena_alloc(&tracer->definitions.trace.arena, size);
     if (!chunk)
         return -1;
     tracer_track_t track = {
-        .tracer = tracer,
-        .chunk = chunk,
-        .fast_room = tracer->cycles && !tracer->options.cpu_time ? WORDS : 0,
-        .frame_room = TR_FIRST_FRAMES,
-        .timed = tracer->options.cpu_time,
-        .room = WORDS,
-        .open = true,
-        .owner = UINT64_MAX,
-    };
-    track.frames = track.first_frames;
-    tracer->horizon = UINT32_MAX;
+        .open = true, .timed = tracer->settings.options->cpu_time, .owner = UINT64_MAX};
+    tr_track_init(&track, tracer);
+    track.chunk = chunk;
+    track.room = WORDS;
 
     uint64_t pair_ticks;
     uint64_t inner = 0;
     time_pairs(&track, &pair_ticks, &inner);
-    uint64_t rate = tr_rate_between(tracer->started, tr_clock_instant(tracer->cycles));
-    tracer->pair_ps = picoseconds_each(pair_ticks, rate);
-    tracer->inner_ps = picoseconds_each(TR_MIN(inner, pair_ticks), rate);
-
-    /* An anchor serves for a second at most, which bounds what an error in the rate can do. */
-    tracer->horizon = (uint32_t)TR_MIN((TR_SECOND << 32) / TR_MAX(rate, 1), UINT32_MAX);
-    tracer->spare_header->rate = rate;
+    tr_header *header = tracer->header;
+    header->rate =
+        tr_rate_between(tracer->settings.started, tr_clock_instant(tracer->settings.cycles));
+    header->identity.pair_ps = picoseconds_each(pair_ticks, header->rate);
+    header->identity.inner_ps = picoseconds_each(TR_MIN(inner, pair_ticks), header->rate);
     return 0;
 }

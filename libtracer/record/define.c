@@ -1,13 +1,17 @@
-/* Defining phases, counters, gauges and keys. None of this calls malloc. */
+/* None of this calls malloc. */
+#include "record/define.h"
+
 #include <errno.h>
 
 #include "record/thread.h"
+#include "record/track.h"
 
 int tr_store_definitions(tracer_t *tracer)
 {
     if (tracer->state != TR_RECORDING)
         return 0;
-    return tr_definitions_store(&tracer->definitions, &tracer->journal, &tracer->trace);
+    return tr_definitions_store(&tracer->definitions.writer, &tracer->journal,
+                                &tracer->definitions.trace);
 }
 
 /* A handle is zeros until it is first asked for. */
@@ -15,19 +19,19 @@ static tr_handle *handle_of(tracer_t *tracer, tr_table *handles, uint32_t id)
 {
     if (id == TR_NONE || tr_store_definitions(tracer) < 0)
         return NULL;
-    return tr_table_reach(handles, &tracer->trace.arena, id, sizeof(tr_handle));
+    return tr_table_reach(handles, &tracer->definitions.trace.arena, id, sizeof(tr_handle));
 }
 
 tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase)
 {
     pthread_mutex_lock(&tracer->lock);
-    uint32_t id = tr_define_phase(&tracer->trace, phase);
-    tr_handle *handle = handle_of(tracer, &tracer->phases, id);
+    uint32_t id = tr_define_phase(&tracer->definitions.trace, phase);
+    tr_handle *handle = handle_of(tracer, &tracer->definitions.phases, id);
     if (handle && !handle->tracer) {
-        const tr_phase_def *kept = tr_phase(&tracer->trace, id);
-        bool skipped = tr_options_skip(&tracer->options, kept->name, kept->group);
+        const tr_phase_def *kept = tr_phase(&tracer->definitions.trace, id);
+        bool skipped = tr_options_skip(tracer->settings.options, kept->name, kept->group);
         uint32_t tag = id << TR_KIND_BITS;
-        *handle = (tr_handle){tracer, tag, skipped ? tag | TR_UNRECORDED : tag};
+        *handle = (tr_handle){tracer, tracer->serial, tag, skipped ? tag | TR_UNRECORDED : tag};
     }
     pthread_mutex_unlock(&tracer->lock);
     return (tracer_phase_t *)handle;
@@ -36,10 +40,10 @@ tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase)
 tr_handle *tr_metric_handle(tracer_t *tracer, const tr_metric_def *metric)
 {
     pthread_mutex_lock(&tracer->lock);
-    uint32_t id = tr_define_metric(&tracer->trace, metric);
-    tr_handle *handle = handle_of(tracer, &tracer->metrics, id);
+    uint32_t id = tr_define_metric(&tracer->definitions.trace, metric);
+    tr_handle *handle = handle_of(tracer, &tracer->definitions.metrics, id);
     if (handle && !handle->tracer)
-        *handle = (tr_handle){.tracer = tracer, .tag = id << TR_KIND_BITS};
+        *handle = (tr_handle){tracer, tracer->serial, .tag = id << TR_KIND_BITS};
     pthread_mutex_unlock(&tracer->lock);
     return handle;
 }
@@ -47,7 +51,7 @@ tr_handle *tr_metric_handle(tracer_t *tracer, const tr_metric_def *metric)
 uint32_t tr_key_id(tracer_t *tracer, const char *key)
 {
     pthread_mutex_lock(&tracer->lock);
-    uint32_t id = tr_define_key(&tracer->trace, key);
+    uint32_t id = tr_define_key(&tracer->definitions.trace, key);
     if (id != TR_NONE && tr_store_definitions(tracer) < 0)
         id = TR_NONE;
     pthread_mutex_unlock(&tracer->lock);

@@ -3,26 +3,37 @@
 #include <errno.h>
 
 #include "journal/gc_clock.h"
+#include "record/define.h"
 #include "record/lanes.h"
 #include "record/thread.h"
 
 /* NOLINTBEGIN(misc-no-recursion): making room emits events, which find the room made */
 
+/* The fences keep the gate shut until all else is set, should a handler longjmp from between. */
+static void shut_gate(tracer_track_t *track)
+{
+    track->open_gate = UINT64_MAX;
+    track->has_anchor = false;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
 void tr_drop_chunk(tracer_track_t *track)
 {
-    track->used = track->room = track->fast_room = track->horizon = 0;
+    static const _Atomic uint64_t no_gate;
+    shut_gate(track);
+    track->gate = &no_gate;
+    track->used = track->room = 0;
 }
 
 static void adopt_chunk(tracer_track_t *track)
 {
-    const tr_slot *slot = track->lane->slot;
+    const tr_pooled_chunk *chunk = track->lane->chunk;
     tr_drop_chunk(track);
-    if (!slot)
+    if (!chunk)
         return;
-    track->chunk = slot->chunk;
-    track->used = tr_slot_events(slot).count;
-    track->room = slot->capacity;
-    track->fast_room = track->tracer->cycles && !track->timed ? slot->capacity : 0;
+    track->chunk = chunk->mapped;
+    track->used = TR_MIN(TR_LOAD(chunk->mapped->used), chunk->capacity);
+    track->room = chunk->capacity;
 }
 
 static bool has_room(const tracer_track_t *track, uint32_t words)
@@ -33,7 +44,7 @@ static bool has_room(const tracer_track_t *track, uint32_t words)
 /* On a new lane, the open phases begin again: as calls after a fork, and else as slices. */
 static void reopen_phases(tracer_track_t *track)
 {
-    uint64_t ns = track->inherited ? track->tracer->started.ns : 0;
+    uint64_t ns = track->inherited ? track->tracer->settings.started.ns : 0;
     tr_word_kind kind = track->inherited ? TR_WORD_BEGIN : TR_WORD_RESUME;
     track->inherited = false;
     for (uint32_t level = 1; level <= TR_LOAD(track->depth); level++) {
@@ -43,11 +54,12 @@ static void reopen_phases(tracer_track_t *track)
     }
 }
 
+/* So that the time is not taken for that of the phase which happened to be open. */
 static void record_wait(tracer_track_t *track, uint64_t since_ns)
 {
-    static const tr_phase_def wait = {.name = "(waiting for the journal)", .group = "tracer"};
-    const tracer_phase_t *phase = tr_phase_handle(track->tracer, &wait);
-    if (!phase)
+    tracer_t *tracer = track->tracer;
+    const tracer_phase_t *phase = tracer->wait_phase;
+    if (!phase && !(phase = tracer->wait_phase = tr_phase_handle(tracer, &TR_WAIT_PHASE)))
         return;
     tr_emit(track, phase->handle.tag | TR_WORD_BEGIN, since_ns);
     tr_emit(track, phase->handle.tag | TR_WORD_END, 0);
@@ -56,15 +68,15 @@ static void record_wait(tracer_track_t *track, uint64_t since_ns)
 static int next_chunk(tracer_track_t *track, uint32_t words)
 {
     enum { WAIT_WORDS = 2 * (TR_ANCHOR_WORDS + 1) };
-    tr_lane_state *lane = track->lane;
-    bool waited = false;
+    tr_track_lane *lane = track->lane;
+    bool waited;
     uint64_t since_ns = tr_clock_ns();
-    lane->slot = tr_pool_exchange(&track->tracer->pool, lane->slot, lane->id,
-                                  WAIT_WORDS + TR_ANCHOR_WORDS + words, &waited);
+    lane->chunk = tr_drain_exchange(&track->tracer->drain, lane->drained,
+                                    WAIT_WORDS + TR_ANCHOR_WORDS + words, &waited);
     adopt_chunk(track);
-    if (lane->slot && waited && track->kind == TR_LANE_THREAD)
+    if (lane->chunk && waited && track->kind == TR_LANE_THREAD)
         record_wait(track, since_ns);
-    return lane->slot ? 0 : -1;
+    return lane->chunk ? 0 : -1;
 }
 
 static bool make_room(tracer_track_t *track, uint32_t words)
@@ -83,27 +95,36 @@ static bool make_room(tracer_track_t *track, uint32_t words)
     return has_room(track, words);
 }
 
-/* An anchor ties the ticks after it to the clock, and tells the lane of the collector's time. */
-static void write_anchor(tracer_track_t *track, uint64_t ns)
+/* An anchor ties the ticks after it to the clock, and tells the lane of the collector's time.
+ * Returns its own ticks. */
+static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
 {
     const tracer_t *tracer = track->tracer;
-    uint32_t epoch =
-        tracer->epoch; /* before the GC clock: a pause changes the GC clock, then this */
     const tr_header *header = tracer->header;
-    tr_instant now = ns ? (tr_instant){.ns = ns} : tr_clock_instant(tracer->cycles);
+    bool cycles = tracer->settings.cycles;
+    uint32_t epoch = header->epoch; /* first, since a pause changes the GC clock and then this */
+    tr_instant now = ns ? (tr_instant){.ns = ns} : tr_clock_instant(cycles);
+    tr_split_ticks ticks = tr_clock_split(now.ticks, cycles);
     bool pausing = tr_gc_clock_is_pausing(header);
 
     uint64_t *words = &track->chunk->words[track->used];
     words[2] = track->kind == TR_LANE_THREAD ? tr_gc_clock_total(header, now.ns) : 0;
     words[1] = now.ns;
-    words[0] = tr_word(0, words[2] ? tracer->gc_counter : 0, TR_WORD_ANCHOR);
-    track->horizon = 0;
+    words[0] = tr_word(ticks.low, words[2] ? tracer->collector.metric : 0, TR_WORD_ANCHOR);
+    shut_gate(track);
     tr_commit(track, TR_ANCHOR_WORDS);
 
     /* During a pause the total grows all the time, so each event needs an anchor of its own. */
-    track->anchor_ticks = now.ticks;
+    if (ns || pausing)
+        return ticks.low;
+    track->period = ticks.period;
     track->epoch = epoch;
-    track->horizon = ns || pausing ? 0 : tracer->horizon;
+    track->gate = &header->gate;
+    atomic_signal_fence(memory_order_seq_cst);
+    track->has_anchor = true;
+    if (cycles && !track->timed)
+        track->open_gate = (uint64_t)epoch << 32; /* and not paused */
+    return ticks.low;
 }
 
 uint64_t *tr_start_event(tracer_track_t *track, uint32_t tag, uint32_t words, uint64_t ns)
@@ -114,13 +135,13 @@ uint64_t *tr_start_event(tracer_track_t *track, uint32_t tag, uint32_t words, ui
         tr_count_lost(tracer);
         return NULL;
     }
-    uint64_t ticks = tr_clock_ticks(tracer->cycles) - track->anchor_ticks;
-    if (ns || ticks >= track->horizon || track->epoch != TR_LOAD(tracer->epoch)) {
-        write_anchor(track, ns);
-        ticks = 0;
-    }
+    bool cycles = tracer->settings.cycles;
+    tr_split_ticks now = tr_clock_split(tr_clock_ticks(cycles), cycles);
+    if (ns || !track->has_anchor || now.period != track->period ||
+        track->epoch != TR_LOAD(tracer->header->epoch))
+        now.low = write_anchor(track, ns);
     uint64_t *word = &track->chunk->words[track->used];
-    *word = ticks << 32 | tag;
+    *word = (uint64_t)now.low << 32 | tag;
     return word;
 }
 
@@ -134,9 +155,21 @@ void tr_emit(tracer_track_t *track, uint32_t tag, uint64_t ns)
 
 void tr_emit_value(tracer_track_t *track, uint32_t tag, uint64_t value)
 {
-    uint64_t *word = tr_try_event(track, tag, 2);
-    if (TR_UNLIKELY(!word) && !(word = tr_start_event(track, tag, 2, 0)))
+    uint64_t *word = tr_is_gate_open(track) && track->used + 2 <= track->room
+                         ? &track->chunk->words[track->used]
+                         : NULL;
+    if (TR_UNLIKELY(!word || !tr_try_stamp(track, word, tag)) &&
+        !(word = tr_start_event(track, tag, 2, 0)))
         return;
     word[1] = value;
+    tr_commit(track, 2);
+}
+
+void tr_emit_mark(tracer_track_t *track, uint32_t tag, tr_event_kind mark, uint64_t ns)
+{
+    uint64_t *word = tr_start_event(track, tag | TR_WORD_OTHER, 2, ns);
+    if (!word)
+        return;
+    word[1] = mark;
     tr_commit(track, 2);
 }

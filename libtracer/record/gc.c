@@ -1,29 +1,33 @@
 /* The collector's pauses. They share one lane, whichever thread tells of them. */
 #include "journal/gc_clock.h"
-#include "record/nesting.h"
+#include "journal/journal.h"
+#include "record/define.h"
+#include "record/emit.h"
 #include "record/registry.h"
-#include "record/track.h"
+#include "record/stack.h"
+#include "record/thread.h"
 
 static tracer_track_t *gc_track(tracer_t *tracer)
 {
-    if (tracer->gc_track)
-        return tracer->gc_track;
-    const tr_handle *counter = tr_metric_handle(tracer, &TR_GC_METRIC);
-    tracer_track_t *track = counter ? tr_track_open(tracer, "GC", 0) : NULL;
+    if (tracer->collector.track)
+        return tracer->collector.track;
+    const tr_handle *metric = tr_metric_handle(tracer, &TR_GC_METRIC);
+    tracer_track_t *track = metric ? tr_track_open(tracer, "GC", 0) : NULL;
     if (!track) {
         tr_give_up(tracer);
         return NULL;
     }
     track->kind = TR_LANE_GC;
-    tracer->gc_counter = counter->tag >> TR_KIND_BITS;
-    return tracer->gc_track = track;
+    tracer->collector.metric = metric->tag >> TR_KIND_BITS;
+    return tracer->collector.track = track;
 }
 
 /* the GC clock and the lane get the same time, so that the two agree to the nanosecond. */
 static void switch_gc_clock(tracer_t *tracer, bool pausing, uint64_t now)
 {
-    tr_gc_clock_switch(tracer->header, pausing, now);
-    tracer->epoch++;
+    tr_header *header = tracer->header;
+    tr_gc_clock_switch(header, pausing, now);
+    header->epoch++;
 }
 
 static void begin_pause(tracer_track_t *track, uint32_t tag)
@@ -50,19 +54,19 @@ static void end_pause(tracer_track_t *track, uint32_t level)
         switch_gc_clock(track->tracer, false, now);
 }
 
-/* Returns false for an end that has no begin. */
-static bool switch_pause(const tr_handle *kind, bool begin)
+static void switch_pause(const tr_handle *kind, bool begin, bool count_stray)
 {
     tracer_t *tracer = kind->tracer;
-    uint32_t level = 0;
-    pthread_mutex_lock(&tracer->gc_lock);
-    tracer_track_t *track = begin ? gc_track(tracer) : tracer->gc_track;
+    pthread_mutex_lock(&tracer->collector.lock);
+    tracer_track_t *track = begin || count_stray ? gc_track(tracer) : tracer->collector.track;
+    uint32_t level = track && !begin ? tr_find_frame(track, kind->tag) : 0;
     if (track && begin)
         begin_pause(track, kind->tag);
-    else if (track && (level = tr_find_frame(track, kind->tag)) > 0)
+    else if (level > 0)
         end_pause(track, level);
-    pthread_mutex_unlock(&tracer->gc_lock);
-    return begin || level > 0;
+    else if (track && count_stray)
+        tr_stray_end(track, kind->tag);
+    pthread_mutex_unlock(&tracer->collector.lock);
 }
 
 static void record_pause(const tr_handle *kind, bool begin)
@@ -72,8 +76,8 @@ static void record_pause(const tr_handle *kind, bool begin)
     tr_guard guard = tr_guard_begin();
     if (!tr_is_recording(kind->tracer))
         tr_count_lost(kind->tracer);
-    else if (!switch_pause(kind, begin))
-        kind->tracer->header->stray_ends++;
+    else
+        switch_pause(kind, begin, true);
     tr_guard_end_quietly(&guard);
 }
 
@@ -100,7 +104,7 @@ static void record_pause_in_all(const char *name, bool begin)
             continue;
         const tracer_phase_t *kind = tracer_phase_define_at(tracer, name, "gc", NULL, 0);
         if (kind)
-            switch_pause(&kind->handle, begin);
+            switch_pause(&kind->handle, begin, false);
     }
     tr_registry_unlock();
     tr_guard_end_quietly(&guard);
@@ -121,5 +125,5 @@ double tracer_gc_overhead(tracer_t *tracer, double seconds)
     if (!tracer)
         return 0;
     const tr_header *header = tracer->header;
-    return tr_gc_clock_overhead(header, tr_end_so_far(header), seconds);
+    return tr_gc_clock_overhead(header, tr_header_end_so_far(header), seconds);
 }

@@ -2,59 +2,63 @@
 
 #include "base/os.h"
 #include "base/text.h"
-#include "record/emit.h"
+#include "record/define.h"
 
 /* Viewers fail at about a thousand lanes. One of the 256 is left for the collector. */
 enum { MOST_THREAD_LANES = 255, MOST_RENAMES = 4 };
 
 static const char shared_name[] = "(various)";
 
-static int rename_lane(tracer_t *tracer, const tr_lane_state *lane, const char *name)
+static int rename_lane(tracer_t *tracer, const tr_track_lane *lane, const char *name)
 {
-    tr_lane_def *def = tr_lane(&tracer->trace, lane->id);
+    tr_lane_def *def = tr_lane(&tracer->definitions.trace, lane->id);
     if (tracer->state != TR_RECORDING || tr_utf8_equal(def->name, name))
         return 0;
-    const char *copy = tr_arena_text(&tracer->trace.arena, name);
+    const char *copy = tr_arena_text(&tracer->definitions.trace.arena, name);
     if (!copy)
         return -1;
     tr_lane_set_name(def, copy);
-    return tr_definitions_store_lane(&tracer->definitions, &tracer->journal, &tracer->trace,
-                                     lane->id);
+    return tr_definitions_store_lane(&tracer->definitions.writer, &tracer->journal,
+                                     &tracer->definitions.trace, lane->id);
 }
 
 /* The link to a free lane of that name, among those freed last; or NULL. */
-static tr_lane_state **find_free(tracer_t *tracer, const char *name)
+static tr_track_lane **find_free(tracer_t *tracer, const char *name)
 {
-    tr_lane_state **link = &tracer->free_lanes;
+    tr_track_lane **link = &tracer->tracks.free_lanes;
     for (int i = 0; *link && i < MOST_THREAD_LANES; i++, link = &(*link)->next_free)
-        if (tr_utf8_equal(tr_lane(&tracer->trace, (*link)->id)->name, name))
+        if (tr_utf8_equal(tr_lane(&tracer->definitions.trace, (*link)->id)->name, name))
             return link;
     return NULL;
 }
 
-static tr_lane_state *new_lane(tracer_t *tracer, const tracer_track_t *track)
+static tr_track_lane *new_lane(tracer_t *tracer, const tracer_track_t *track)
 {
     tr_lane_def def = {track->name, track->kind, 0, track->owner ? tr_os_thread_id() : 0};
-    tr_lane_state *lane = tr_arena_alloc(&tracer->trace.arena, sizeof *lane);
-    if (!lane || (lane->id = tr_define_lane(&tracer->trace, &def)) == TR_NONE)
+    tr_track_lane *lane = tr_arena_alloc(&tracer->definitions.trace.arena, sizeof *lane);
+    if (!lane || (lane->id = tr_define_lane(&tracer->definitions.trace, &def)) == TR_NONE)
         return NULL;
-    return tr_store_definitions(tracer) < 0 ? NULL : lane;
+    if (tr_store_definitions(tracer) < 0 || !(lane->drained = tr_drain_add_lane(&tracer->drain))) {
+        tracer->definitions.trace.lanes.count--; /* the drain numbers its lanes as the trace does */
+        return NULL;
+    }
+    return lane;
 }
 
-static tr_lane_state *choose_lane(tracer_t *tracer, const tracer_track_t *track)
+static tr_track_lane *choose_lane(tracer_t *tracer, const tracer_track_t *track)
 {
     if (track->kind != TR_LANE_THREAD)
         return new_lane(tracer, track);
-    tr_lane_state **link = find_free(tracer, track->name);
+    tr_track_lane **link = find_free(tracer, track->name);
     if (!link) {
-        if (!tracer->free_lanes || tracer->trace.lanes.count < MOST_THREAD_LANES)
+        if (!tracer->tracks.free_lanes || tracer->definitions.trace.lanes.count < MOST_THREAD_LANES)
             return new_lane(tracer, track);
         link = find_free(tracer, shared_name);
-        link = link ? link : &tracer->free_lanes;
+        link = link ? link : &tracer->tracks.free_lanes;
         if (rename_lane(tracer, *link, shared_name) < 0)
             return NULL;
     }
-    tr_lane_state *lane = *link;
+    tr_track_lane *lane = *link;
     *link = lane->next_free;
     return lane;
 }
@@ -62,9 +66,9 @@ static tr_lane_state *choose_lane(tracer_t *tracer, const tracer_track_t *track)
 int tr_lane_take(tracer_track_t *track)
 {
     pthread_mutex_lock(&track->tracer->lock);
-    tr_lane_state *lane = track->lane = choose_lane(track->tracer, track);
+    tr_track_lane *lane = track->lane = choose_lane(track->tracer, track);
     if (lane)
-        lane->tenants++;
+        lane->tracks++;
     pthread_mutex_unlock(&track->tracer->lock);
     return lane ? 0 : -1;
 }
@@ -72,19 +76,18 @@ int tr_lane_take(tracer_track_t *track)
 void tr_lane_give_back(tracer_track_t *track)
 {
     tracer_t *tracer = track->tracer;
-    tr_drop_chunk(track);
     pthread_mutex_lock(&tracer->lock);
     if (track->lane) {
-        track->lane->next_free = tracer->free_lanes;
-        tracer->free_lanes = track->lane;
+        track->lane->next_free = tracer->tracks.free_lanes;
+        tracer->tracks.free_lanes = track->lane;
         track->lane = NULL;
     }
     pthread_mutex_unlock(&tracer->lock);
 }
 
-bool tr_lane_may_rename(const tr_lane_state *lane)
+bool tr_lane_may_rename(const tr_track_lane *lane)
 {
-    return lane->tenants == 1 && lane->renames < MOST_RENAMES;
+    return lane->tracks == 1 && lane->renames < MOST_RENAMES;
 }
 
 int tr_lane_rename(tracer_track_t *track)

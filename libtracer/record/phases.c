@@ -1,5 +1,28 @@
 /* The entry points that begin and end phases. */
-#include "record/nesting.h"
+#include "record/current.h"
+#include "record/hot.h"
+#include "record/stack.h"
+
+static void end(tracer_track_t *track, uint32_t tag, bool count_stray)
+{
+    uint32_t level = tr_find_frame(track, tag);
+    if (level > 0)
+        tr_unwind(track, level - 1, level);
+    else if (count_stray)
+        tr_stray_end(track, tag);
+}
+
+void tr_record_slowly(const tr_handle *phase, tr_action action, tracer_track_t *track)
+{
+    track = tr_enter(phase->tracer, track);
+    if (!track)
+        return;
+    if (action < TR_DO_END)
+        tr_begin(track, phase, (tr_word_kind)action);
+    else
+        end(track, phase->tag, action == TR_DO_END);
+    tr_leave();
+}
 
 TR_HOT void tracer_phase_begin(tracer_phase_t *phase)
 {
@@ -42,6 +65,6 @@ void tracer_unwind(tracer_t *tracer, size_t depth)
     tracer_track_t *track = tracer ? tr_enter(tracer, NULL) : NULL;
     if (!track)
         return;
-    tr_unwind(track, depth);
+    tr_unwind(track, depth, SIZE_MAX);
     tr_leave();
 }

@@ -1,9 +1,9 @@
 /* Snapshots of the call graph. */
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "record/thread.h"
+#include "record/tracer.h"
 
 /* The nodes point into the summary, and lie in its arena. */
 struct tracer_snapshot {
@@ -13,16 +13,18 @@ struct tracer_snapshot {
 
 static int copy_counters(tr_summary *summary, const tr_figures *figures, tracer_node_t *node)
 {
-    tracer_amount_t *counters =
-        tr_arena_alloc(&summary->arena, figures->amount_count * sizeof *counters);
+    size_t count = 0;
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);)
+        count++;
+    tracer_amount_t *counters = tr_arena_alloc(&summary->arena, count * sizeof *counters);
     if (!counters)
         return -1;
-    for (size_t i = 0; i < figures->amount_count; i++) {
-        const tr_reading *metric = &summary->metrics[figures->amounts[i].metric];
-        counters[i] = (tracer_amount_t){metric->name, metric->unit, figures->amounts[i].amount};
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);) {
+        const tr_reading *metric = &summary->metrics[gain.metric];
+        counters[node->counter_count++] =
+            (tracer_amount_t){metric->name, metric->unit, gain.amount};
     }
     node->counters = counters;
-    node->counter_count = figures->amount_count;
     return 0;
 }
 
@@ -53,7 +55,7 @@ static tracer_snapshot_t *snapshot_of(tracer_t *tracer, tr_summary *summary)
     int result = snapshot && nodes ? 0 : -1;
     pthread_mutex_lock(&tracer->lock);
     for (size_t i = 0; result == 0 && i < summary->node_count; i++) {
-        nodes[i] = node_of(&tracer->trace, summary, &summary->nodes[i]);
+        nodes[i] = node_of(&tracer->definitions.trace, summary, &summary->nodes[i]);
         result = copy_counters(summary, &summary->nodes[i].figures, &nodes[i]);
     }
     pthread_mutex_unlock(&tracer->lock);
@@ -71,17 +73,11 @@ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
     if (!tracer)
         return NULL;
     tr_guard guard = tr_guard_begin();
-    tr_summary *summary = NULL;
-    tr_is_recording(tracer);
-    pthread_mutex_lock(&tracer->ledger_lock);
-    /* A child that finished with no event has no journal, and its parent's profile. */
-    if (!tracer->ledger.profile || !tracer->journal.header)
-        tr_fail(EINVAL, "the tracer is closed; take the snapshot before that");
-    else if (tr_catch_up(tracer) < 0)
-        tr_give_up(tracer); /* the running profile has lost events */
-    else
-        summary = tr_summarize_now(tracer);
-    pthread_mutex_unlock(&tracer->ledger_lock);
+    bool spoiled;
+    tr_is_recording(tracer); /* which gives a forked child a profile of its own */
+    tr_summary *summary = tr_drain_summarize(&tracer->drain, &tracer->header, &spoiled);
+    if (spoiled)
+        tr_give_up(tracer);
     tracer_snapshot_t *snapshot = summary ? snapshot_of(tracer, summary) : NULL;
     tr_guard_end(&guard);
     return snapshot;

@@ -3,25 +3,32 @@
 #define TR_RECORD_THREAD_H
 
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <tracer.h>
 
-#include "record/state.h"
-
-enum { TR_TRACERS_KNOWN = 4 };
+#include "base/arena.h"
+#include "base/hints.h"
 
 /* The value of `busy` under a guard, and on the library's own threads. */
 enum { TR_IN_LIBRARY = 1 };
 
 typedef struct {
-    uintptr_t busy;        /* in a recording call, its stack address; else 0 or TR_IN_LIBRARY */
-    uint64_t serial;       /* of the tracer that was used last */
-    tracer_track_t *track; /* the current one of that tracer */
+    uint64_t serial; /* of its tracer, which may have been closed since */
+    tracer_track_t *track;
+} tr_known_track;
 
-    uint64_t id; /* 0 until the thread has a track; never used again */
-    unsigned tracers_met;
-    struct {
-        uint64_t serial;
-        tracer_track_t *track;
-    } own[TR_TRACERS_KNOWN];
+enum { TR_FIRST_TRACERS = 4 };
+
+typedef struct {
+    uintptr_t busy;      /* in a recording call, its stack address; else 0 or TR_IN_LIBRARY */
+    tr_known_track last; /* the current track of the tracer that was used last */
+    uint64_t id;         /* 0 until the thread has a track; never used again */
+
+    /* The thread's own track in each tracer, by the tracer's index. */
+    tr_known_track first_own[TR_FIRST_TRACERS], *more_own;
+    size_t more_own_count;
+    tr_arena arena; /* in which that grows */
 } tr_thread;
 
 /* Initial-exec: any other model calls into the loader, which may call malloc. */
@@ -37,10 +44,6 @@ TR_INLINE bool tr_try_enter(void)
     atomic_signal_fence(memory_order_seq_cst);
     return true;
 }
-
-/* The same in every case. Returns `track`, or for NULL the thread's current one. If it gives NULL,
- * the event is counted as lost and there is nothing to leave. */
-tracer_track_t *tr_enter(tracer_t *tracer, tracer_track_t *track);
 
 TR_INLINE void tr_leave(void)
 {
@@ -62,9 +65,5 @@ tr_guard tr_guard_begin(void);
 /* The first keeps errno as the guarded code left it, and the second as it was before. */
 void tr_guard_end(const tr_guard *guard);
 void tr_guard_end_quietly(const tr_guard *guard);
-
-/* The calling thread's own track. Without `make` it may have none; nor does a finished tracer
- * make one. */
-tracer_track_t *tr_own_track(tracer_t *tracer, bool make);
 
 #endif

@@ -1,12 +1,76 @@
-/* The life of a track. The caller holds a guard, but not the lock. */
+/* A track: the stack of open phases that a thread or a fiber records on. */
 #ifndef TR_RECORD_TRACK_H
 #define TR_RECORD_TRACK_H
 
-#include "record/state.h"
+#include "record/tracer.h"
+
+/* A lane as tracks use it, one after another. It keeps its open chunk from each to the next. */
+typedef struct tr_track_lane {
+    uint32_t id;
+    uint32_t tracks; /* how many have had it */
+    uint32_t renames;
+    tr_drain_lane *drained;
+    tr_pooled_chunk *chunk;
+    struct tr_track_lane *next_free;
+} tr_track_lane;
+
+/* A frame of a track's stack is its phase's tag, plus this if the begin was not recorded. */
+enum { TR_UNRECORDED = 1, TR_FIRST_FRAMES = 64, TR_SHORT_NAME = 64, TR_KEYS_KNOWN = 4 };
+#define TR_BOTTOM_FRAME UINT32_MAX
+
+/* The first cache line is all that a begin or an end needs. Only the thread that uses the track
+ * writes it; checkpoints look at the stack, under the tracer's lock. */
+struct tracer_track {
+    alignas(64) tracer_t *tracer;
+    tr_chunk *chunk;
+    union {
+        struct {
+            uint32_t used; /* words of the chunk */
+            _Atomic uint32_t depth;
+        };
+        _Atomic uint64_t
+            used_and_depth; /* one store, so that a handler's longjmp cannot part them */
+    };
+    uint32_t room; /* of the chunk, in words */
+    uint32_t frame_room;
+    _Atomic uint32_t *frames; /* frames[0] is TR_BOTTOM_FRAME, and frames[depth] the innermost */
+
+    /* An event may take the hot path while `*gate`, in the header, equals `open_gate`, and the
+     * clock is in `period`. So one comparison tells of a pause, a collection, and the end. */
+    const _Atomic uint64_t *gate;
+    uint64_t open_gate;
+    uint32_t period;
+
+    uint32_t epoch;  /* the header's, when the last anchor was written */
+    bool has_anchor; /* that later events may count from, within its period and epoch */
+
+    tr_track_lane *lane; /* taken at the first event */
+    tr_lane_kind kind;
+    bool open, named;
+    bool timed;     /* each begin and end also reads the CPU time */
+    bool inherited; /* its phases began before a fork, and are not yet in this process's trace */
+    uint64_t owner; /* the thread whose own track it is, or 0 */
+    tracer_track_t *current; /* of an own track: the one that its thread has switched to */
+    uint64_t cpu_ns;         /* the thread's CPU time at its last begin or end */
+    char *name;
+    size_t name_room;
+    uint32_t keys[TR_KEYS_KNOWN]; /* the last annotation keys, each plus one */
+    tracer_track_t *older, *next_free;
+    char short_name[TR_SHORT_NAME];
+    _Atomic uint32_t first_frames[TR_FIRST_FRAMES];
+};
+
+/* ---- The life of a track. The caller holds a guard, but not the lock. ---- */
+
+/* Of a track that is all zeros. */
+void tr_track_init(tracer_track_t *track, tracer_t *tracer);
 
 /* `owner` is the thread whose own track it is, or 0. */
 tracer_track_t *tr_track_open(tracer_t *tracer, const char *name, uint64_t owner);
+void tr_track_close_phases(tracer_track_t *track);
 void tr_track_close(tracer_track_t *track);
+
+int tr_track_rename(tracer_track_t *track, const char *name);
 
 /* Gives the calling thread's own track the name that the thread has by now. */
 void tr_track_follow_name(tracer_track_t *track);

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "record/track.h"
+
 static void pack_heading(const tracer_track_t *track, tr_packer *out)
 {
-    size_t length = strnlen(track->name, TR_SHORT_NAME - 1);
+    size_t length = strnlen(track->name, TR_MAX_LISTED_NAME);
     tr_pack(out, track->lane ? track->lane->id + 1 : 0);
     tr_pack(out, length);
     tr_pack_bytes(out, track->name, length);
@@ -31,18 +33,18 @@ static void pack_track(const tracer_track_t *track, tr_packer *out)
         tr_pack(out, 0);
 }
 
-/* Room is made beforehand, so that nothing is allocated under the lock. The list of tracks grows
- * only at its head. */
-void tr_unrecorded_pack(tracer_t *tracer, tr_packer *out)
+/* The lock is let go between tracks, of which there may be thousands. Their list grows only at its
+ * head. */
+void tr_unrecorded_pack(void *tracer, tr_packer *out)
 {
-    enum { TRACK_ROOM = TR_SHORT_NAME + (3 + 2 * TR_MOST_UNRECORDED) * TR_MAX_PACKED };
-    pthread_mutex_lock(&tracer->lock);
-    const tracer_track_t *track = tracer->newest_track;
-    pthread_mutex_unlock(&tracer->lock);
-    for (; track && tr_pack_reserve(out, TRACK_ROOM); track = track->older) {
-        pthread_mutex_lock(&tracer->lock);
+    tracer_t *self = tracer;
+    pthread_mutex_lock(&self->lock);
+    const tracer_track_t *track = self->tracks.newest;
+    pthread_mutex_unlock(&self->lock);
+    for (; track; track = track->older) {
+        pthread_mutex_lock(&self->lock);
         if (track->open)
             pack_track(track, out);
-        pthread_mutex_unlock(&tracer->lock);
+        pthread_mutex_unlock(&self->lock);
     }
 }

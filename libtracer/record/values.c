@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "record/nesting.h"
+#include "record/current.h"
+#include "record/define.h"
+#include "record/emit.h"
 
 /* A NULL `track` is the thread's current one. */
 static void record_value(tracer_track_t *track, const tr_handle *metric, tr_word_kind kind,
@@ -16,7 +18,7 @@ static void record_value(tracer_track_t *track, const tr_handle *metric, tr_word
 
 static bool try_charge(tracer_track_t *track, const tr_handle *counter, int64_t amount)
 {
-    if (!tr_has_fast_room(track, 2))
+    if (!tr_is_gate_open(track) || track->used + 2 > track->room)
         return false;
     track->chunk->words[track->used] = counter->tag | TR_WORD_CHARGE;
     track->chunk->words[track->used + 1] = (uint64_t)amount;
@@ -39,8 +41,8 @@ void tracer_counter_add(tracer_counter_t *counter, int64_t amount)
 void tracer_counter_charge(tracer_counter_t *counter, int64_t amount)
 {
     if (counter && tr_try_enter()) {
-        bool done = tr_self.serial == counter->handle.tracer->serial &&
-                    try_charge(tr_self.track, &counter->handle, amount);
+        bool done = tr_self.last.serial == counter->handle.serial &&
+                    try_charge(tr_self.last.track, &counter->handle, amount);
         tr_leave();
         if (done)
             return;
@@ -69,7 +71,7 @@ void tracer_track_set(tracer_track_t *track, tracer_gauge_t *gauge, double value
 static uint32_t find_key(tracer_track_t *track, const char *key)
 {
     for (int i = 0; i < TR_KEYS_KNOWN && track->keys[i]; i++)
-        if (strcmp(tr_key(&track->tracer->trace, track->keys[i] - 1), key) == 0)
+        if (strcmp(tr_key(&track->tracer->definitions.trace, track->keys[i] - 1), key) == 0)
             return track->keys[i] - 1;
 
     tr_guard guard = tr_guard_begin();

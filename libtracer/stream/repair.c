@@ -1,25 +1,35 @@
+#include "stream/repair.h"
+
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "stream/filters.h"
 
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    tr_repair *repair = (tr_repair *)sink;
-    repair->lane = lane;
-    repair->last_ns = repair->earliest_ns;
-    return tr_sink_begin_lane(repair->next, lane);
-}
+typedef struct {
+    tr_cursor cursor;
+    tr_cursor *raw; /* NULL once it has ended */
+    tr_repair_plan plan;
+    const tr_event *next, *end; /* what is left of the raw batch */
+    uint64_t last_ns, latest_ns;
+
+    uint32_t *open; /* the open phases, outermost first */
+    size_t depth, open_capacity;
+    uint32_t *instances; /* of each phase among open[0..counted), to spot a stray end at once */
+    size_t counted;
+    size_t agreed; /* after the raw events: how many open phases the sequel has too */
+
+    tr_event made[2];
+} repairer;
 
 /* Follows the events that need no repair, which is nearly all, and returns how many lead. */
-static size_t follow_sound_events(tr_repair *repair, const tr_event *events, size_t count)
+static size_t follow_sound_events(repairer *self, const tr_event *events, size_t count)
 {
-    uint32_t *open = repair->open;
-    size_t depth = repair->depth;
-    size_t counted = repair->counted;
-    uint64_t last_ns = repair->last_ns;
+    uint32_t *open = self->open;
+    size_t depth = self->depth;
+    const size_t counted = self->counted;
+    uint64_t last_ns = self->last_ns;
+    const uint64_t latest_ns = self->latest_ns;
     size_t i = 0;
-    for (; i < count && events[i].ns >= last_ns; i++) {
+    for (; i < count && events[i].ns >= last_ns && events[i].ns <= latest_ns; i++) {
         if (events[i].kind == TR_END) {
             if (depth == counted || open[depth - 1] != events[i].id)
                 break;
@@ -29,92 +39,135 @@ static size_t follow_sound_events(tr_repair *repair, const tr_event *events, siz
         }
         last_ns = events[i].ns;
     }
-    repair->depth = depth;
-    repair->last_ns = last_ns;
+    self->depth = depth;
+    self->last_ns = last_ns;
     return i;
 }
 
-static int end_innermost(tr_repair *repair)
+static tr_event made_event(const repairer *self, tr_event_kind kind, uint32_t phase)
 {
-    tr_event end = {.ns = repair->last_ns, .kind = TR_END, .id = repair->open[--repair->depth]};
-    if (repair->counted > repair->depth) {
-        repair->instances[end.id]--;
-        repair->counted--;
-    }
-    return repair->next->events(repair->next, &end, 1);
+    return (tr_event){.ns = self->last_ns, .kind = kind, .id = phase};
 }
 
-static int repair_end(tr_repair *repair, uint32_t phase)
+static ssize_t end_innermost(repairer *self, bool unclosed)
 {
-    if (TR_RESERVE(repair->instances, repair->instances_capacity, repair->trace->phases.count) < 0)
+    uint32_t phase = self->open[--self->depth];
+    if (self->counted > self->depth) {
+        self->instances[phase]--;
+        self->counted--;
+    }
+    self->plan.counts->unclosed += unclosed;
+    self->made[0] = made_event(self, TR_UNCLOSED, phase);
+    self->made[unclosed] = made_event(self, TR_END, phase);
+    return 1 + unclosed;
+}
+
+/* One step for an end that may not match. It is used up once its own phase has ended. */
+static ssize_t repair_end(repairer *self, uint32_t phase)
+{
+    if (!self->instances &&
+        !(self->instances = tr_alloc(self->plan.trace->phases.count, sizeof *self->instances)))
         return -1;
-    while (repair->counted < repair->depth)
-        repair->instances[repair->open[repair->counted++]]++;
-    if (repair->instances[phase] == 0) {
-        repair->trace->run.stray_ends++;
+    while (self->counted < self->depth)
+        self->instances[self->open[self->counted++]]++;
+    if (self->instances[phase] == 0) {
+        self->next++;
+        self->plan.counts->stray_ends++;
+        self->made[0] = made_event(self, TR_STRAY_END, phase);
+        return 1;
+    }
+    bool matches = self->open[self->depth - 1] == phase;
+    self->next += matches;
+    return end_innermost(self, !matches);
+}
+
+static ssize_t repair_event(repairer *self)
+{
+    tr_event *event = &self->made[0];
+    *event = *self->next;
+    self->last_ns = event->ns = TR_MIN(TR_MAX(event->ns, self->last_ns), self->latest_ns);
+    if (follow_sound_events(self, event, 1) == 0)
+        return repair_end(self, event->id);
+    self->next++;
+    return 1;
+}
+
+/* After the raw events: one step toward the sequel's open phases, or toward none. */
+static ssize_t wind_up(repairer *self)
+{
+    const tr_lane_state *sequel = self->plan.sequel;
+    if (self->depth > self->agreed)
+        return end_innermost(self, sequel || !self->plan.trace->run.live);
+    if (!sequel || self->agreed == sequel->depth)
         return 0;
-    }
-    for (; repair->open[repair->depth - 1] != phase; repair->trace->run.unclosed++)
-        if (end_innermost(repair) < 0)
-            return -1;
-    return end_innermost(repair);
+    const tr_open_slice *missed = &sequel->open[self->agreed++];
+    self->made[0] = made_event(self, missed->kind, missed->phase);
+    return 1;
 }
 
-static int repair_event(tr_repair *repair, tr_event event)
+static void end_raw_events(repairer *self)
 {
-    repair->last_ns = event.ns = TR_MAX(event.ns, repair->last_ns);
-    if (follow_sound_events(repair, &event, 1) == 1)
-        return repair->next->events(repair->next, &event, 1);
-    return repair_end(repair, event.id);
+    tr_cursor_free(self->raw);
+    self->raw = NULL;
+    self->last_ns = TR_MAX(self->last_ns, self->plan.end_ns);
+    self->plan.counts->end_ns = self->last_ns;
+    const tr_lane_state *sequel = self->plan.sequel;
+    while (sequel && self->agreed < TR_MIN(self->depth, sequel->depth) &&
+           self->open[self->agreed] == sequel->open[self->agreed].phase)
+        self->agreed++;
 }
 
-static int take_events(tr_sink *sink, const tr_event *events, size_t count)
+static int read_raw_events(repairer *self)
 {
-    tr_repair *repair = (tr_repair *)sink;
-    if (TR_RESERVE(repair->open, repair->open_capacity, repair->depth + count) < 0)
+    ssize_t count = self->raw->next(self->raw, &self->next);
+    if (count < 0 || TR_RESERVE(self->open, self->open_capacity, self->depth + (size_t)count) < 0)
         return -1;
-    for (size_t done = 0; done < count;) {
-        size_t sound = follow_sound_events(repair, events + done, count - done);
-        if (sound > 0 && repair->next->events(repair->next, events + done, sound) < 0)
-            return -1;
-        done += sound;
-        if (done < count && repair_event(repair, events[done++]) < 0)
-            return -1;
-    }
+    self->end = count > 0 ? self->next + count : self->next;
+    if (count == 0)
+        end_raw_events(self);
     return 0;
 }
 
-static int end_lane(tr_sink *sink)
+static ssize_t next(tr_cursor *cursor, const tr_event **events)
 {
-    tr_repair *repair = (tr_repair *)sink;
-    tr_run *run = &repair->trace->run;
-    tr_process_def *process =
-        tr_process(repair->trace, tr_lane(repair->trace, repair->lane)->process);
-    process->end_ns = TR_MAX(process->end_ns, repair->last_ns);
-    run->end_ns = TR_MAX(run->end_ns, process->end_ns);
-    repair->last_ns = process->end_ns;
-    for (; repair->depth > 0; run->unclosed += !run->live)
-        if (end_innermost(repair) < 0)
-            return -1;
-    return tr_sink_end_lane(repair->next);
+    repairer *self = (repairer *)cursor;
+    if (self->raw && self->next == self->end && read_raw_events(self) < 0)
+        return -1;
+    *events = self->made;
+    if (!self->raw)
+        return wind_up(self);
+    size_t sound = follow_sound_events(self, self->next, (size_t)(self->end - self->next));
+    if (sound == 0)
+        return repair_event(self);
+    *events = self->next;
+    self->next += sound;
+    return (ssize_t)sound;
 }
 
-static void destroy(tr_sink *sink)
+static void destroy(tr_cursor *cursor)
 {
-    tr_repair *repair = (tr_repair *)sink;
-    free(repair->open);
-    free(repair->instances);
+    repairer *self = (repairer *)cursor;
+    tr_cursor_free(self->raw);
+    free(self->open);
+    free(self->instances);
+    free(self);
 }
 
-tr_repair tr_repair_of(tr_sink *next, tr_trace *trace, uint64_t earliest_ns)
+tr_cursor *tr_repair(tr_cursor *raw, const tr_repair_plan *plan)
 {
-    return (tr_repair){
-        .sink = {.begin_lane = begin_lane,
-                 .events = take_events,
-                 .end_lane = end_lane,
-                 .destroy = destroy},
-        .next = next,
-        .trace = trace,
-        .earliest_ns = earliest_ns,
-    };
+    repairer *self = raw ? tr_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        tr_cursor_free(raw);
+        return NULL;
+    }
+    *self = (repairer){
+        .cursor = {next, destroy}, .raw = raw, .plan = *plan, .last_ns = plan->earliest_ns};
+    self->latest_ns = plan->sequel ? TR_MAX(plan->end_ns, plan->earliest_ns) : UINT64_MAX;
+    if (TR_RESERVE(self->open, self->open_capacity, plan->start->depth) < 0) {
+        tr_cursor_free(&self->cursor);
+        return NULL;
+    }
+    for (; self->depth < plan->start->depth; self->depth++)
+        self->open[self->depth] = plan->start->open[self->depth].phase;
+    return &self->cursor;
 }

@@ -1,37 +1,65 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "stream/stream.h"
+#include "stream/sink.h"
 
 typedef struct {
     tr_sink sink;
     tr_sink *first, *second;
 } tee;
 
+typedef struct {
+    tr_writer writer;
+    tr_writer *first, *second;
+} tee_writer;
+
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
+{
+    tee_writer *both = (tee_writer *)writer;
+    if (both->first->write(both->first, events, count) < 0)
+        return -1;
+    return both->second->write(both->second, events, count);
+}
+
+static int end(tr_writer *writer)
+{
+    tee_writer *both = (tee_writer *)writer;
+    return tr_writer_end(both->first) < 0 ? -1 : tr_writer_end(both->second);
+}
+
+static int commit(tr_writer *writer)
+{
+    tee_writer *both = (tee_writer *)writer;
+    return tr_writer_commit(both->first) < 0 ? -1 : tr_writer_commit(both->second);
+}
+
+static void destroy_writer(tr_writer *writer)
+{
+    tee_writer *both = (tee_writer *)writer;
+    tr_writer_free(both->first);
+    tr_writer_free(both->second);
+    free(both);
+}
+
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    const tee *sinks = (tee *)sink;
+    tee_writer *both = tr_alloc(1, sizeof *both);
+    if (!both)
+        return NULL;
+    both->writer = (tr_writer){write_events, end, commit, destroy_writer};
+    both->first = sinks->first->open(sinks->first, segment);
+    both->second = both->first ? sinks->second->open(sinks->second, segment) : NULL;
+    if (both->second)
+        return &both->writer;
+    tr_writer_free(&both->writer);
+    return NULL;
+}
+
 static int start(tr_sink *sink, const tr_trace *trace)
 {
     tee *both = (tee *)sink;
     return tr_sink_start(both->first, trace) < 0 ? -1 : tr_sink_start(both->second, trace);
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    tee *both = (tee *)sink;
-    return tr_sink_begin_lane(both->first, lane) < 0 ? -1 : tr_sink_begin_lane(both->second, lane);
-}
-
-static int take_events(tr_sink *sink, const tr_event *events, size_t count)
-{
-    tee *both = (tee *)sink;
-    if (both->first->events(both->first, events, count) < 0)
-        return -1;
-    return both->second->events(both->second, events, count);
-}
-
-static int end_lane(tr_sink *sink)
-{
-    tee *both = (tee *)sink;
-    return tr_sink_end_lane(both->first) < 0 ? -1 : tr_sink_end_lane(both->second);
 }
 
 static int finish(tr_sink *sink)
@@ -56,6 +84,7 @@ tr_sink *tr_tee(tr_sink *first, tr_sink *second)
         tr_sink_free(second);
         return NULL;
     }
-    *both = (tee){{start, begin_lane, take_events, end_lane, finish, destroy}, first, second};
+    bool segments = first->takes_segments && second->takes_segments;
+    *both = (tee){{start, open_writer, finish, destroy, segments}, first, second};
     return &both->sink;
 }

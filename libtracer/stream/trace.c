@@ -136,6 +136,13 @@ uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric)
     return append(trace, &trace->metrics, &def, sizeof def, &trace->metric_index, hash);
 }
 
+uint32_t tr_define_stored_metric(tr_trace *trace, const tr_metric_def *metric)
+{
+    bool is_gc =
+        metric->kind == TR_COUNTER && strcmp(or_empty(metric->name), TR_GC_METRIC.name) == 0;
+    return tr_define_metric(trace, is_gc ? &TR_GC_METRIC : metric);
+}
+
 uint32_t tr_define_key(tr_trace *trace, const char *key)
 {
     return define_text(trace, &trace->keys, &trace->key_index, or_empty(key));

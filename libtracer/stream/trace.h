@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "stream/run.h"
 
 enum { TR_MAX_IDS = 1 << 28, TR_MAX_NAME = 1 << 20 };
 
@@ -20,16 +21,24 @@ typedef struct {
     uint32_t group_id; /* filled in by tr_define_phase; "" is a group too */
 } tr_phase_def;
 
-typedef enum { TR_COUNTER, TR_GAUGE } tr_metric_kind;
+typedef enum {
+    TR_COUNTER,
+    TR_GAUGE,
+    TR_GC_TIME, /* the collector's pauses as a lane hears of them; a trace has at most one such */
+} tr_metric_kind;
 
 typedef struct {
     const char *name, *unit;
     tr_metric_kind kind;
 } tr_metric_def;
 
-/* The counter by which a lane learns of the collector's pauses, on whichever thread they were. */
-#define TR_GC_COUNTER "tracer:gc_ns"
-#define TR_GC_METRIC ((tr_metric_def){TR_GC_COUNTER, "ns", TR_COUNTER})
+#define TR_GC_METRIC ((tr_metric_def){"tracer:gc_ns", "ns", TR_GC_TIME})
+
+/* The phase in which a recorder empties its own chunks, or waits for the disk. */
+#define TR_WAIT_PHASE ((tr_phase_def){.name = "(waiting for the journal)", .group = "tracer"})
+
+/* The outermost frame of a sampled stack that could not be followed to its end. */
+#define TR_BROKEN_STACK "[incomplete stack]"
 
 typedef struct {
     const char *command, *host;
@@ -54,21 +63,6 @@ typedef struct {
     uint32_t thread_id; /* the kernel's, of the first thread on the lane; 0 if none */
 } tr_lane_def;
 
-/* A source knows the times and flags when it opens. The counts are final once it has played. */
-typedef struct {
-    uint64_t start_ns, end_ns;
-    int64_t wall_offset_ns; /* plus a time, gives nanoseconds since 1970; 0 if unknown */
-    bool complete;          /* false for a run that is live or did not finish */
-    bool live;              /* it was still going, so what was open is not counted as unclosed */
-    bool start_dropped;     /* the flight recorder let the oldest events go */
-    uint64_t unclosed, stray_ends, lost_events;
-    uint64_t damaged_parts;   /* pieces of the input that could not be read */
-    uint64_t skipped_records; /* records of a foreign trace that have no event here */
-    uint32_t pair_ps;  /* picoseconds that a begin and its end add to the phase around them */
-    uint32_t inner_ps; /* the part of that which falls inside the phase itself */
-    uint64_t sample_period_ns, samples, broken_stacks;
-} tr_run;
-
 /* Zeros are an empty trace. */
 typedef struct {
     tr_run run;
@@ -87,6 +81,9 @@ uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric);
 uint32_t tr_define_key(tr_trace *trace, const char *key); /* of annotations */
 uint32_t tr_define_process(tr_trace *trace, const tr_process_def *process);
 uint32_t tr_define_lane(tr_trace *trace, const tr_lane_def *lane);
+
+/* As tr_define_metric, for the formats that store GC time as a counter of a reserved name. */
+uint32_t tr_define_stored_metric(tr_trace *trace, const tr_metric_def *metric);
 
 /* The id of an equal phase, or TR_NONE. Its strings must not be NULL. */
 uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase);

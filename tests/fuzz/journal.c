@@ -1,5 +1,5 @@
-/* Journals with any damage. The input chooses one of three true journals, changes words of it and
- * may cut it short. It is then read both ways, and what comes out must be a sound stream. */
+/* Journals with any damage. The input chooses one of four true journals, changes words of it and
+ * may cut it short. It is then read in every way, and what comes out must be a sound stream. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "journal/journal.h"
-#include "record/status.h"
+#include "replay/status.h"
+#include "stream/driver.h"
 #include "tracer.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
@@ -34,7 +35,7 @@ typedef struct {
     size_t target_count;
 } sample;
 
-static sample samples[3];
+static sample samples[4];
 
 static void record(tracer_t *tracer, int pairs)
 {
@@ -46,6 +47,7 @@ static void record(tracer_t *tracer, int pairs)
     tracer_phase_begin(outer);
     tracer_gc_begin(inner);
     tracer_gc_end(inner);
+    tracer_phase_end(inner);
     tracer_annotate(tracer, "key", "some text");
     tracer_gauge_set(tracer_gauge_define(tracer, "level", NULL), 0.5);
     for (int i = 0; i < pairs; i++) {
@@ -102,50 +104,86 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
     make_sample(&samples[0], "", 100);
     make_sample(&samples[1], "output=profile", 100);
     make_sample(&samples[2], "keep=1M", 120000); /* enough to turn the ring */
+    make_sample(&samples[3], "", 120000);        /* and to have segments */
     return 0;
 }
 
+/* It takes segments, each of which must start as the one before has ended. */
 typedef struct {
     tr_sink sink;
     const tr_trace *trace;
-    uint64_t last_ns;
+    uint64_t last_ns; /* of the segment that was committed last */
     size_t depth;
 } checker;
 
-static int check_events(tr_sink *sink, const tr_event *events, size_t count)
+typedef struct {
+    tr_writer writer;
+    checker *owner;
+    tr_segment segment;
+    uint64_t first_ns, last_ns;
+    size_t first_depth, depth;
+} segment_checker;
+
+static int check_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    checker *c = (checker *)sink;
+    segment_checker *self = (segment_checker *)writer;
     for (const tr_event *event = events; event < events + count; event++) {
-        REQUIRE(event->ns >= c->last_ns);
-        c->last_ns = event->ns;
-        if (event->kind <= TR_END)
-            REQUIRE(event->id < c->trace->phases.count &&
-                    (event->kind == TR_END ? c->depth-- : ++c->depth));
+        REQUIRE(event->ns >= self->last_ns &&
+                tr_is_defined(self->owner->trace, event->kind, event->id));
+        self->first_ns = TR_MIN(self->first_ns, event->ns);
+        self->last_ns = event->ns;
+        if (tr_is_edge(event->kind))
+            REQUIRE(event->kind == TR_END ? self->depth-- : ++self->depth);
         else if (event->kind == TR_ANNOTATION)
-            REQUIRE(event->id < c->trace->keys.count &&
-                    tr_utf8_clean(NULL, event->text) == strlen(event->text));
-        else
-            REQUIRE(event->id < c->trace->metrics.count);
+            REQUIRE(tr_utf8_clean(NULL, event->text) == strlen(event->text));
     }
     return 0;
 }
 
-static int check_lane_end(tr_sink *sink)
+static int check_joint(tr_writer *writer)
 {
-    checker *c = (checker *)sink;
-    REQUIRE(c->depth == 0);
-    c->last_ns = 0;
+    const segment_checker *self = (segment_checker *)writer;
+    REQUIRE(self->first_depth == self->owner->depth &&
+            (self->segment.first || self->first_ns >= self->owner->last_ns));
+    REQUIRE(!self->segment.last || self->depth == 0);
+    self->owner->depth = self->depth;
+    self->owner->last_ns = self->last_ns;
     return 0;
 }
 
-static void read_both_ways(int fd)
+static tr_writer *open_checker(tr_sink *sink, const tr_segment *segment)
+{
+    size_t depth = segment->state->depth;
+    segment_checker *self = tr_alloc(1, sizeof *self);
+    *self = (segment_checker){{check_events, NULL, check_joint, tr_destroy_plain_writer},
+                              (checker *)sink,
+                              *segment,
+                              UINT64_MAX,
+                              0,
+                              depth,
+                              depth};
+    return &self->writer;
+}
+
+static void check_stream(int fd, bool cut)
 {
     tr_source *source = tr_journal_source_fd(fd, "journal");
-    if (source) {
-        checker c = {{.events = check_events, .end_lane = check_lane_end}, &source->trace, 0, 0};
-        REQUIRE(tr_connect(source, &c.sink) == 0);
+    if (!source)
+        return;
+    const tr_run *run = &source->trace.run;
+    if (cut) {
+        source->from_ns = run->start_ns + (run->end_ns - run->start_ns) / 100;
+        source->until_ns = run->end_ns - 1;
     }
+    checker sink = {{.open = open_checker, .takes_segments = true}, .trace = &source->trace};
+    REQUIRE(tr_connect(source, &sink.sink) == 0);
     tr_source_free(source);
+}
+
+static void read_every_way(int fd)
+{
+    check_stream(fd, false);
+    check_stream(fd, true);
     tr_status_free(tr_status_read_fd(fd, "journal"));
 }
 
@@ -158,11 +196,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } change;
     if (size < 2)
         return 0;
-    /* The ring is a hundred times slower to read. Left to choose, the fuzzer would favour it. */
+    /* The long ones are a hundred times slower to read. Left to choose, the fuzzer would favour
+     * them. */
     uint32_t hash = 0;
     for (size_t i = 0; i < size; i++)
         hash = 31 * hash + data[i];
-    const sample *s = &samples[hash % 101 == 0 ? 2 : data[0] % 2];
+    const sample *s = &samples[(hash % 101 == 0 ? 2 : 0) + data[0] % 2];
     size_t whole = s->count * sizeof *s->words;
     size_t kept = data[1] < 240 ? whole : 8 * s->targets[s->target_count * (data[1] - 240U) / 16];
 
@@ -173,7 +212,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                     8 * s->targets[change.target % s->target_count] + change.byte % 8U);
     }
     REQUIRE(ftruncate(s->fd, (off_t)kept) == 0);
-    read_both_ways(s->fd);
+    read_every_way(s->fd);
     REQUIRE(tr_write_at(s->fd, s->words, whole, 0) == 0);
     return 0;
 }

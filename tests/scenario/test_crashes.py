@@ -155,5 +155,5 @@ def test_a_damaged_journal_is_kept_after_recovery(journal):
 
 
 def test_a_journal_of_a_later_format_asks_for_a_newer_library(journal):
-    Path("out.journal").write_bytes(journal[:8] + b"\2" + journal[9:])
+    Path("out.journal").write_bytes(journal[:8] + b"\3" + journal[9:])
     assert "newer libtracer" in tracer("report", "out", status=1).stderr

@@ -184,15 +184,21 @@ def test_a_slow_disk_loses_nothing_and_the_waits_for_it_are_a_phase():
     assert wait["group"] == "tracer" and wait["total_ns"] >= 20 * MS
     assert result["by_name"]["A"]["calls"] == 1_000_000
     assert (result["lost_events"], result["unclosed"], result["stray_ends"]) == (0, 0, 0)
+    assert re.search(r"^! [\d.]+% of the time went to waiting", tracer("report", "out").stdout, re.MULTILINE)
 
 
 def test_the_journal_stays_small_while_the_disk_is_stuck():
     run(compile_c("slow_disk"), "stuck_journal")
-    # 4 MiB of backlog, 2 of overdraft, and two chunks of a quarter for each of eight threads.
-    assert os.path.getsize("out.journal") < 11 * MIB
+    # 4 MiB of backlog, and two chunks of a quarter for each of eight threads.
+    assert os.path.getsize("out.journal") < 9 * MIB
 
 
-@pytest.mark.parametrize("case", ["slow_metrics", "forks_during_a_slow_close"])
-def test_recording_goes_on_while_another_file_is_slow(case):
+@pytest.mark.parametrize("case", ["stuck_metrics", "stuck_metrics_with_a_ring"])
+def test_recorders_do_not_need_the_background_thread(case):
     run(compile_c("slow_disk"), case, timeout=60)
+    assert report("out")["by_name"]["A"]["calls"] == 3_000_000
+
+
+def test_a_fork_that_waits_for_a_close_holds_up_nothing_else():
+    run(compile_c("slow_disk"), "forks_during_a_slow_close", timeout=60)
     assert report("out")["by_name"]["A"]["calls"] == 1_000_000

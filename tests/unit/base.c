@@ -4,11 +4,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
-#include "base/conveyor.h"
 #include "base/memory.h"
+#include "base/spool.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -62,48 +63,26 @@ static void a_duration_has_about_three_digits(void **state)
     assert_string_equal(tr_duration_text(1800 * TR_SECOND).text, "30.0 min");
 }
 
-typedef struct {
-    size_t unloaded, failing_at;
-} dock;
-
-static int unload_in_order(void *context, const void *tray, size_t used)
-{
-    dock *at = context;
-    if (used != at->unloaded + 1 || *(const size_t *)tray != at->unloaded)
-        return tr_fail(EINVAL, "out of order");
-    return at->unloaded++ == at->failing_at ? tr_fail(ENOSPC, "full") : 0;
-}
-
-static int convey(dock *at, size_t trays)
-{
-    tr_conveyor *conveyor = tr_conveyor_new(4, sizeof(size_t), unload_in_order, at);
-    int result = 0;
-    for (size_t i = 0; i < trays; i++) {
-        *(size_t *)tr_conveyor_tray(conveyor) = i;
-        bool last = i % 100 == 99 || i + 1 == trays;
-        result = last ? tr_conveyor_drain(conveyor, i + 1) : tr_conveyor_send(conveyor, i + 1);
-    }
-    tr_conveyor_free(conveyor);
-    return result;
-}
-
-static void a_conveyor_unloads_every_tray_in_order(void **state)
+static void a_spool_gives_back_any_stretch_of_its_bytes(void **state)
 {
     (void)state;
-    dock at = {.failing_at = SIZE_MAX};
-    assert_int_equal(convey(&at, 1050), 0);
-    assert_int_equal(at.unloaded, 1050);
-}
+    enum { SIZE = 3000000, STEP = 70001 };
+    unsigned char *bytes = tr_alloc(SIZE, 1);
+    for (size_t i = 0; i < SIZE; i++)
+        bytes[i] = (unsigned char)(i % 251);
+    tr_spool spool = {0};
+    for (size_t done = 0; done < SIZE; done += STEP)
+        assert_int_equal(tr_spool_add(&spool, bytes + done, TR_MIN(SIZE - done, STEP)), 0);
+    assert_true(tr_spool_size(&spool) == SIZE && spool.in_file > 0 && spool.in_file < SIZE);
 
-static void a_conveyor_stops_at_a_failure_and_tells_the_sender(void **state)
-{
-    (void)state;
-    for (size_t failing_at = 95; failing_at < 105; failing_at++) {
-        dock at = {.failing_at = failing_at};
-        assert_int_equal(convey(&at, 150), -1);
-        assert_string_equal(tr_error(), "full");
-        assert_int_equal(at.unloaded, failing_at + 1);
+    tr_spool_buffer buffer = {0};
+    for (size_t turn = 0; turn < 2000; turn++) {
+        size_t offset = turn * 1499 % SIZE, size = TR_MIN(SIZE - offset, turn % 2 ? 10 : 20000);
+        assert_memory_equal(tr_spool_read(&spool, &buffer, offset, size), bytes + offset, size);
     }
+    free(buffer.bytes.data);
+    tr_spool_free(&spool);
+    free(bytes);
 }
 
 int main(void)
@@ -112,8 +91,7 @@ int main(void)
         cmocka_unit_test(each_invalid_byte_becomes_a_replacement),
         cmocka_unit_test(durations_and_sizes_are_read_exactly_or_refused),
         cmocka_unit_test(a_duration_has_about_three_digits),
-        cmocka_unit_test(a_conveyor_unloads_every_tray_in_order),
-        cmocka_unit_test(a_conveyor_stops_at_a_failure_and_tells_the_sender),
+        cmocka_unit_test(a_spool_gives_back_any_stretch_of_its_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,28 +16,44 @@
 #define YEAR (TR_SECOND * 365 * 86400)
 #define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0
 
-static tr_event seen[16];
+static tr_event seen[TR_BATCH];
 static size_t seen_count;
+static tr_run counts;
 
-static int collect(tr_sink *sink, const tr_event *events, size_t count)
-{
-    (void)sink;
-    for (size_t i = 0; i < count; i++)
-        seen[seen_count++] = events[i];
-    return 0;
-}
-
-/* With one phase and one counter, at half a nanosecond a tick. */
-static int decode(const uint64_t *words, size_t count)
+/* With one phase and one counter, at half a nanosecond a tick. Returns the damaged parts. */
+static uint64_t decode(const uint64_t *words, size_t count)
 {
     tr_trace trace = {0};
     tr_define_phase(&trace, &(tr_phase_def){.name = "A"});
     tr_define_metric(&trace, &(tr_metric_def){.name = "n"});
-    tr_events events = {.rate = 1U << 31, .words = words, .count = (uint32_t)count};
-    seen_count = 0;
-    int result = tr_decode(&events, &(tr_position){0}, &trace, &(tr_sink){.events = collect});
+    tr_chunk_view chunk = {.rate = 1U << 31, .words = words, .count = (uint32_t)count};
+    counts = (tr_run){0};
+    seen_count = tr_decode(&chunk, &(tr_position){0}, &trace, seen, &counts);
     tr_trace_free(&trace);
-    return result;
+    return counts.damaged_parts;
+}
+
+static void ticks_count_from_those_of_the_anchor(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {tr_word(5000, 0, TR_WORD_ANCHOR), 1000, 0,
+                              tr_word(4999, 0, TR_WORD_BEGIN), tr_word(5200, 0, TR_WORD_END)};
+    assert_int_equal(decode(words, TR_COUNT(words)), 0);
+    assert_true(seen[0].ns == 1000 && seen[1].ns == 1100);
+}
+
+static void a_kind_of_a_later_format_is_skipped_and_counted(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {ANCHOR(0),
+                              tr_word(2, 77, TR_WORD_OTHER),
+                              UINT64_C(2) << 32 | 999,
+                              5,
+                              5,
+                              tr_word(4, 0, TR_WORD_OTHER),
+                              TR_STRAY_END};
+    assert_int_equal(decode(words, TR_COUNT(words)), 0);
+    assert_true(seen_count == 1 && seen[0].kind == TR_STRAY_END && counts.skipped_records == 1);
 }
 
 static void a_time_that_goes_back_is_held_and_later_ones_are_kept(void **state)
@@ -145,6 +161,8 @@ static void overhead_is_right_for_any_window_after_years(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ticks_count_from_those_of_the_anchor),
+        cmocka_unit_test(a_kind_of_a_later_format_is_skipped_and_counted),
         cmocka_unit_test(a_time_that_goes_back_is_held_and_later_ones_are_kept),
         cmocka_unit_test(a_century_of_silence_is_exact),
         cmocka_unit_test(a_charge_has_the_time_of_the_event_after_it),

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "otf/otf2_encoder.h"
+
 #define SAME_NUMBER(member) assert_int_equal(a->member, b->member)
 #define SAME_TEXT(member) assert_string_equal(a->member, b->member)
 
@@ -16,6 +18,7 @@ static void assert_same_run(const tr_run *a, const tr_run *b)
     SAME_NUMBER(complete), SAME_NUMBER(live), SAME_NUMBER(start_dropped);
     SAME_NUMBER(unclosed), SAME_NUMBER(stray_ends), SAME_NUMBER(lost_events);
     SAME_NUMBER(damaged_parts), SAME_NUMBER(skipped_records);
+    SAME_NUMBER(repairs_marked), SAME_NUMBER(cut), SAME_NUMBER(cut_from_ns);
     SAME_NUMBER(pair_ps), SAME_NUMBER(inner_ps);
     SAME_NUMBER(sample_period_ns), SAME_NUMBER(samples), SAME_NUMBER(broken_stacks);
 }
@@ -71,7 +74,8 @@ static void assert_round_trip(script *written)
 
 static void define_one_of_everything(tr_trace *trace)
 {
-    trace->run = (tr_run){100, 9000000, -5, true, true, true, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+    trace->run =
+        (tr_run){100, 9000000, -5, true, true, true, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, true, true, 11};
     tr_define_process(trace,
                       &(tr_process_def){"cc -c λ.c", "one", "boot", "", 7, -1, 100, 8000000});
     tr_define_process(trace, &(tr_process_def){"", "", "", "named", 0, 0, 200, 9000000});
@@ -87,6 +91,7 @@ static void define_one_of_everything(tr_trace *trace)
     tr_define_phase(trace, &(tr_phase_def){.name = "m", .sampled = true, .collector = true});
     tr_define_metric(trace, &(tr_metric_def){"bytes", "B", TR_COUNTER});
     tr_define_metric(trace, &(tr_metric_def){"bytes", "", TR_GAUGE});
+    tr_define_metric(trace, &TR_GC_METRIC);
     tr_define_key(trace, "key");
     tr_define_key(trace, "");
 }
@@ -100,7 +105,8 @@ static void add_random_events(script *self, uint32_t lane, unsigned seed)
     size_t depth = 0;
     uint64_t ns = 200;
     for (size_t step = 0; step < TR_COUNT(open) || depth > 0; step++) {
-        int kind = step < TR_COUNT(open) ? rand_r(&seed) % 6 : TR_END, pick = rand_r(&seed) % 20;
+        int kind = step < TR_COUNT(open) ? rand_r(&seed) % TR_EVENT_KINDS : TR_END,
+            pick = rand_r(&seed) % 20;
         tr_event event = {.ns = ns += (uint64_t)(rand_r(&seed) % 3), .kind = (uint32_t)kind};
         if (kind < TR_END)
             event.id = open[depth++] = (uint32_t)pick % 4;
@@ -110,6 +116,10 @@ static void add_random_events(script *self, uint32_t lane, unsigned seed)
             event.id = 1, event.value = values[pick % 5];
         else if (kind == TR_ANNOTATION)
             event.id = (uint32_t)pick % 2, event.text = texts[pick % 5];
+        else if (kind == TR_GC)
+            event.id = 2, event.amount = pick;
+        else if (tr_is_mark(kind))
+            event.id = (uint32_t)pick % 4;
         else
             event.kind = TR_ADD, event.amount = amounts[pick % 5];
         script_add(self, lane, event);
@@ -125,6 +135,15 @@ static void every_kind_of_definition_and_event_survives(void **state)
     add_random_events(written, 2, 2);
     add_random_events(written, 3, 3);
     assert_round_trip(written);
+}
+
+static void the_events_survive_where_libotf2_writes_the_files_itself(void **state)
+{
+    (void)state;
+    script *written = script_of_pairs(3, 300000);
+    assert_int_equal(script_write(written, tr_otf2_plain_sink("out")), 0);
+    tr_source_free(script_read_back(written, "out.otf2"));
+    tr_source_free(&written->source);
 }
 
 static void an_empty_trace_stays_empty(void **state)
@@ -150,7 +169,8 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
 static void write_with_libotf2_alone(const char *folder, const tr_event *events, size_t count)
 {
     static const OTF2_FlushCallbacks flush = {always_flush, NULL};
-    OTF2_Archive *archive = OTF2_Archive_Open(folder, "out", OTF2_FILEMODE_WRITE, 4 << 20, 4 << 20,
+    OTF2_Archive *archive = OTF2_Archive_Open(folder, "out", OTF2_FILEMODE_WRITE,
+                                              tr_otf2_event_chunk(HAVE_KNOWN_OTF2_CHUNKS), 4 << 20,
                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
@@ -168,7 +188,8 @@ static void write_with_libotf2_alone(const char *folder, const tr_event *events,
 static void an_event_file_is_what_libotf2_alone_would_write(void **state)
 {
     (void)state;
-    const uint64_t pairs[] = {1, 190648, 190649, 190650, 600000}; /* around the end of a chunk */
+    const uint64_t pairs[] = {1,     11913, 11914,
+                              11915, 11916, 600000}; /* around the end of a chunk */
     for (size_t i = 0; i < TR_COUNT(pairs); i++) {
         script *written = script_of_pairs(1, pairs[i]);
         assert_int_equal(script_write(written, tr_otf2_sink("out")), 0);
@@ -189,7 +210,7 @@ static void a_group_may_be_larger_than_a_record(void **state)
     assert_round_trip(written);
 }
 
-static void the_longest_names_and_notes_survive(void **state)
+static void the_longest_names_and_annotations_survive(void **state)
 {
     (void)state;
     script *written = script_of_pairs(1, 0);
@@ -207,7 +228,7 @@ static void the_longest_names_and_notes_survive(void **state)
     free(text);
 }
 
-static script *script_of_notes(uint64_t count, uint64_t different)
+static script *script_of_annotations(uint64_t count, uint64_t different)
 {
     script *self = script_of_pairs(2, 0);
     uint32_t key = tr_define_key(&self->source.trace, "key");
@@ -221,18 +242,17 @@ static script *script_of_notes(uint64_t count, uint64_t different)
     return self;
 }
 
-static void notes_survive_however_far_apart_they_repeat(void **state)
+static void more_annotations_than_fit_in_memory_survive(void **state)
 {
     (void)state;
-    for (uint64_t different = 1022; different <= 1026; different++)
-        assert_round_trip(script_of_notes(10000, different));
-    assert_round_trip(script_of_notes(100000, 100000));
+    assert_round_trip(script_of_annotations(10000, 1500));
+    assert_round_trip(script_of_annotations(300000, 100000));
 }
 
-static void a_repeated_note_is_stored_once(void **state)
+static void a_repeated_annotation_is_stored_once(void **state)
 {
     (void)state;
-    assert_round_trip(script_of_notes(100000, 2));
+    assert_round_trip(script_of_annotations(100000, 2));
     struct stat status;
     assert_int_equal(stat("out.def", &status), 0);
     assert_in_range(status.st_size, 1, 1000);
@@ -292,13 +312,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(every_kind_of_definition_and_event_survives),
+        TEST_IN_FOLDER(the_events_survive_where_libotf2_writes_the_files_itself),
         TEST_IN_FOLDER(an_empty_trace_stays_empty),
         TEST_IN_FOLDER(a_lane_may_span_several_chunks),
         TEST_IN_FOLDER(an_event_file_is_what_libotf2_alone_would_write),
         TEST_IN_FOLDER(a_group_may_be_larger_than_a_record),
-        TEST_IN_FOLDER(the_longest_names_and_notes_survive),
-        TEST_IN_FOLDER(notes_survive_however_far_apart_they_repeat),
-        TEST_IN_FOLDER(a_repeated_note_is_stored_once),
+        TEST_IN_FOLDER(the_longest_names_and_annotations_survive),
+        TEST_IN_FOLDER(more_annotations_than_fit_in_memory_survive),
+        TEST_IN_FOLDER(a_repeated_annotation_is_stored_once),
         TEST_IN_FOLDER(threads_may_write_at_once),
         TEST_IN_FOLDER(the_host_hears_its_own_errors_and_not_ours),
     };

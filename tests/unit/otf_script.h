@@ -1,5 +1,5 @@
-/* For the tests of the OTF writers and reader: a source that plays a list of events, a sink that
- * compares with one, and an empty folder to work in. */
+/* For the tests of the stream and its formats: a source that plays a list of events, a sink that
+ * keeps one, and an empty folder to work in. */
 #ifndef TESTS_OTF_SCRIPT_H
 #define TESTS_OTF_SCRIPT_H
 
@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@
 #include "base/memory.h"
 #include "otf/otf.h"
 #include "otf/place.h"
+#include "stream/driver.h"
 
 enum { SCRIPT_LANES = 4 };
 
@@ -27,16 +29,35 @@ typedef struct {
     } lanes[SCRIPT_LANES];
 } script;
 
-static inline int script_play(tr_source *source, tr_sink *out)
+typedef struct {
+    tr_cursor cursor;
+    const tr_event *next;
+    size_t left;
+} script_cursor;
+
+static inline ssize_t script_next(tr_cursor *cursor, const tr_event **events)
+{
+    script_cursor *self = (script_cursor *)cursor;
+    size_t count = TR_MIN(self->left, TR_BATCH);
+    *events = self->next;
+    self->next = count ? self->next + count : NULL;
+    self->left -= count;
+    return (ssize_t)count;
+}
+
+static inline void script_close(tr_cursor *cursor)
+{
+    free(cursor);
+}
+
+static inline tr_cursor *script_open(tr_source *source, const tr_range *range)
 {
     const script *self = (script *)source;
-    for (uint32_t lane = 0; lane < SCRIPT_LANES; lane++)
-        if (self->lanes[lane].count > 0 &&
-            (out->begin_lane(out, lane) < 0 ||
-             out->events(out, self->lanes[lane].events, self->lanes[lane].count) < 0 ||
-             out->end_lane(out) < 0))
-            return -1;
-    return 0;
+    script_cursor *cursor = tr_alloc(1, sizeof *cursor);
+    *cursor = (script_cursor){{script_next, script_close},
+                              self->lanes[range->lane].events,
+                              self->lanes[range->lane].count};
+    return &cursor->cursor;
 }
 
 static inline void script_destroy(tr_source *source)
@@ -50,7 +71,7 @@ static inline void script_destroy(tr_source *source)
 static inline script *script_new(void)
 {
     script *self = tr_alloc(1, sizeof *self);
-    self->source.play = script_play;
+    self->source.open = script_open;
     self->source.destroy = script_destroy;
     return self;
 }
@@ -85,49 +106,75 @@ static inline int script_write(script *self, tr_sink *sink)
     return result;
 }
 
+/* A sink that keeps what it is given as a script, with no definitions. */
 typedef struct {
     tr_sink sink;
-    const script *expected;
-    uint32_t lane;
-    size_t seen[SCRIPT_LANES];
-} comparison;
+    script *kept;
+} keeper;
 
-static inline int comparison_begin_lane(tr_sink *sink, uint32_t lane)
+typedef struct {
+    tr_writer writer;
+    script *kept;
+    uint32_t lane;
+} lane_keeper;
+
+static inline int keep_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    assert_in_range(lane, 0, SCRIPT_LANES - 1);
-    ((comparison *)sink)->lane = lane;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    lane_keeper *self = (lane_keeper *)writer;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < count; i++) {
+        tr_event event = events[i];
+        if (event.kind == TR_ANNOTATION)
+            event.text = tr_arena_text(&self->kept->source.trace.arena, event.text);
+        script_add(self->kept, self->lane, event);
+    }
+    pthread_mutex_unlock(&lock);
     return 0;
 }
 
-static inline int comparison_events(tr_sink *sink, const tr_event *events, size_t count)
+static inline tr_writer *keep_lane(tr_sink *sink, const tr_segment *segment)
 {
-    comparison *self = (comparison *)sink;
-    assert_true(self->seen[self->lane] + count <= self->expected->lanes[self->lane].count);
-    for (const tr_event *event = events; event < events + count; event++) {
-        const tr_event *wanted =
-            &self->expected->lanes[self->lane].events[self->seen[self->lane]++];
-        assert_int_equal(event->ns, wanted->ns);
-        assert_int_equal(event->kind, wanted->kind);
-        assert_int_equal(event->id, wanted->id);
-        if (event->kind == TR_ANNOTATION)
-            assert_string_equal(event->text, wanted->text);
-        else if (event->kind > TR_END)
-            assert_int_equal(event->amount, wanted->amount); /* a gauge's bits, too */
+    lane_keeper *self = tr_alloc(1, sizeof *self);
+    *self = (lane_keeper){{.write = keep_events, .destroy = tr_destroy_plain_writer},
+                          ((keeper *)sink)->kept,
+                          segment->lane};
+    return &self->writer;
+}
+
+/* What a sink gets from the source. The caller frees it. */
+static inline script *script_played_by(tr_source *source)
+{
+    keeper sink = {{.open = keep_lane}, script_new()};
+    if (!source || tr_connect(source, &sink.sink) < 0)
+        fail_msg("%s", tr_error());
+    return sink.kept;
+}
+
+static inline void assert_same_events(const script *a, const script *b)
+{
+    for (size_t lane = 0; lane < SCRIPT_LANES; lane++) {
+        assert_int_equal(a->lanes[lane].count, b->lanes[lane].count);
+        for (size_t i = 0; i < a->lanes[lane].count; i++) {
+            const tr_event *is = &a->lanes[lane].events[i], *wanted = &b->lanes[lane].events[i];
+            assert_int_equal(is->ns, wanted->ns);
+            assert_int_equal(is->kind, wanted->kind);
+            assert_int_equal(is->id, wanted->id);
+            if (tr_event_kinds[is->kind].payload == TR_TEXT)
+                assert_string_equal(is->text, wanted->text);
+            else if (tr_event_kinds[is->kind].payload != TR_NO_PAYLOAD)
+                assert_int_equal(is->amount, wanted->amount); /* a gauge's bits, too */
+        }
     }
-    return 0;
 }
 
 /* Reads an archive, which must have exactly the script's events. The caller frees the source. */
 static inline tr_source *script_read_back(const script *expected, const char *anchor)
 {
     tr_source *source = tr_otf2_source(anchor);
-    if (!source)
-        fail_msg("%s", tr_error());
-    comparison check = {.sink = {.begin_lane = comparison_begin_lane, .events = comparison_events},
-                        .expected = expected};
-    assert_int_equal(tr_connect(source, &check.sink), 0);
-    for (size_t lane = 0; lane < SCRIPT_LANES; lane++)
-        assert_int_equal(check.seen[lane], expected->lanes[lane].count);
+    script *read = script_played_by(source);
+    assert_same_events(read, expected);
+    tr_source_free(&read->source);
     return source;
 }
 

@@ -48,8 +48,6 @@ static void open_phases_count_up_to_the_end_and_stay_open(void **state)
     rig_begin(r, 0, rig_phase(r, "a", ""), 5);
     rig_summary(r, 25);
     assert_int_equal(rig_row(r, "a")->figures.total_ns, 20);
-    assert_int_equal(tr_profile_depth(r->profile, 0), 1);
-    assert_int_equal(tr_profile_open_phase(r->profile, 0, 0).since_ns, 5);
     rig_end(r, 0, 35);
     rig_summary(r, 99);
     assert_int_equal(rig_row(r, "a")->figures.total_ns, 30);
@@ -61,12 +59,12 @@ static void pauses_are_rows_of_their_own_outside_the_tree(void **state)
     (void)state;
     rig *r = rig_new(SIZE_MAX);
     uint32_t gc = rig_lane(r, TR_LANE_GC);
-    uint32_t told = tr_define_metric(&r->trace, &(tr_metric_def){.name = TR_GC_COUNTER});
+    uint32_t told = tr_define_metric(&r->trace, &TR_GC_METRIC);
     rig_begin(r, gc, rig_phase(r, "major", "gc"), 10);
     rig_slice(r, gc, rig_phase(r, "minor", "gc"), 12, 17);
     rig_end(r, gc, 30);
     rig_begin(r, 0, rig_phase(r, "work", ""), 0);
-    rig_fold(r, 0, (tr_event){.ns = 50, .kind = TR_ADD, .id = told, .amount = 20});
+    rig_fold(r, 0, (tr_event){.ns = 50, .kind = TR_GC, .id = told, .amount = 20});
     rig_end(r, 0, 50);
     tr_summary *summary = rig_summary(r, 100);
     assert_int_equal(summary->gc_ns, 20);
@@ -229,14 +227,16 @@ static void a_million_phases_side_by_side_or_nested(void **state)
 static void a_million_levels_past_the_cap(void **state)
 {
     (void)state;
-    rig *r = rig_new(1000);
+    rig *r = rig_new(TR_RUNNING_PATHS);
     uint32_t phases[] = {rig_phase(r, "even", ""), rig_phase(r, "odd", "")};
     for (uint32_t i = 0; i < MILLION; i++)
         rig_begin(r, 0, phases[i % 2], i);
     tr_summary *summary = rig_summary(r, MILLION);
-    assert_int_equal(summary->node_count, 1 + 1000 + 1);
-    assert_string_equal(summary->phases[summary->nodes[1001].phase].name, TR_OTHER_NAME);
-    assert_int_equal(summary->nodes[1001].figures.calls, MILLION - 1000);
+    assert_int_equal(summary->node_count, 1 + TR_RUNNING_PATHS + 1);
+    assert_string_equal(summary->phases[summary->nodes[TR_RUNNING_PATHS + 1].phase].name,
+                        TR_OTHER_NAME);
+    assert_int_equal(summary->nodes[TR_RUNNING_PATHS + 1].figures.calls,
+                     MILLION - TR_RUNNING_PATHS);
     assert_int_equal(rig_row(r, "odd")->figures.calls, MILLION / 2);
     assert_int_equal(rig_row(r, "odd")->figures.total_ns, MILLION - 1);
     assert_int_equal(rig_row(r, "odd")->figures.self_ns, MILLION / 2);

@@ -113,25 +113,27 @@ static tr_event random_event(model *m, size_t lane, uint32_t phases)
     return event;
 }
 
-static void assert_row(const tr_row *row, const model_row *expected)
+static void assert_row(const tr_summary *summary, const tr_row *row, const model_row *expected)
 {
     model_row is = {
         row->figures.calls, row->figures.slices, row->figures.total_ns, row->figures.self_ns,
         row->outer_slices,  row->child_slices,   row->inner_slices,     {0}};
-    for (size_t i = 0; i < row->figures.amount_count; i++)
-        is.amounts[row->figures.amounts[i].metric] = row->figures.amounts[i].amount;
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, &row->figures, &gain);)
+        is.amounts[gain.metric] = gain.amount;
     assert_memory_equal(&is, expected, sizeof is);
 }
 
 static void assert_summary(const tr_summary *summary, const model *m)
 {
     for (size_t i = 0; i < PHASES; i++)
-        assert_row(row_named(summary->phases, summary->phase_count, names[i]), &m->phases[i]);
+        assert_row(summary, row_named(summary->phases, summary->phase_count, names[i]),
+                   &m->phases[i]);
     for (size_t i = 0; i < GROUPS; i++)
-        assert_row(row_named(summary->groups, summary->group_count, names[i]), &m->groups[i]);
+        assert_row(summary, row_named(summary->groups, summary->group_count, names[i]),
+                   &m->groups[i]);
     model_row left = {0};
     for (size_t i = 0; i < LANES; i++) {
-        assert_row(&summary->threads[i], &m->threads[i]);
+        assert_row(summary, &summary->threads[i], &m->threads[i]);
         left.calls += m->threads[i].calls;
         left.self_ns += m->threads[i].self_ns;
         left.amounts[0] += m->threads[i].amounts[0];
@@ -145,22 +147,19 @@ static void assert_summary(const tr_summary *summary, const model *m)
     assert_int_equal(left.amounts[0], summary->metrics[0].sum);
 }
 
-static tr_profile *unpacked(const rig *r, size_t cap, const unsigned char *bytes, size_t size)
-{
-    return tr_profile_unpack(&r->trace, cap, &(tr_unpacker){bytes, bytes + size, false});
-}
-
 static void repack(rig *r, size_t cap)
 {
     tr_packer packed = {0};
     tr_profile_pack(r->profile, &packed);
     tr_profile_free(r->profile);
-    r->profile = unpacked(r, cap, packed.data, packed.size);
+    tr_unpacker in = tr_unpacker_of(packed.data, packed.size);
+    r->profile = tr_profile_unpack(&r->trace, cap, &in);
     assert_non_null(r->profile);
     free(packed.data);
 }
 
-/* Lanes take turns, and now and then the profile goes through a checkpoint. */
+/* Lanes take turns, and now and then one hands in its part or the profile is packed and unpacked.
+ */
 static rig *random_run(model *m, size_t cap, size_t steps)
 {
     rig *r = rig_new(cap);
@@ -176,7 +175,9 @@ static rig *random_run(model *m, size_t cap, size_t steps)
         size_t count = 1 + next_random(&m->random, TR_COUNT(batch));
         for (size_t i = 0; i < count; i++)
             batch[i] = random_event(m, step % LANES, phases);
-        assert_int_equal(tr_profile_fold(r->profile, step % LANES, batch, count), 0);
+        assert_int_equal(tr_tally_fold(&r->tallies[step % LANES], &r->trace, batch, count), 0);
+        if (next_random(&m->random, 4) == 0)
+            assert_int_equal(tr_tally_hand_in(&r->tallies[step % LANES], &r->profile), 0);
         if (next_random(&m->random, 10) == 0)
             repack(r, cap);
     }
@@ -191,24 +192,33 @@ static void figures_are_right_under_any_cap(void **state)
         model m = {.random = seed};
         rig *r = random_run(&m, caps[seed % TR_COUNT(caps)], STEPS);
         uint64_t end = MILLISECOND;
-        for (size_t lane = 0; lane < LANES; lane++)
+        for (size_t lane = 0; lane < LANES; lane++) {
             pass_time(&m, lane, end - m.now[lane]);
+            /* A checkpoint is loaded with a cap of its own, so it closes only what fits under any.
+             */
+            while (caps[seed % TR_COUNT(caps)] != SIZE_MAX && r->tallies[lane].state.depth > 0)
+                rig_end(r, lane, end);
+        }
         assert_summary(rig_summary(r, end), &m);
         rig_free(r);
     }
 }
 
-static void use_up(tr_profile *profile, FILE *nowhere)
+/* Gives false if it is refused. */
+static bool use_checkpoint(const rig *r, const unsigned char *bytes, size_t size, FILE *nowhere)
 {
-    const tr_event more[] = {{.kind = TR_BEGIN}, {.kind = TR_END}, {.kind = TR_END}};
-    assert_int_equal(tr_profile_fold(profile, 0, more, TR_COUNT(more)), 0);
-    tr_summary *summary = tr_summarize(profile);
+    tr_checkpoint loaded = {.trace = &r->trace};
+    tr_unpacker in = tr_unpacker_of(bytes, size);
+    bool taken = tr_checkpoint_load(&loaded, 2, &in) == 0;
+    assert_true(taken || errno == EBADMSG);
+    tr_summary *summary = taken ? tr_checkpoint_summarize(&loaded, &r->trace.run, 0) : NULL;
     if (summary) {
         assert_int_equal(tr_summary_compensate(summary), 0);
         tr_summary_json(nowhere, summary, &(tr_view){0});
     }
     tr_summary_free(summary);
-    tr_profile_free(profile);
+    tr_checkpoint_free(&loaded);
+    return taken;
 }
 
 static void a_damaged_checkpoint_is_refused_or_harmless(void **state)
@@ -217,17 +227,12 @@ static void a_damaged_checkpoint_is_refused_or_harmless(void **state)
     FILE *nowhere = fopen("/dev/null", "w");
     model m = {.random = 3};
     rig *r = random_run(&m, 7, 6);
-    tr_packer packed = {0};
-    tr_profile_pack(r->profile, &packed);
-    for (size_t size = 0; size < packed.size; size++) {
-        assert_null(unpacked(r, 7, packed.data, size));
-        assert_int_equal(errno, EBADMSG);
-    }
+    tr_packer packed = rig_pack(r);
+    for (size_t size = 0; size <= packed.size; size++)
+        assert_int_equal(use_checkpoint(r, packed.data, size, nowhere), size == packed.size);
     for (size_t bit = 0; bit < packed.size * 8; bit++) {
         packed.data[bit / 8] ^= 1U << bit % 8;
-        tr_profile *profile = unpacked(r, 7, packed.data, packed.size);
-        if (profile)
-            use_up(profile, nowhere);
+        use_checkpoint(r, packed.data, packed.size, nowhere);
         packed.data[bit / 8] ^= 1U << bit % 8;
     }
     free(packed.data);

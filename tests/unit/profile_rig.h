@@ -12,11 +12,14 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "profile/summary.h"
+#include "drain/checkpoint.h"
+
+enum { RIG_LANES = 4 };
 
 typedef struct {
     tr_trace trace;
     tr_profile *profile;
+    tr_tally tallies[RIG_LANES];
     tr_summary *summary;
 } rig;
 
@@ -31,6 +34,8 @@ static inline rig *rig_new(size_t max_paths)
     rig *r = tr_alloc(1, sizeof *r);
     tr_define_process(&r->trace, &(tr_process_def){.command = "test", .rank = -1});
     rig_lane(r, TR_LANE_THREAD);
+    for (uint32_t lane = 0; lane < RIG_LANES; lane++)
+        r->tallies[lane] = (tr_tally){lane, .state.arena = &r->trace.arena};
     r->profile = tr_profile_new(&r->trace, max_paths);
     return r;
 }
@@ -38,6 +43,8 @@ static inline rig *rig_new(size_t max_paths)
 static inline void rig_free(rig *r)
 {
     tr_summary_free(r->summary);
+    for (size_t lane = 0; lane < RIG_LANES; lane++)
+        tr_part_free(r->tallies[lane].part);
     tr_profile_free(r->profile);
     tr_trace_free(&r->trace);
     free(r);
@@ -50,7 +57,7 @@ static inline uint32_t rig_phase(rig *r, const char *name, const char *group)
 
 static inline void rig_fold(rig *r, uint32_t lane, tr_event event)
 {
-    assert_int_equal(tr_profile_fold(r->profile, lane, &event, 1), 0);
+    assert_int_equal(tr_tally_fold(&r->tallies[lane], &r->trace, &event, 1), 0);
 }
 
 static inline void rig_begin(rig *r, uint32_t lane, uint32_t phase, uint64_t ns)
@@ -69,13 +76,32 @@ static inline void rig_slice(rig *r, uint32_t lane, uint32_t phase, uint64_t fro
     rig_end(r, lane, until);
 }
 
-/* The summary of a run that ends at `ns`; it lasts until the next one. */
+/* The lanes hand in their parts, and the profile is packed as for a checkpoint. */
+static inline tr_packer rig_pack(rig *r)
+{
+    tr_packer packed = {0};
+    tr_pack(&packed, r->trace.lanes.count);
+    for (uint32_t lane = 0; lane < r->trace.lanes.count; lane++) {
+        assert_int_equal(tr_tally_hand_in(&r->tallies[lane], &r->profile), 0);
+        tr_tally_pack(&r->tallies[lane], &packed);
+    }
+    tr_profile_pack(r->profile, &packed);
+    return packed;
+}
+
+/* The summary of a run that ends at `ns`, through a checkpoint; it lasts until the next one. */
 static inline tr_summary *rig_summary(rig *r, uint64_t ns)
 {
+    tr_packer packed = rig_pack(r);
+    tr_unpacker in = tr_unpacker_of(packed.data, packed.size);
+    tr_checkpoint copy = {.trace = &r->trace};
+    assert_int_equal(tr_checkpoint_load(&copy, 2, &in), 0);
     r->trace.run.end_ns = ns;
     tr_summary_free(r->summary);
-    r->summary = tr_summarize(r->profile);
+    r->summary = tr_checkpoint_summarize(&copy, &r->trace.run, 0);
     assert_non_null(r->summary);
+    tr_checkpoint_free(&copy);
+    free(packed.data);
     return r->summary;
 }
 

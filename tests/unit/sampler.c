@@ -157,18 +157,16 @@ static sample_run nth_run(uint32_t n, call_stack *stack)
     return (sample_run){UINT64_C(1000003) * n, 1 + n % 5, stack};
 }
 
-static int expect_next_run(void *context, const sample_run *run)
+static void assert_nth_run(uint32_t n, const sample_run *run)
 {
-    uint32_t *n = context, sites[7];
+    uint32_t sites[7];
     call_stack stack = {.sites = sites};
-    sample_run expected = nth_run(*n, &stack);
+    sample_run expected = nth_run(n, &stack);
     assert_int_equal(run->start_ns, expected.start_ns);
     assert_int_equal(run->count, expected.count);
     assert_int_equal(run->stack->whole, stack.whole);
     assert_int_equal(run->stack->depth, stack.depth);
     assert_memory_equal(run->stack->sites, sites, stack.depth * sizeof *sites);
-    *n += LANES;
-    return 0;
 }
 
 static void the_spool_gives_back_each_lane_of_interleaved_runs(void **state)
@@ -185,7 +183,10 @@ static void the_spool_gives_back_each_lane_of_interleaved_runs(void **state)
     }
     for (uint32_t lane = 0; lane < LANES; lane++) {
         uint32_t n = lane;
-        assert_int_equal(spool_read(waiting, lane, expect_next_run, &n), 0);
+        spool_reader *reader = spool_open(waiting, lane);
+        for (sample_run run; spool_next(reader, &run) > 0; n += LANES)
+            assert_nth_run(n, &run);
+        spool_close(reader);
         assert_int_equal(n, RUNS * LANES + lane);
     }
     spool_free(waiting);

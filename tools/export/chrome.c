@@ -3,39 +3,44 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "cli.h"
 #include "export/export.h"
 #include "export/json.h"
 #include "export/output.h"
+#include "otf/totals.h"
 
 typedef struct {
     tr_sink sink;
     output *output;
-    FILE *out;
     const tr_trace *trace;
     uint64_t not_finite;
+} chrome;
 
-    /* Of the lane that is being written. */
+typedef struct {
+    tr_writer writer;
+    chrome *owner;
+    const tr_trace *trace;
+    output *section;
+    FILE *out;
+    uint64_t not_finite;
     uint32_t tid;
     char place[48]; /* its "pid" and "tid", as JSON */
     bool *resumed;  /* for each open slice */
     size_t depth, resumed_capacity;
-    uint64_t *totals; /* by counter; they wrap as a signed sum would */
-    size_t totals_capacity;
-} chrome;
+    tr_totals totals;
+} lane_writer;
 
-static void begin_record(chrome *self, char type, const char *name)
+static void begin_record(FILE *out, char type, const char *name)
 {
-    fputs(",\n{\"ph\":\"", self->out);
-    putc_unlocked(type, self->out);
-    json_text(self->out, "\",\"name\":", name);
+    fputs(",\n{\"ph\":\"", out);
+    putc_unlocked(type, out);
+    json_text(out, "\",\"name\":", name);
 }
 
 /* The format counts microseconds; three decimals keep every nanosecond. */
-static void end_record(chrome *self, uint64_t ns)
+static void end_record(lane_writer *self, uint64_t ns)
 {
     uint64_t since = tr_saturating_sub(ns, self->trace->run.start_ns);
     fputs(self->place, self->out);
@@ -47,10 +52,10 @@ static void end_record(chrome *self, uint64_t ns)
 }
 
 /* An end repeats all that its begin said, because speedscope pairs them by name and arguments. */
-static void put_slice(chrome *self, char type, const tr_event *event, bool resumed)
+static void put_slice(lane_writer *self, char type, const tr_event *event, bool resumed)
 {
     const tr_phase_def *phase = tr_phase(self->trace, event->id);
-    begin_record(self, type, phase->name);
+    begin_record(self->out, type, phase->name);
     if (*phase->group)
         json_text(self->out, ",\"cat\":", phase->group);
     if (*phase->file) {
@@ -64,29 +69,26 @@ static void put_slice(chrome *self, char type, const tr_event *event, bool resum
     end_record(self, event->ns);
 }
 
-static void begin_metric(chrome *self, const tr_metric_def *metric)
+static void begin_metric(lane_writer *self, const tr_metric_def *metric)
 {
-    begin_record(self, 'C', metric->name);
+    begin_record(self->out, 'C', metric->name);
     json_text(self->out, ",\"args\":{", *metric->unit ? metric->unit : "value");
 }
 
-/* Lanes come one after another, so a running total can only be a lane's: "id" keeps them apart. */
-static int put_counter(chrome *self, const tr_event *event)
+/* A running total is only its lane's: "id" keeps them apart. */
+static int put_counter(lane_writer *self, const tr_event *event)
 {
-    const tr_metric_def *counter = tr_metric(self->trace, event->id);
-    if (strcmp(counter->name, TR_GC_COUNTER) == 0)
-        return 0;
-    if (TR_RESERVE(self->totals, self->totals_capacity, event->id + 1) < 0)
+    uint64_t *total = tr_total(&self->totals, event->id);
+    if (!total)
         return -1;
-    self->totals[event->id] += (uint64_t)event->amount;
-    begin_metric(self, counter);
-    fprintf(self->out, ":%" PRId64 "},\"id\":\"%" PRIu32 "\"", (int64_t)self->totals[event->id],
-            self->tid);
+    *total += (uint64_t)event->amount;
+    begin_metric(self, tr_metric(self->trace, event->id));
+    fprintf(self->out, ":%" PRId64 "},\"id\":\"%" PRIu32 "\"", (int64_t)*total, self->tid);
     end_record(self, event->ns);
     return 0;
 }
 
-static void put_gauge(chrome *self, const tr_event *event)
+static void put_gauge(lane_writer *self, const tr_event *event)
 {
     if (!isfinite(event->value)) {
         self->not_finite++;
@@ -97,15 +99,15 @@ static void put_gauge(chrome *self, const tr_event *event)
     end_record(self, event->ns);
 }
 
-static void put_annotation(chrome *self, const tr_event *event)
+static void put_instant(lane_writer *self, uint64_t ns, const char *name, const char *text)
 {
-    begin_record(self, 'i', tr_key(self->trace, event->id));
-    json_text(self->out, ",\"s\":\"t\",\"args\":{\"text\":", event->text);
+    begin_record(self->out, 'i', name);
+    json_text(self->out, ",\"s\":\"t\",\"args\":{\"text\":", text);
     putc_unlocked('}', self->out);
-    end_record(self, event->ns);
+    end_record(self, ns);
 }
 
-static int put_event(chrome *self, const tr_event *event)
+static int put_event(lane_writer *self, const tr_event *event)
 {
     switch (event->kind) {
     case TR_BEGIN:
@@ -123,34 +125,87 @@ static int put_event(chrome *self, const tr_event *event)
     case TR_SET:
         put_gauge(self, event);
         return 0;
-    default:
-        put_annotation(self, event);
+    case TR_ANNOTATION:
+        put_instant(self, event->ns, tr_key(self->trace, event->id), event->text);
         return 0;
+    case TR_CLIPPED:
+        put_instant(self, event->ns, tr_event_kinds[event->kind].name,
+                    tr_phase(self->trace, event->id)->name);
+        return 0;
+    case TR_GC: /* the collector's lane shows the same */
+    case TR_UNCLOSED:
+    case TR_STRAY_END: /* these two are counted in "otherData" */
+        break;
     }
+    return 0;
 }
 
-static int name_process(chrome *self, uint32_t id)
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    const tr_process_def *process = tr_process(self->trace, id);
+    lane_writer *self = (lane_writer *)writer;
+    for (size_t i = 0; i < count; i++)
+        if (put_event(self, &events[i]) < 0)
+            return -1;
+    return output_flush(self->section);
+}
+
+static int commit(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    self->owner->not_finite += self->not_finite;
+    return output_commit(self->section);
+}
+
+static void destroy_writer(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    output_free(self->section);
+    free(self->resumed);
+    free(self->totals.of_metric);
+    free(self);
+}
+
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    chrome *owner = (chrome *)sink;
+    output *section = output_open_section(owner->output, segment->in_turn);
+    lane_writer *self = section ? tr_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        output_free(section);
+        return NULL;
+    }
+    *self = (lane_writer){{write_events, NULL, commit, destroy_writer},
+                          owner,
+                          owner->trace,
+                          section,
+                          output_stream(section),
+                          .tid = segment->lane + 1};
+    snprintf(self->place, sizeof self->place, ",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ts\":",
+             tr_lane(self->trace, segment->lane)->process + 1, self->tid);
+    return &self->writer;
+}
+
+static int name_process(FILE *out, const tr_trace *trace, uint32_t id)
+{
+    const tr_process_def *process = tr_process(trace, id);
     char *name = tr_process_name(process);
     if (!name)
         return -1;
-    begin_record(self, 'M', "process_name");
-    json_text(self->out, ",\"args\":{\"name\":", name);
-    json_text(self->out, ",\"command\":", process->command);
-    json_text(self->out, ",\"host\":", process->host);
-    fprintf(self->out, ",\"os_pid\":%" PRIu32 "},\"pid\":%" PRIu32 ",\"tid\":0}", process->pid,
-            id + 1);
+    begin_record(out, 'M', "process_name");
+    json_text(out, ",\"args\":{\"name\":", name);
+    json_text(out, ",\"command\":", process->command);
+    json_text(out, ",\"host\":", process->host);
+    fprintf(out, ",\"os_pid\":%" PRIu32 "},\"pid\":%" PRIu32 ",\"tid\":0}", process->pid, id + 1);
     free(name);
     return 0;
 }
 
-static void name_lane(chrome *self, uint32_t id)
+static void name_lane(FILE *out, const tr_trace *trace, uint32_t id)
 {
-    const tr_lane_def *lane = tr_lane(self->trace, id);
-    begin_record(self, 'M', "thread_name");
-    json_text(self->out, ",\"args\":{\"name\":", lane->name);
-    fprintf(self->out, "},\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 "}", lane->process + 1, id + 1);
+    const tr_lane_def *lane = tr_lane(trace, id);
+    begin_record(out, 'M', "thread_name");
+    json_text(out, ",\"args\":{\"name\":", lane->name);
+    fprintf(out, "},\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 "}", lane->process + 1, id + 1);
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)
@@ -161,43 +216,24 @@ static int start(tr_sink *sink, const tr_trace *trace)
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
           "{\"ph\":\"M\",\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0},"
           "\"pid\":1,\"tid\":0}",
-          self->out);
+          output_stream(self->output));
     return 0;
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    chrome *self = (chrome *)sink;
-    self->tid = lane + 1;
-    snprintf(self->place, sizeof self->place, ",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32 ",\"ts\":",
-             tr_lane(self->trace, lane)->process + 1, self->tid);
-    for (size_t i = 0; i < self->totals_capacity; i++)
-        self->totals[i] = 0;
-    return 0;
-}
-
-static int events(tr_sink *sink, const tr_event *batch, size_t count)
-{
-    chrome *self = (chrome *)sink;
-    for (size_t i = 0; i < count; i++)
-        if (put_event(self, &batch[i]) < 0)
-            return -1;
-    return output_flush(self->output);
 }
 
 static int finish(tr_sink *sink)
 {
     chrome *self = (chrome *)sink;
-    const tr_run *run = &self->trace->run;
+    FILE *out = output_stream(self->output);
     for (uint32_t id = 0; id < self->trace->processes.count; id++)
-        if (name_process(self, id) < 0)
+        if (name_process(out, self->trace, id) < 0)
             return -1;
     for (uint32_t id = 0; id < self->trace->lanes.count; id++)
-        name_lane(self, id);
-    fprintf(self->out,
-            "\n],\"otherData\":{\"complete\":%s,\"unclosed\":%" PRIu64 ",\"stray_ends\":%" PRIu64
-            ",\"lost_events\":%" PRIu64 "}}\n",
-            run->complete ? "true" : "false", run->unclosed, run->stray_ends, run->lost_events);
+        name_lane(out, self->trace, id);
+    fputs("\n],\"otherData\":", out);
+    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+        fprintf(out, "%c\"%s\":%s", field == tr_run_fields ? '{' : ',', field->name,
+                tr_run_text(&self->trace->run, field).text);
+    fputs("}}\n", out);
     if (self->not_finite > 0)
         cli_say("gauge values left out, since JSON has no NaN or infinity: %" PRIu64,
                 self->not_finite);
@@ -208,8 +244,6 @@ static void destroy(tr_sink *sink)
 {
     chrome *self = (chrome *)sink;
     output_free(self->output);
-    free(self->resumed);
-    free(self->totals);
     free(self);
 }
 
@@ -221,8 +255,7 @@ tr_sink *chrome_sink(const char *path)
         output_free(file);
         return NULL;
     }
-    self->sink = (tr_sink){start, begin_lane, events, NULL, finish, destroy};
+    self->sink = (tr_sink){start, open_writer, finish, destroy, .takes_segments = false};
     self->output = file;
-    self->out = output_stream(file);
     return &self->sink;
 }

@@ -4,7 +4,7 @@
 #define TOOLS_EXPORT_EXPORT_H
 
 #include "profile/summary.h"
-#include "stream/stream.h"
+#include "stream/sink.h"
 
 /* The Trace Event Format, which Perfetto and chrome://tracing open. */
 tr_sink *chrome_sink(const char *path);

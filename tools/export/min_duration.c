@@ -13,6 +13,12 @@ typedef struct {
     tr_sink sink;
     tr_sink *next;
     uint64_t min_ns;
+} filter_sink;
+
+typedef struct {
+    tr_writer writer;
+    tr_writer *next;
+    uint64_t min_ns;
     tr_event *held; /* those from `first` to `end`; an annotation owns its text */
     size_t first, end, capacity;
     size_t held_begins;
@@ -23,9 +29,14 @@ static bool is_begin(const tr_event *event)
     return event->kind == TR_BEGIN || event->kind == TR_RESUME;
 }
 
+static bool is_amount(const tr_event *event)
+{
+    return tr_event_kinds[event->kind].payload == TR_AMOUNT;
+}
+
 static void forget(const tr_event *event)
 {
-    if (event->kind == TR_ANNOTATION)
+    if (tr_event_kinds[event->kind].payload == TR_TEXT)
         free((char *)event->text);
 }
 
@@ -35,7 +46,7 @@ static int release(filter *self, size_t count)
     if (count == 0)
         return 0;
     const tr_event *oldest = &self->held[self->first];
-    int result = self->next->events(self->next, oldest, count);
+    int result = self->next->write(self->next, oldest, count);
     for (size_t i = 0; i < count; i++) {
         self->held_begins -= is_begin(&oldest[i]);
         forget(&oldest[i]);
@@ -66,7 +77,7 @@ static bool join(filter *self, const tr_event *add)
     size_t limit = self->end - TR_MIN(self->end - self->first, JOIN_REACH);
     for (size_t i = self->end; i-- > limit && !is_begin(&self->held[i]);) {
         tr_event *earlier = &self->held[i];
-        if (earlier->kind == TR_ADD && earlier->id == add->id) {
+        if (earlier->kind == add->kind && earlier->id == add->id) {
             earlier->amount = (int64_t)((uint64_t)earlier->amount + (uint64_t)add->amount);
             return true;
         }
@@ -76,11 +87,11 @@ static bool join(filter *self, const tr_event *add)
 
 static int hold(filter *self, tr_event event)
 {
-    if (event.kind == TR_ADD && join(self, &event))
+    if (is_amount(&event) && join(self, &event))
         return 0;
     if (TR_RESERVE(self->held, self->capacity, self->end + 1) < 0)
         return -1;
-    if (event.kind == TR_ANNOTATION) {
+    if (tr_event_kinds[event.kind].payload == TR_TEXT) {
         event.text = tr_copy(event.text);
         if (!event.text)
             return -1;
@@ -90,7 +101,26 @@ static int hold(filter *self, tr_event event)
     return 0;
 }
 
-/* Its annotations go with the slice. Its counters and gauges pass to the slice around it. */
+/* Else it passes to the slice around. */
+static bool goes_with_its_slice(tr_event_kind kind)
+{
+    switch (kind) {
+    case TR_ADD:
+    case TR_SET:
+    case TR_GC:
+    case TR_STRAY_END:
+        return false;
+    case TR_BEGIN:
+    case TR_RESUME:
+    case TR_END:
+    case TR_ANNOTATION:
+    case TR_UNCLOSED:
+    case TR_CLIPPED:
+        break;
+    }
+    return true;
+}
+
 static void drop_innermost(filter *self)
 {
     size_t end = self->end;
@@ -101,9 +131,9 @@ static void drop_innermost(filter *self)
 
     for (size_t i = self->end + 1; i < end; i++) {
         tr_event event = self->held[i];
-        if (event.kind == TR_ANNOTATION)
+        if (goes_with_its_slice(event.kind))
             forget(&event);
-        else if (event.kind == TR_SET || !join(self, &event))
+        else if (!is_amount(&event) || !join(self, &event))
             self->held[self->end++] = event;
     }
 }
@@ -120,57 +150,75 @@ static int take(filter *self, const tr_event *event)
     }
     if (release(self, self->end - self->first) < 0)
         return -1;
-    return self->next->events(self->next, event, 1);
+    return self->next->write(self->next, event, 1);
 }
 
-static int start(tr_sink *sink, const tr_trace *trace)
-{
-    return tr_sink_start(((filter *)sink)->next, trace);
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    return tr_sink_begin_lane(((filter *)sink)->next, lane);
-}
-
-static int events(tr_sink *sink, const tr_event *batch, size_t count)
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (take((filter *)sink, &batch[i]) < 0)
+        if (take((filter *)writer, &events[i]) < 0)
             return -1;
     return 0;
 }
 
-static int end_lane(tr_sink *sink)
+static int end(tr_writer *writer)
 {
-    filter *self = (filter *)sink;
-    return release(self, self->end - self->first) < 0 ? -1 : tr_sink_end_lane(self->next);
+    filter *self = (filter *)writer;
+    return release(self, self->end - self->first) < 0 ? -1 : tr_writer_end(self->next);
 }
 
-static int finish(tr_sink *sink)
+static int commit(tr_writer *writer)
 {
-    return tr_sink_finish(((filter *)sink)->next);
+    return tr_writer_commit(((filter *)writer)->next);
 }
 
-static void destroy(tr_sink *sink)
+static void destroy_writer(tr_writer *writer)
 {
-    filter *self = (filter *)sink;
+    filter *self = (filter *)writer;
     for (size_t i = self->first; i < self->end; i++)
         forget(&self->held[i]);
-    tr_sink_free(self->next);
+    tr_writer_free(self->next);
     free(self->held);
     free(self);
 }
 
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    const filter_sink *owner = (filter_sink *)sink;
+    tr_writer *next = owner->next->open(owner->next, segment);
+    filter *self = next ? tr_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        tr_writer_free(next);
+        return NULL;
+    }
+    *self = (filter){{write_events, end, commit, destroy_writer}, next, .min_ns = owner->min_ns};
+    return &self->writer;
+}
+
+static int start(tr_sink *sink, const tr_trace *trace)
+{
+    return tr_sink_start(((filter_sink *)sink)->next, trace);
+}
+
+static int finish(tr_sink *sink)
+{
+    return tr_sink_finish(((filter_sink *)sink)->next);
+}
+
+static void destroy(tr_sink *sink)
+{
+    tr_sink_free(((filter_sink *)sink)->next);
+    free(sink);
+}
+
 tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next)
 {
-    filter *self = next ? tr_alloc(1, sizeof *self) : NULL;
+    filter_sink *self = next ? tr_alloc(1, sizeof *self) : NULL;
     if (!self) {
         tr_sink_free(next);
         return NULL;
     }
-    self->sink = (tr_sink){start, begin_lane, events, end_lane, finish, destroy};
-    self->next = next;
-    self->min_ns = min_ns;
+    *self =
+        (filter_sink){{start, open_writer, finish, destroy, .takes_segments = false}, next, min_ns};
     return &self->sink;
 }

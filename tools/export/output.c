@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/spool.h"
 #include "base/text.h"
 #include "export/deflater.h"
 
@@ -16,7 +17,12 @@ struct output {
     tr_outfile file; /* all zeros for standard output */
     FILE *target;
     deflater *gzip;
-    int error; /* of the first write that failed */
+    int error;    /* of the first write that failed */
+    char *folder; /* of a file that is staged */
+
+    output *whole; /* of a section, which uses nothing above but `name` and `error` */
+    bool in_turn;
+    tr_spool spool;
 
     FILE *stream; /* in memory, since stdio has no portable way to put a compressor behind it */
     char *pending;
@@ -30,15 +36,27 @@ static void write_target(void *context, const unsigned char *bytes, size_t size)
         out->error = errno;
 }
 
+static void write_whole(output *out, const void *bytes, size_t size)
+{
+    if (out->gzip)
+        deflater_write(out->gzip, bytes, size);
+    else
+        write_target(out, bytes, size);
+}
+
 static void write_pending(output *out)
 {
     size_t size = (size_t)ftello(out->stream);
-    if (fflush(out->stream) != 0 || ferror(out->stream))
+    if (fflush(out->stream) != 0 || ferror(out->stream)) {
         out->error = ENOMEM;
-    else if (out->gzip)
-        deflater_write(out->gzip, out->pending, size);
-    else
-        write_target(out, (const unsigned char *)out->pending, size);
+    } else if (!out->whole) {
+        write_whole(out, out->pending, size);
+    } else if (out->in_turn) {
+        write_whole(out->whole, out->pending, size);
+        out->error = out->whole->error;
+    } else if (tr_spool_add(&out->spool, out->pending, size) < 0) {
+        out->error = errno;
+    }
     rewind(out->stream);
 }
 
@@ -61,6 +79,10 @@ static int open_streams(output *out, const char *path)
                                    : -1;
         out->name = path;
         out->target = out->file.stream;
+        const char *staged = out->file.staged;
+        if (staged &&
+            !(out->folder = tr_format("%.*s.", (int)(tr_path_leaf(staged) - staged), staged)))
+            return -1;
     }
     if (tr_ends_with(path, ".gz")) {
         out->gzip = deflater_new(write_target, out);
@@ -81,6 +103,22 @@ output *output_open(const char *path)
     return out;
 }
 
+output *output_open_section(output *whole, bool in_turn)
+{
+    output *out = tr_alloc(1, sizeof *out);
+    if (!out)
+        return NULL;
+    *out = (output){whole->name, .whole = whole, .in_turn = in_turn, .spool.folder = whole->folder};
+    if (in_turn)
+        write_pending(whole);
+    out->stream = open_memstream(&out->pending, &out->pending_size);
+    if (out->stream)
+        return out;
+    free(out);
+    tr_fail_memory();
+    return NULL;
+}
+
 FILE *output_stream(const output *out)
 {
     return out->stream;
@@ -93,8 +131,27 @@ int output_flush(output *out)
     return check(out);
 }
 
+static int commit_section(output *out)
+{
+    tr_spool_buffer buffer = {0};
+    const void *bytes = "";
+    uint64_t size = tr_spool_size(&out->spool);
+    write_pending(out->whole);
+    for (uint64_t done = 0; bytes && done < size; done += FLUSH_SIZE)
+        if ((bytes = tr_spool_read(&out->spool, &buffer, done, TR_MIN(size - done, FLUSH_SIZE))))
+            write_whole(out->whole, bytes, TR_MIN(size - done, FLUSH_SIZE));
+    free(buffer.bytes.data);
+    if (!bytes)
+        return -1;
+    out->in_turn = true;
+    write_pending(out);
+    return check(out);
+}
+
 int output_commit(output *out)
 {
+    if (out->whole)
+        return commit_section(out);
     write_pending(out);
     if (out->gzip)
         deflater_finish(out->gzip);
@@ -112,6 +169,8 @@ void output_free(output *out)
     if (out->stream)
         fclose(out->stream);
     free(out->pending);
+    free(out->folder);
+    tr_spool_free(&out->spool);
     deflater_free(out->gzip);
     tr_outfile_discard(&out->file);
     free(out);

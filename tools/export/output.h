@@ -3,6 +3,7 @@
 #ifndef TOOLS_EXPORT_OUTPUT_H
 #define TOOLS_EXPORT_OUTPUT_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct output output;
@@ -15,6 +16,10 @@ FILE *output_stream(const output *out);
 int output_flush(output *out);
 
 int output_commit(output *out);
+
+/* What one lane's writer adds, from its own thread. Unless the section is `in_turn`, it waits in a
+ * spool beside the output, or in $TMPDIR. Committing it adds it to the whole. */
+output *output_open_section(output *whole, bool in_turn);
 
 /* Takes NULL. Without a commit, what was at the path stays as it was. */
 void output_free(output *out);

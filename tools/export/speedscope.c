@@ -1,7 +1,6 @@
 /* A lane is an "evented" profile and a phase is a frame. The frames go last, when all are known. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "cli.h"
@@ -14,41 +13,40 @@ typedef struct {
     output *output;
     FILE *out;
     const tr_trace *trace;
-    uint32_t lane;
-    bool any_profile, in_profile;
-    uint64_t last_ns, left_out;
+    bool any_profile;
+    uint64_t left_out, clipped;
 } speedscope;
 
-static uint64_t since_start(const speedscope *self, uint64_t ns)
+typedef struct {
+    tr_writer writer;
+    speedscope *owner;
+    output *section;
+    FILE *out;
+    uint32_t lane;
+    bool in_turn, in_profile;
+    uint64_t last_ns, left_out, clipped;
+} lane_writer;
+
+static uint64_t since_start(const lane_writer *self, uint64_t ns)
 {
-    return tr_saturating_sub(ns, self->trace->run.start_ns);
+    return tr_saturating_sub(ns, self->owner->trace->run.start_ns);
 }
 
-static int start(tr_sink *sink, const tr_trace *trace)
+/* Only a lane whose turn it is can know whether another has come before it. */
+static void put_comma(const lane_writer *self, FILE *out)
 {
-    speedscope *self = (speedscope *)sink;
-    self->trace = trace;
-    fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
-          "\"exporter\":\"libtracer\",\"profiles\":[",
-          self->out);
-    return 0;
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    ((speedscope *)sink)->lane = lane;
-    return 0;
+    fputs(self->owner->any_profile ? "," : "", out);
+    self->owner->any_profile = true;
 }
 
 /* A profile begins at its first slice, since speedscope cannot draw one that has none. */
-static void put_slice(speedscope *self, const tr_event *event)
+static void put_slice(lane_writer *self, const tr_event *event)
 {
-    if (self->in_profile)
-        putc_unlocked(',', self->out);
-    else
-        fprintf(self->out, "%s\n{\"type\":\"evented\",\"unit\":\"nanoseconds\",\"events\":[",
-                self->any_profile ? "," : "");
-    self->any_profile = self->in_profile = true;
+    if (!self->in_profile && self->in_turn)
+        put_comma(self, self->out);
+    fputs(self->in_profile ? "," : "\n{\"type\":\"evented\",\"unit\":\"nanoseconds\",\"events\":[",
+          self->out);
+    self->in_profile = true;
     self->last_ns = event->ns;
 
     fputs(event->kind == TR_END ? "\n{\"type\":\"C\",\"frame\":" : "\n{\"type\":\"O\",\"frame\":",
@@ -59,17 +57,31 @@ static void put_slice(speedscope *self, const tr_event *event)
     putc_unlocked('}', self->out);
 }
 
-static int events(tr_sink *sink, const tr_event *batch, size_t count)
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    speedscope *self = (speedscope *)sink;
-    for (const tr_event *event = batch; event < batch + count; event++) {
-        if (event->kind == TR_BEGIN || event->kind == TR_RESUME || event->kind == TR_END)
+    lane_writer *self = (lane_writer *)writer;
+    for (const tr_event *event = events; event < events + count; event++) {
+        switch (event->kind) {
+        case TR_BEGIN:
+        case TR_RESUME:
+        case TR_END:
             put_slice(self, event);
-        else if (event->kind != TR_ADD ||
-                 strcmp(tr_metric(self->trace, event->id)->name, TR_GC_COUNTER) != 0)
+            break;
+        case TR_ADD:
+        case TR_SET:
+        case TR_ANNOTATION:
             self->left_out++;
+            break;
+        case TR_CLIPPED:
+            self->clipped++;
+            break;
+        case TR_GC:
+        case TR_UNCLOSED:
+        case TR_STRAY_END:
+            break;
+        }
     }
-    return output_flush(self->output);
+    return output_flush(self->section);
 }
 
 /* The lane's name, after its process's where there are several. The caller frees it. */
@@ -83,19 +95,63 @@ static char *profile_name(const tr_trace *trace, const tr_lane_def *lane)
     return name;
 }
 
-static int end_lane(tr_sink *sink)
+static int end(tr_writer *writer)
 {
-    speedscope *self = (speedscope *)sink;
+    lane_writer *self = (lane_writer *)writer;
+    const tr_trace *trace = self->owner->trace;
     if (!self->in_profile)
         return 0;
-    self->in_profile = false;
-    char *name = profile_name(self->trace, tr_lane(self->trace, self->lane));
+    char *name = profile_name(trace, tr_lane(trace, self->lane));
     if (!name)
         return -1;
     json_text(self->out, "\n],\"name\":", name);
     fprintf(self->out, ",\"startValue\":0,\"endValue\":%" PRIu64 "}",
-            since_start(self, TR_MAX(self->last_ns, self->trace->run.end_ns)));
+            since_start(self, TR_MAX(self->last_ns, trace->run.end_ns)));
     free(name);
+    return 0;
+}
+
+static int commit(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    self->owner->left_out += self->left_out;
+    self->owner->clipped += self->clipped;
+    if (self->in_profile && !self->in_turn)
+        put_comma(self, self->owner->out);
+    return output_commit(self->section);
+}
+
+static void destroy_writer(tr_writer *writer)
+{
+    output_free(((lane_writer *)writer)->section);
+    free(writer);
+}
+
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    speedscope *owner = (speedscope *)sink;
+    output *section = output_open_section(owner->output, segment->in_turn);
+    lane_writer *self = section ? tr_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        output_free(section);
+        return NULL;
+    }
+    *self = (lane_writer){{write_events, end, commit, destroy_writer},
+                          owner,
+                          section,
+                          output_stream(section),
+                          segment->lane,
+                          .in_turn = segment->in_turn};
+    return &self->writer;
+}
+
+static int start(tr_sink *sink, const tr_trace *trace)
+{
+    speedscope *self = (speedscope *)sink;
+    self->trace = trace;
+    fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+          "\"exporter\":\"libtracer\",\"profiles\":[",
+          self->out);
     return 0;
 }
 
@@ -117,6 +173,8 @@ static int finish(tr_sink *sink)
         cli_say(
             "counter, gauge and annotation events left out, since speedscope has none: %" PRIu64,
             self->left_out);
+    if (self->clipped > 0)
+        cli_say("slices that reach past the cut are not marked, since speedscope has no way to");
     return output_commit(self->output);
 }
 
@@ -134,7 +192,7 @@ tr_sink *speedscope_sink(const char *path)
         output_free(file);
         return NULL;
     }
-    self->sink = (tr_sink){start, begin_lane, events, end_lane, finish, destroy};
+    self->sink = (tr_sink){start, open_writer, finish, destroy, .takes_segments = false};
     self->output = file;
     self->out = output_stream(file);
     return &self->sink;

@@ -58,9 +58,23 @@ tr_source *stretch_source(stretch part, const char *name)
         tr_source_free(source);
         return NULL;
     }
+    source->trace.run.cut |= part.from_ns > 0 || (part.until_ns && part.until_ns < length);
+    source->trace.run.cut_from_ns += part.from_ns;
     if (part.from_ns)
         source->from_ns = start_ns + part.from_ns;
     if (part.until_ns)
         source->until_ns = start_ns + TR_MIN(part.until_ns, UINT64_MAX - start_ns);
     return source;
+}
+
+tr_summary *stretch_summary(stretch part, const char *name)
+{
+    if (stretch_is_whole(part))
+        return input_summary(name);
+    tr_source *source = stretch_source(part, name);
+    tr_summary *summary = source ? tr_summarize_source(source) : NULL;
+    tr_source_free(source);
+    if (summary)
+        input_warn(name, &summary->run);
+    return summary;
 }

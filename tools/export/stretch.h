@@ -25,4 +25,7 @@ bool stretch_is_profile(stretch part, const char *input, input_kind kind);
 /* input_source, cut down. Fails if the trace ends before the stretch begins. */
 tr_source *stretch_source(stretch part, const char *name);
 
+/* input_summary, of that stretch. */
+tr_summary *stretch_summary(stretch part, const char *name);
+
 #endif

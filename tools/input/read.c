@@ -1,6 +1,7 @@
 /* Reading a TRACE operand, as a timeline or as a summary. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/options.h"
 #include "cli.h"
@@ -8,7 +9,7 @@
 #include "journal/journal.h"
 #include "otf/otf.h"
 #include "profile_file.h"
-#include "record/status.h"
+#include "replay/status.h"
 
 static int announce_journal(const char *path, tr_journal_facts *facts)
 {
@@ -82,6 +83,8 @@ tr_summary *input_summary(const char *name)
                                                   : profile_file_read(path);
     if (summary)
         input_warn(path, &summary->run);
+    if (summary && kind == INPUT_ARCHIVE)
+        warn_of_many_lanes(path, summary->thread_count);
     free(path);
     return summary;
 }
@@ -90,4 +93,16 @@ void input_warn(const char *name, const tr_run *run)
 {
     if (run->damaged_parts > 0)
         cli_say("warning: %s is damaged, and only what could be read is used", name);
+}
+
+void warn_of_many_lanes(const char *name, size_t lanes)
+{
+    enum { OTHER_FILES = 32 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && lanes + OTHER_FILES > limit.rlim_cur &&
+        lanes > OTHER_FILES)
+        cli_say("warning: %s has %zu lanes, and readers such as otf2-print and ViTE open a file "
+                "for each; "
+                "before you start one, run `ulimit -n %zu`",
+                name, lanes, 2 * lanes);
 }

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "cli.h"
 #include "merge/plan.h"
+#include "stream/driver.h"
 
 /* No real clock drifts more. A larger figure is the barrier's own scatter over a short run, which
  * must not be projected beyond its first and last end. */
@@ -38,32 +39,21 @@ typedef struct {
     aligner *owner;
     const planned_part *planned;
     const tr_trace *trace;
-    uint32_t process;
-    marks ends; /* of the current lane */
 } end_finder;
 
-static int start(tr_sink *sink, const tr_trace *trace)
-{
-    ((end_finder *)sink)->trace = trace;
-    return 0;
-}
+typedef struct {
+    tr_writer writer;
+    const end_finder *finder;
+    uint32_t process; /* in the plan, or TR_NONE if the lane does not count */
+    marks ends;
+} lane_ends;
 
-static int begin_lane(tr_sink *sink, uint32_t lane)
+static int take_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    end_finder *self = (end_finder *)sink;
-    const tr_lane_def *def = tr_lane(self->trace, lane);
-    bool counts = def->kind != TR_LANE_SAMPLES && def->process < self->planned->process_count;
-    self->process = counts ? self->planned->first_process + def->process : TR_NONE;
-    self->ends = (marks){0};
-    return 0;
-}
-
-static int take_events(tr_sink *sink, const tr_event *events, size_t count)
-{
-    end_finder *self = (end_finder *)sink;
+    lane_ends *self = (lane_ends *)writer;
     for (const tr_event *event = events; event < events + count; event++) {
         if (event->kind != TR_END ||
-            strcmp(tr_phase(self->trace, event->id)->name, self->owner->phase) != 0)
+            strcmp(tr_phase(self->finder->trace, event->id)->name, self->finder->owner->phase) != 0)
             continue;
         if (self->ends.count++ == 0)
             self->ends.first_ns = event->ns;
@@ -74,12 +64,13 @@ static int take_events(tr_sink *sink, const tr_event *events, size_t count)
 
 /* A host goes by the lanes that saw the most ends, and of those by the earliest, which was the
  * least delayed in noticing. */
-static int end_lane(tr_sink *sink)
+static int commit(tr_writer *writer)
 {
-    end_finder *self = (end_finder *)sink;
+    const lane_ends *self = (lane_ends *)writer;
+    const aligner *owner = self->finder->owner;
     if (self->process == TR_NONE)
         return 0;
-    marks *known = &self->owner->hosts[self->owner->host_of[self->process]].ends;
+    marks *known = &owner->hosts[owner->host_of[self->process]].ends;
     if (self->ends.count > known->count) {
         *known = self->ends;
     } else if (self->ends.count == known->count) {
@@ -89,13 +80,26 @@ static int end_lane(tr_sink *sink)
     return 0;
 }
 
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    const end_finder *finder = (end_finder *)sink;
+    const tr_lane_def *def = tr_lane(finder->trace, segment->lane);
+    bool counts = def->kind != TR_LANE_SAMPLES && def->process < finder->planned->process_count;
+    lane_ends *self = tr_alloc(1, sizeof *self);
+    if (self)
+        *self = (lane_ends){{take_events, NULL, commit, tr_destroy_plain_writer},
+                            finder,
+                            .process =
+                                counts ? finder->planned->first_process + def->process : TR_NONE};
+    return (tr_writer *)self;
+}
+
 static int find_ends(aligner *self, size_t index)
 {
     const part *item = &self->plan->list->items[index];
-    end_finder finder = {.sink = {start, begin_lane, take_events, end_lane, NULL, NULL},
-                         .owner = self,
-                         .planned = &self->plan->parts[index]};
     tr_source *source = part_open(item);
+    end_finder finder = {
+        {.open = open_writer}, self, &self->plan->parts[index], source ? &source->trace : NULL};
     int result = source ? tr_connect(source, &finder.sink) : -1;
     part_close(item, source);
     return result;

@@ -4,10 +4,12 @@
 
 #include "base/options.h"
 #include "cli.h"
+#include "input.h"
 #include "merge/plan.h"
 #include "overwrite.h"
 #include "profile/summary.h"
-#include "record/publish.h"
+#include "replay/publish.h"
+#include "stream/driver.h"
 
 static void tell_unfinished(const merge_plan *plan)
 {
@@ -30,7 +32,12 @@ static void tell_unfinished(const merge_plan *plan)
 static void tell(const merge_plan *plan, const tr_trace *merged, const merge_settings *settings,
                  const char *method)
 {
+    for (size_t i = 0; i < plan->list->count; i++)
+        if (plan->parts[i].damaged && plan->list->items[i].path)
+            input_warn(plan->list->items[i].path, &merged->run);
     tell_unfinished(plan);
+    if (settings->outputs & TR_OUTPUT_OTF2)
+        warn_of_many_lanes(settings->name, merged->lanes.count);
     if (merged->run.skipped_records > 0)
         cli_say("%" PRIu64 " records of kinds that tracer does not model were left out",
                 merged->run.skipped_records);

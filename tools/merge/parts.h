@@ -2,7 +2,7 @@
 #ifndef TOOLS_MERGE_PARTS_H
 #define TOOLS_MERGE_PARTS_H
 
-#include "stream/stream.h"
+#include "stream/source.h"
 
 typedef struct {
     char *path;        /* an anchor file or a journal; NULL for a part that is given as a source */
@@ -39,7 +39,7 @@ void parts_free(part_list *parts);
 
 bool part_is_journal(const part *item);
 
-/* Only one part is open at a time, so a thousand need no more descriptors or memory than one. */
+/* A part is open only while it is read, so a thousand need no more descriptors than a few. */
 tr_source *part_open(const part *item);
 void part_close(const part *item, tr_source *source);
 

@@ -17,12 +17,42 @@ static int agree_on_command(tr_trace *all, const char *command)
     return 0;
 }
 
+static uint32_t unify(tr_trace *to, const tr_trace *from, tr_id_space space, uint32_t id)
+{
+    switch (space) {
+    case TR_PHASE_ID:
+        return tr_define_phase(to, tr_phase(from, id));
+    case TR_METRIC_ID:
+        return tr_define_metric(to, tr_metric(from, id));
+    case TR_KEY_ID:
+        break;
+    }
+    return tr_define_key(to, tr_key(from, id));
+}
+
+int unify_definitions(tr_trace *to, const tr_trace *from, uint32_t *const *ids)
+{
+    for (unsigned space = 0; space < TR_ID_SPACES; space++) {
+        for (uint32_t id = 0; id < tr_id_count(from, space); id++) {
+            uint32_t unified = unify(to, from, space, id);
+            if (unified == TR_NONE)
+                return -1;
+            if (ids)
+                ids[space][id] = unified;
+        }
+    }
+    return 0;
+}
+
 static int copy_definitions(merge_plan *plan, planned_part *planned, const tr_trace *trace)
 {
     if (agree_on_command(&plan->all, tr_trace_command(trace)) < 0)
         return -1;
-    *planned = (planned_part){trace->run, plan->all.processes.count, trace->processes.count,
-                              plan->all.lanes.count, trace->lanes.count};
+    planned->run = trace->run;
+    planned->first_process = plan->all.processes.count;
+    planned->process_count = trace->processes.count;
+    planned->first_lane = plan->all.lanes.count;
+    planned->lane_count = trace->lanes.count;
     for (uint32_t id = 0; id < planned->process_count; id++)
         if (tr_define_process(&plan->all, tr_process(trace, id)) == TR_NONE)
             return -1;
@@ -32,20 +62,46 @@ static int copy_definitions(merge_plan *plan, planned_part *planned, const tr_tr
         if (tr_define_lane(&plan->all, &lane) == TR_NONE)
             return -1;
     }
-    return 0;
+    return unify_definitions(&plan->all, trace, NULL);
+}
+
+int plan_open_part(merge_plan *plan, size_t index)
+{
+    tr_playback *playback = &plan->parts[index].playback;
+    if (playback->source)
+        return 0;
+    tr_source *source = part_open(&plan->list->items[index]);
+    if (source && tr_playback_start(playback, source) == 0)
+        return 0;
+    plan_close_part(plan, index);
+    return -1;
+}
+
+void plan_close_part(merge_plan *plan, size_t index)
+{
+    tr_playback *playback = &plan->parts[index].playback;
+    tr_source *source = playback->source;
+    tr_playback_free(playback);
+    part_close(&plan->list->items[index], source);
 }
 
 static int survey_part(merge_plan *plan, size_t index)
 {
     part *item = &plan->list->items[index];
-    tr_source *source = part_open(item);
-    if (!source && item->optional && errno != ENOMEM) {
+    planned_part *planned = &plan->parts[index];
+    if (plan_open_part(plan, index) < 0) {
+        if (!item->optional || errno == ENOMEM)
+            return -1;
         cli_say("warning: %s; it is left out", tr_error());
         item->skipped = true;
         return 0;
     }
-    int result = source ? copy_definitions(plan, &plan->parts[index], &source->trace) : -1;
-    part_close(item, source);
+    const tr_source *source = planned->playback.source;
+    planned->event_count = source->event_count;
+    planned->damaged = source->trace.run.damaged_parts > 0;
+    int result = copy_definitions(plan, planned, &source->trace);
+    if (item->path && !(part_is_journal(item) && planned->run.live))
+        plan_close_part(plan, index);
     return result;
 }
 
@@ -69,6 +125,8 @@ int plan_survey(merge_plan *plan, part_list *list)
 
 void plan_free(merge_plan *plan)
 {
+    for (size_t i = 0; plan->parts && i < plan->list->count; i++)
+        plan_close_part(plan, i);
     free(plan->parts);
     free(plan->processes);
     free(plan->lanes);

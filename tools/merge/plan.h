@@ -3,6 +3,7 @@
 #define TOOLS_MERGE_PLAN_H
 
 #include "merge/parts.h"
+#include "stream/playback.h"
 
 /* From a process's clock to the merged trace's. The drift counts from `pivot`, and stops growing
  * outside `from`..`until`. */
@@ -22,6 +23,9 @@ static inline uint64_t timing_apply(const timing *clock, uint64_t ns)
 typedef struct {
     tr_run run;
     uint32_t first_process, process_count, first_lane, lane_count; /* in the plan's `all` */
+    uint64_t event_count;
+    tr_playback playback; /* while it is open; a live one stays so, since it would have changed */
+    bool damaged;
 } planned_part;
 
 typedef struct {
@@ -32,7 +36,7 @@ typedef struct {
 typedef struct {
     part_list *list;
     planned_part *parts;        /* one for each of the list */
-    tr_trace all;               /* each part's processes and lanes in turn, and a shared command */
+    tr_trace all;               /* every part's definitions, and a shared command */
     planned_process *processes; /* one for each of `all` */
     uint32_t *lanes;            /* for each of `all`, its id in the merged trace */
     int64_t wall_offset_ns;     /* of the merged trace */
@@ -41,6 +45,14 @@ typedef struct {
 /* plan.c: reads the definitions of every part. */
 int plan_survey(merge_plan *plan, part_list *list);
 void plan_free(merge_plan *plan);
+
+/* Opens the part, unless it is open; and closes it. */
+int plan_open_part(merge_plan *plan, size_t index);
+void plan_close_part(merge_plan *plan, size_t index);
+
+/* Defines in `to` the phases, metrics and keys of `from`. Unless `ids` is NULL, it has room for
+ * each of those three spaces, and gets their ids in `to`. */
+int unify_definitions(tr_trace *to, const tr_trace *from, uint32_t *const *ids);
 
 /* clocks.c: sets each process's timing by the clocks alone, and says how in `method`. */
 int plan_line_up(merge_plan *plan, const char **method);

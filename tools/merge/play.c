@@ -1,199 +1,189 @@
-/* The merged trace as a source: it plays one part after another, with ids and times translated. */
+/* The merged trace as a source: each of its lanes is one part's, with ids and times translated. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "input.h"
 #include "merge/plan.h"
+
+/* A part is open from when the first of its lanes is until the last has been read. */
+typedef struct {
+    pthread_mutex_t lock;
+    uint32_t lanes_left;
+    uint32_t *ids[TR_ID_SPACES]; /* from the part's to the merged trace's; NULL unless it is open */
+} played_part;
+
+typedef struct {
+    uint32_t part, lane;
+} lane_origin;
 
 typedef struct {
     tr_source source;
     merge_plan *plan;
+    pthread_mutex_t definitions_lock; /* for those of the plan, which have the same ids as ours */
+    played_part *parts;
+    lane_origin *origins; /* by lane */
 } merged_source;
 
-/* From the ids of a part to those of the merged trace. */
 typedef struct {
-    uint32_t *ids;
-    size_t count, capacity;
-} id_map;
-
-typedef struct {
-    tr_sink sink;
-    const merge_plan *plan;
-    const planned_part *planned;
-    const tr_trace *from;
-    tr_trace *to;
-    tr_sink *out;
-    id_map phases, metrics, keys;
-    timing clock; /* of the current lane */
+    tr_cursor cursor;
+    merged_source *owner;
+    uint32_t part;
+    tr_lane_cursor *lane;
+    timing clock;
+    tr_run *counts;
+    tr_event *batch;
+    size_t capacity;
 } translator;
 
-static uint32_t unify_phase(translator *self, uint32_t id)
+static ssize_t next(tr_cursor *cursor, const tr_event **events)
 {
-    return tr_define_phase(self->to, tr_phase(self->from, id));
-}
-
-static uint32_t unify_metric(translator *self, uint32_t id)
-{
-    return tr_define_metric(self->to, tr_metric(self->from, id));
-}
-
-static uint32_t unify_key(translator *self, uint32_t id)
-{
-    return tr_define_key(self->to, tr_key(self->from, id));
-}
-
-static int extend(translator *self, id_map *map, uint32_t count,
-                  uint32_t (*unify)(translator *self, uint32_t id))
-{
-    if (TR_RESERVE(map->ids, map->capacity, count) < 0)
+    translator *self = (translator *)cursor;
+    uint32_t *const *ids = self->owner->parts[self->part].ids;
+    const tr_event *given;
+    ssize_t count = self->lane->cursor.next(&self->lane->cursor, &given);
+    if (count < 0 || TR_RESERVE(self->batch, self->capacity, count) < 0)
         return -1;
-    for (; map->count < count; map->count++) {
-        map->ids[map->count] = unify(self, (uint32_t)map->count);
-        if (map->ids[map->count] == TR_NONE)
-            return -1;
+    for (ssize_t i = 0; i < count; i++) {
+        self->batch[i] = given[i];
+        self->batch[i].id = ids[tr_event_kinds[given[i].kind].id][given[i].id];
+        self->batch[i].ns = timing_apply(&self->clock, given[i].ns);
     }
-    return 0;
+    *events = self->batch;
+    return count;
 }
 
-static int unify_new_definitions(tr_sink *sink)
+static void forget_ids(played_part *played)
 {
-    translator *self = (translator *)sink;
-    if (extend(self, &self->phases, self->from->phases.count, unify_phase) < 0 ||
-        extend(self, &self->metrics, self->from->metrics.count, unify_metric) < 0)
-        return -1;
-    return extend(self, &self->keys, self->from->keys.count, unify_key);
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    translator *self = (translator *)sink;
-    tr_lane_def def = *tr_lane(self->from, lane);
-    if (def.process >= self->planned->process_count)
-        return tr_fail(EAGAIN, "a trace was replaced while it was being merged: try again");
-    const planned_process *process =
-        &self->plan->processes[self->planned->first_process + def.process];
-    self->clock = process->clock;
-    def.process = process->merged;
-
-    /* A live process may have gained lanes since the plan was made. */
-    lane = lane < self->planned->lane_count ? self->plan->lanes[self->planned->first_lane + lane]
-                                            : tr_define_lane(self->to, &def);
-    return lane == TR_NONE ? -1 : self->out->begin_lane(self->out, lane);
-}
-
-static int take_events(tr_sink *sink, const tr_event *events, size_t count)
-{
-    translator *self = (translator *)sink;
-    if (unify_new_definitions(sink) < 0)
-        return -1;
-    const uint32_t *const ids[] = {
-        [TR_BEGIN] = self->phases.ids, [TR_RESUME] = self->phases.ids,
-        [TR_END] = self->phases.ids,   [TR_ADD] = self->metrics.ids,
-        [TR_SET] = self->metrics.ids,  [TR_ANNOTATION] = self->keys.ids,
-    };
-    tr_event batch[TR_BATCH];
-    for (size_t done = 0, size; done < count; done += size) {
-        size = TR_MIN(count - done, TR_BATCH);
-        for (size_t i = 0; i < size; i++) {
-            batch[i] = events[done + i];
-            batch[i].id = ids[batch[i].kind][batch[i].id];
-            batch[i].ns = timing_apply(&self->clock, batch[i].ns);
-        }
-        if (self->out->events(self->out, batch, size) < 0)
-            return -1;
+    for (unsigned space = 0; space < TR_ID_SPACES; space++) {
+        free(played->ids[space]);
+        played->ids[space] = NULL;
     }
-    return 0;
 }
 
-static int end_lane(tr_sink *sink)
+static void destroy_cursor(tr_cursor *cursor)
 {
-    const translator *self = (translator *)sink;
-    return self->out->end_lane(self->out);
+    translator *self = (translator *)cursor;
+    played_part *played = &self->owner->parts[self->part];
+    tr_cursor_free((tr_cursor *)self->lane);
+    pthread_mutex_lock(&played->lock);
+    self->owner->plan->parts[self->part].damaged |= self->counts->damaged_parts > 0;
+    if (--played->lanes_left == 0) {
+        forget_ids(played);
+        plan_close_part(self->owner->plan, self->part);
+    }
+    pthread_mutex_unlock(&played->lock);
+    free(self->batch);
+    free(self);
 }
 
-static void add_counts(tr_run *total, const tr_run *run)
+static int map_ids(merged_source *self, played_part *played, const planned_part *planned)
 {
-    total->unclosed += run->unclosed;
-    total->stray_ends += run->stray_ends;
-    total->lost_events += run->lost_events;
-    total->damaged_parts += run->damaged_parts;
-    total->skipped_records += run->skipped_records;
-    total->samples += run->samples;
-    total->broken_stacks += run->broken_stacks;
+    const tr_trace *trace = &planned->playback.source->trace;
+    for (unsigned space = 0; space < TR_ID_SPACES; space++)
+        if (!(played->ids[space] = tr_alloc(tr_id_count(trace, space), sizeof(uint32_t))))
+            return -1;
+
+    pthread_mutex_lock(&self->definitions_lock);
+    int result = unify_definitions(&self->plan->all, trace, played->ids);
+    bool changed = trace->lanes.count != planned->lane_count;
+    for (unsigned space = 0; space < TR_ID_SPACES; space++)
+        changed |= tr_id_count(&self->plan->all, space) != tr_id_count(&self->source.trace, space);
+    pthread_mutex_unlock(&self->definitions_lock);
+    return changed ? tr_fail(EAGAIN, "a trace was changed while it was being merged: try again")
+                   : result;
 }
 
-static int play_part(merged_source *self, size_t index, tr_sink *out)
+static int open_part(merged_source *self, uint32_t index)
 {
-    const part *item = &self->plan->list->items[index];
-    tr_source *source = part_open(item);
-    if (!source)
-        return -1;
-    translator link = {
-        .sink = {NULL, begin_lane, take_events, end_lane, unify_new_definitions, NULL},
-        .plan = self->plan,
-        .planned = &self->plan->parts[index],
-        .from = &source->trace,
-        .to = &self->source.trace,
-        .out = out,
-    };
-    int result = tr_connect(source, &link.sink);
-    add_counts(&self->source.trace.run, &source->trace.run);
-    if (result == 0 && item->path)
-        input_warn(item->path, &source->trace.run);
-    free(link.phases.ids);
-    free(link.metrics.ids);
-    free(link.keys.ids);
-    part_close(item, source);
+    played_part *played = &self->parts[index];
+    int result = 0;
+    pthread_mutex_lock(&played->lock);
+    if (!played->ids[0])
+        result = plan_open_part(self->plan, index) < 0
+                     ? -1
+                     : map_ids(self, played, &self->plan->parts[index]);
+    if (result < 0)
+        forget_ids(played);
+    pthread_mutex_unlock(&played->lock);
     return result;
 }
 
-static int play(tr_source *source, tr_sink *out)
+static tr_cursor *open_lane(tr_source *source, const tr_range *range)
 {
-    merged_source *self = (merged_source *)source;
-    const part_list *list = self->plan->list;
-    for (size_t i = 0; i < list->count; i++) {
-        if (source->progress)
-            source->progress((double)i / (double)list->count);
-        if (list->items[i].skipped)
-            source->trace.run.damaged_parts++;
-        else if (play_part(self, i, out) < 0)
-            return -1;
-    }
-    return 0;
+    merged_source *owner = (merged_source *)source;
+    const merge_plan *plan = owner->plan;
+    lane_origin origin = owner->origins[range->lane];
+    const planned_part *planned = &plan->parts[origin.part];
+    translator *self = open_part(owner, origin.part) < 0 ? NULL : tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (translator){{next, destroy_cursor}, owner, origin.part, .counts = range->counts};
+    self->clock =
+        plan->processes[tr_lane(&plan->all, planned->first_lane + origin.lane)->process].clock;
+    self->lane = tr_playback_open(&planned->playback, origin.lane, NULL, NULL, range->counts);
+    if (self->lane)
+        return &self->cursor;
+    tr_cursor_free(&self->cursor);
+    return NULL;
 }
 
-/* All but the counts, which are known only after playing. */
+static void add_run(tr_run *total, const tr_run *run)
+{
+    /* Live only if all the unfinished are, so that a running process hides no crash. */
+    if (!run->complete)
+        total->live = run->live && (total->complete || total->live);
+
+    /* The least cost, so that compensation takes too much from no process. */
+    if (run->pair_ps != 0 && (total->pair_ps == 0 || run->pair_ps < total->pair_ps)) {
+        total->pair_ps = run->pair_ps;
+        total->inner_ps = run->inner_ps;
+    }
+    for (tr_merge_rule rule = 0; rule < TR_MERGE_BY_HAND; rule++)
+        tr_run_merge(total, run, rule);
+}
+
 static void describe_run(tr_trace *trace, const merge_plan *plan)
 {
     trace->command = plan->all.command;
     tr_run *total = &trace->run;
-    *total = (tr_run){.wall_offset_ns = plan->wall_offset_ns, .complete = true};
+    *total =
+        (tr_run){.wall_offset_ns = plan->wall_offset_ns, .complete = true, .repairs_marked = true};
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         const tr_process_def *process = tr_process(trace, id);
         total->start_ns = id == 0 ? process->start_ns : TR_MIN(total->start_ns, process->start_ns);
         total->end_ns = TR_MAX(total->end_ns, process->end_ns);
     }
-    for (size_t i = 0; i < plan->list->count; i++) {
-        const tr_run *run = &plan->parts[i].run;
-        /* Live only if all the unfinished are, so that a running process hides no crash. */
-        if (!run->complete)
-            total->live = run->live && (total->complete || total->live);
-        total->complete &= run->complete;
-        total->start_dropped |= run->start_dropped;
-        total->sample_period_ns = TR_MAX(total->sample_period_ns, run->sample_period_ns);
+    const tr_run left_out = {.damaged_parts = 1, .repairs_marked = true};
+    for (size_t i = 0; i < plan->list->count; i++)
+        add_run(total, plan->list->items[i].skipped ? &left_out : &plan->parts[i].run);
+}
 
-        /* The least cost, so that compensation takes too much from no process. */
-        if (run->pair_ps != 0 && (total->pair_ps == 0 || run->pair_ps < total->pair_ps)) {
-            total->pair_ps = run->pair_ps;
-            total->inner_ps = run->inner_ps;
-        }
+static int find_origins(merged_source *self)
+{
+    const merge_plan *plan = self->plan;
+    self->parts = tr_alloc(plan->list->count, sizeof *self->parts);
+    self->origins = tr_alloc(plan->all.lanes.count, sizeof *self->origins);
+    if (!self->parts || !self->origins)
+        return -1;
+    for (uint32_t index = 0; index < plan->list->count; index++) {
+        const planned_part *planned = &plan->parts[index];
+        self->parts[index] =
+            (played_part){PTHREAD_MUTEX_INITIALIZER, .lanes_left = planned->lane_count};
+        self->source.event_count += planned->event_count;
+        for (uint32_t lane = 0; lane < planned->lane_count; lane++)
+            self->origins[plan->lanes[planned->first_lane + lane]] = (lane_origin){index, lane};
     }
+    return 0;
 }
 
 static void destroy(tr_source *source)
 {
-    free(source);
+    merged_source *self = (merged_source *)source;
+    for (size_t i = 0; self->parts && i < self->plan->list->count; i++)
+        forget_ids(&self->parts[i]);
+    free(self->parts);
+    free(self->origins);
+    free(self);
 }
 
 tr_source *plan_source(merge_plan *plan)
@@ -201,13 +191,16 @@ tr_source *plan_source(merge_plan *plan)
     merged_source *self = tr_alloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->source.play = play;
+    self->source.open = open_lane;
     self->source.destroy = destroy;
     self->plan = plan;
-    if (plan_order(plan, &self->source.trace) < 0) {
+    self->definitions_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    tr_trace *trace = &self->source.trace;
+    if (unify_definitions(trace, &plan->all, NULL) < 0 || plan_order(plan, trace) < 0 ||
+        find_origins(self) < 0) {
         tr_source_free(&self->source);
         return NULL;
     }
-    describe_run(&self->source.trace, plan);
+    describe_run(trace, plan);
     return &self->source;
 }

@@ -32,14 +32,12 @@ static void put_header(FILE *out, const tr_summary *summary)
     fputc('\n', out);
 }
 
-/* A row's amounts are in the order of their metrics. */
 static void put_amounts(FILE *out, const tr_summary *summary, const tr_figures *figures)
 {
-    size_t next = 0;
-    for (size_t i = 0; i < summary->metric_count; i++) {
-        bool has_one = next < figures->amount_count && figures->amounts[next].metric == i;
-        if (summary->metrics[i].kind == TR_COUNTER)
-            fprintf(out, ",%" PRId64, has_one ? figures->amounts[next++].amount : 0);
+    for (tr_amount gain = {0}; gain.metric < summary->metric_count; gain.metric++) {
+        tr_find_amount(summary, figures, &gain);
+        if (summary->metrics[gain.metric].kind == TR_COUNTER)
+            fprintf(out, ",%" PRId64, gain.amount);
     }
 }
 

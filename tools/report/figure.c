@@ -1,12 +1,10 @@
 /* What the tree and the tables share: the figure in each column, and the last line. */
 #include "report/report.h"
 
-static cell amount_of(const tr_figures *figures, size_t metric)
+static cell amount_of(const tr_summary *summary, const tr_figures *figures, size_t metric)
 {
-    for (size_t i = 0; i < figures->amount_count; i++)
-        if (figures->amounts[i].metric == metric)
-            return cell_amount(figures->amounts[i].amount);
-    return cell_of("-");
+    tr_amount gain = {.metric = (uint32_t)metric};
+    return tr_find_amount(summary, figures, &gain) ? cell_amount(gain.amount) : cell_of("-");
 }
 
 cell report_figure(const report *r, const tr_row *row, size_t column_id)
@@ -16,6 +14,8 @@ cell report_figure(const report *r, const tr_row *row, size_t column_id)
     switch (column_id) {
     case COLUMN_CALLS:
         return cell_count(is->calls);
+    case COLUMN_CLIPPED:
+        return is->clipped ? cell_count(is->clipped) : cell_of("-");
     case COLUMN_SAMPLES:
         return cell_count(tr_summary_samples(r->summary, is->total_ns));
     case COLUMN_TOTAL:
@@ -39,7 +39,7 @@ cell report_figure(const report *r, const tr_row *row, size_t column_id)
     case COLUMN_MAX:
         return cell_duration(row->max_ns);
     default:
-        return amount_of(is, column_id - COLUMN_COUNTER);
+        return amount_of(r->summary, is, column_id - COLUMN_COUNTER);
     }
 }
 

@@ -1,4 +1,5 @@
 /* The first lines of the text report: what ran, and what is amiss with its figures. */
+#include <string.h>
 #include <time.h>
 
 #include "base/memory.h"
@@ -75,21 +76,57 @@ static void put_troubles(const screen *s, const tr_run *run)
                    "The start of the run was let go: these figures are of its newest events only.");
     const struct {
         uint64_t count;
+        bool is_timed; /* so that a part of the run has only its own */
         const char *one, *many, *fate;
     } troubles[] = {
-        {run->damaged_parts, "damaged part", "damaged parts",
+        {run->damaged_parts, true, "damaged part", "damaged parts",
          "the figures are of what is readable"},
-        {run->lost_events, "lost event", "lost events", "missing from these figures"},
-        {run->unclosed, "unclosed phase", "unclosed phases",
+        {run->lost_events, false, "lost event", "lost events", "missing from these figures"},
+        {run->unclosed, run->repairs_marked, "unclosed phase", "unclosed phases",
          "ended with the enclosing phase, thread or run"},
-        {run->stray_ends, "stray end", "stray ends", "dropped, as no such phase was open"},
-        {run->skipped_records, "record of another kind", "records of other kinds", "skipped"},
+        {run->stray_ends, run->repairs_marked, "stray end", "stray ends",
+         "dropped, as no such phase was open"},
+        {run->skipped_records, true, "record of another kind", "records of other kinds", "skipped"},
     };
+    bool is_part = run->cut || run->start_dropped;
     for (size_t i = 0; i < TR_COUNT(troubles); i++)
         if (troubles[i].count > 0)
-            screen_say(s, INK_WARNING, "! ", "%s %s: %s.", cell_count(troubles[i].count).text,
+            screen_say(s, INK_WARNING, "! ", "%s %s%s: %s.", cell_count(troubles[i].count).text,
                        plural(troubles[i].count, troubles[i].one, troubles[i].many),
+                       is_part && !troubles[i].is_timed ? " in the whole run" : "",
                        troubles[i].fate);
+}
+
+static void put_cut(const screen *s, const tr_summary *summary)
+{
+    uint64_t clipped = 0;
+    for (size_t i = 0; i < summary->thread_count; i++)
+        clipped +=
+            summary->threads[i].kind == TR_LANE_SAMPLES ? 0 : summary->threads[i].figures.clipped;
+    if (summary->run.cut)
+        screen_say(s, INK_WARNING, "! ",
+                   "These figures are of a stretch of the run, which begins %s after its start.",
+                   cell_duration(summary->run.cut_from_ns).text);
+    if (clipped > 0)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s clipped %s: only the part inside the stretch counts, also for Min to Max.",
+                   cell_count(clipped).text, plural(clipped, "slice", "slices"));
+}
+
+static void put_waiting(const screen *s, const tr_summary *summary)
+{
+    for (const tr_row *row = summary->phases; row < summary->phases + summary->phase_count; row++) {
+        if (strcmp(row->name, TR_WAIT_PHASE.name) != 0 ||
+            strcmp(row->group, TR_WAIT_PHASE.group) != 0)
+            continue;
+        double share = tr_share(row->figures.total_ns, summary->nodes[0].figures.total_ns);
+        if (share > 0.01)
+            screen_say(s, INK_WARNING, "! ",
+                       "%s of the time went to waiting for the journal, since events came faster "
+                       "than the background "
+                       "thread or the disk took them. The phases around a wait include it.",
+                       cell_percent(share).text);
+    }
 }
 
 void report_heading(const screen *s, const tr_summary *summary)
@@ -104,4 +141,6 @@ void report_heading(const screen *s, const tr_summary *summary)
     put_sampling(s, &summary->run);
     put_unfinished(s, summary);
     put_troubles(s, &summary->run);
+    put_cut(s, summary);
+    put_waiting(s, summary);
 }

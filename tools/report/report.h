@@ -29,6 +29,7 @@ int report_probe_advice(const report *r);
 /* Ids from COLUMN_COUNTER up are those of summary->metrics. */
 enum {
     COLUMN_CALLS,
+    COLUMN_CLIPPED,
     COLUMN_SAMPLES,
     COLUMN_TOTAL,
     COLUMN_SELF,

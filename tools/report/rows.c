@@ -74,8 +74,8 @@ static int add_optional_columns(listing *l)
     for (size_t i = 0; i < l->count; i++) {
         const tr_row *row = l->entries[i].row;
         has_gc |= row->kind != TR_LANE_GC && row->figures.gc_ns > 0;
-        for (size_t j = 0; j < row->figures.amount_count; j++)
-            used[row->figures.amounts[j].metric] = true;
+        for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, &row->figures, &gain);)
+            used[gain.metric] = true;
     }
     if (has_gc)
         add_column(l, "GC", COLUMN_GC, true);
@@ -90,12 +90,22 @@ static int add_optional_columns(listing *l)
     return 0;
 }
 
+static bool has_clipped_slices(const listing *l)
+{
+    for (size_t i = 0; i < l->count; i++)
+        if (l->entries[i].row->figures.clipped > 0)
+            return true;
+    return false;
+}
+
 static int choose_columns(listing *l, tr_lane_kind kind)
 {
     if (kind == TR_LANE_SAMPLES)
         add_column(l, "Samples", COLUMN_SAMPLES, true);
     else
         add_column(l, kind == TR_LANE_GC ? "Pauses" : "Calls", COLUMN_CALLS, true);
+    if (kind != TR_LANE_SAMPLES && has_clipped_slices(l))
+        add_column(l, "Clipped", COLUMN_CLIPPED, true);
     add_column(l, "Total", COLUMN_TOTAL, true);
     add_column(l, "Self", COLUMN_SELF, true);
     add_column(l, "Self %", COLUMN_SELF_SHARE, false);

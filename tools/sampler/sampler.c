@@ -156,7 +156,7 @@ int sampler_watch(sampler *self, uint64_t duration_ns, const volatile sig_atomic
 tr_source *sampler_finish(sampler *self)
 {
     tr_source *source = NULL;
-    if (leave(self) == 0) {
+    if (leave(self) == 0 && recording_finish(self->members.recording) == 0) {
         source = &self->members.recording->source;
         self->members.recording = NULL;
     }

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "stream/stream.h"
+#include "stream/source.h"
 
 typedef struct sampler sampler;
 

@@ -143,67 +143,74 @@ int spool_rest(spool *self, uint32_t id)
     return 0;
 }
 
-typedef struct {
-    int (*visit)(void *context, const sample_run *run);
-    void *context;
+struct spool_reader {
+    const spool *spool;
+    chunk_link link;          /* to the next chunk in the file */
+    const tr_packer *pending; /* what follows the last of those; NULL once that is reached */
+    tr_packer chunk;
+    tr_unpacker in;
     uint64_t start_ns;
     call_stack stack;
-} reader;
+};
 
-static int read_runs(reader *self, const unsigned char *bytes, size_t size)
+spool_reader *spool_open(const spool *self, uint32_t id)
 {
-    tr_unpacker in = {.next = bytes, .end = bytes + size};
-    call_stack *stack = &self->stack;
-    while (in.next < in.end) {
-        self->start_ns += tr_unpack(&in);
-        sample_run run = {self->start_ns, tr_unpack(&in), stack};
-        uint64_t flags = tr_unpack(&in);
-        stack->whole = flags & WHOLE;
-        stack->in_kernel = flags & IN_KERNEL;
-        stack->depth = tr_unpack_below(&in, stack->depth + 1);
-        size_t depth = stack->depth + tr_unpack_count(&in);
-        if (TR_RESERVE(stack->sites, stack->capacity, depth) < 0)
-            return -1;
-        while (stack->depth < depth)
-            stack->sites[stack->depth++] = (uint32_t)tr_unpack(&in);
-        if (in.failed)
-            return tr_fail(EIO, "the samples were damaged on the disk; give -o another place");
-        if (self->visit(self->context, &run) < 0)
-            return -1;
-    }
+    spool_reader *reader = tr_alloc(1, sizeof *reader);
+    if (reader && id < self->lane_capacity)
+        *reader = (spool_reader){self, self->lanes[id].first, .pending = &self->lanes[id].pending};
+    return reader;
+}
+
+void spool_close(spool_reader *reader)
+{
+    if (!reader)
+        return;
+    free(reader->chunk.data);
+    free(reader->stack.sites);
+    free(reader);
+}
+
+/* Reads the chunk that the link leads to, and moves the link on. */
+static int read_chunk(spool_reader *self)
+{
+    chunk_link *link = &self->link;
+    size_t size = link->size;
+    if (!tr_pack_reserve(&self->chunk, size))
+        return -1;
+    if (tr_read_at(self->spool->fd, self->chunk.data, size, link->offset + sizeof *link) !=
+            (ssize_t)size ||
+        tr_read_at(self->spool->fd, link, sizeof *link, link->offset) != sizeof *link)
+        return tr_fail_errno("cannot read back samples beside %s", self->spool->base);
+    self->in = tr_unpacker_of(self->chunk.data, size);
     return 0;
 }
 
-/* Reads the chunk that `link` leads to, and moves the link on. */
-static int read_chunk(const spool *self, chunk_link *link, reader *in)
+static int unpack_run(spool_reader *self, sample_run *run)
 {
-    size_t size = link->size;
-    unsigned char *bytes = tr_alloc(1, size);
-    if (!bytes)
+    tr_unpacker *in = &self->in;
+    call_stack *stack = &self->stack;
+    self->start_ns += tr_unpack(in);
+    *run = (sample_run){self->start_ns, tr_unpack(in), stack};
+    uint64_t flags = tr_unpack(in);
+    stack->whole = flags & WHOLE;
+    stack->in_kernel = flags & IN_KERNEL;
+    stack->depth = tr_unpack_below(in, stack->depth + 1);
+    size_t depth = stack->depth + tr_unpack_count(in);
+    if (TR_RESERVE(stack->sites, stack->capacity, depth) < 0)
         return -1;
-    int result;
-    if (tr_read_at(self->fd, bytes, size, link->offset + sizeof *link) == (ssize_t)size &&
-        tr_read_at(self->fd, link, sizeof *link, link->offset) == sizeof *link)
-        result = read_runs(in, bytes, size);
-    else
-        result = tr_fail_errno("cannot read back samples beside %s", self->base);
-    free(bytes);
-    return result;
+    while (stack->depth < depth)
+        stack->sites[stack->depth++] = (uint32_t)tr_unpack(in);
+    return in->failed ? tr_fail(EIO, "the samples were damaged on the disk; give -o another place")
+                      : 1;
 }
 
-static int read_lane(const spool *self, const spooled_lane *lane, reader *in)
+int spool_next(spool_reader *self, sample_run *run)
 {
-    for (chunk_link link = lane->first; link.size > 0;)
-        if (read_chunk(self, &link, in) < 0)
-            return -1;
-    return lane->pending.size ? read_runs(in, lane->pending.data, lane->pending.size) : 0;
-}
-
-int spool_read(spool *self, uint32_t id, int (*visit)(void *context, const sample_run *run),
-               void *context)
-{
-    reader in = {.visit = visit, .context = context};
-    int result = id < self->lane_capacity ? read_lane(self, &self->lanes[id], &in) : 0;
-    free(in.stack.sites);
-    return result;
+    if (self->in.next == self->in.end && self->link.size > 0 && read_chunk(self) < 0)
+        return -1;
+    if (self->in.next == self->in.end && self->pending) {
+        self->in = tr_unpacker_of(self->pending->data, self->pending->size);
+        self->pending = NULL;
+    }
+    return self->in.next == self->in.end ? 0 : unpack_run(self, run);
 }

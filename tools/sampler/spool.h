@@ -1,5 +1,5 @@
 /* Where samples wait until the run is over: they come from all threads in turn, and a sink wants
- * one lane at a time. Each lane is a chain of chunks in one file that has no name. */
+ * each lane by itself. Each lane is a chain of chunks in one file that has no name. */
 #ifndef TOOLS_SAMPLER_SPOOL_H
 #define TOOLS_SAMPLER_SPOOL_H
 
@@ -22,8 +22,13 @@ int spool_add(spool *self, uint32_t lane, const sample_run *run);
 /* Releases the memory of a lane that may get no more samples. */
 int spool_rest(spool *self, uint32_t lane);
 
-/* Calls `visit` for each of the lane's runs, until that fails. */
-int spool_read(spool *self, uint32_t lane, int (*visit)(void *context, const sample_run *run),
-               void *context);
+/* Any number of threads may read at once, each with a reader of its own. */
+typedef struct spool_reader spool_reader;
+
+spool_reader *spool_open(const spool *self, uint32_t lane);
+void spool_close(spool_reader *reader);
+
+/* Gives 1 with the lane's next run, whose stack lasts until the next call; 0 at the end; or -1. */
+int spool_next(spool_reader *reader, sample_run *run);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TOOLS_TOP_TOP_H
 #define TOOLS_TOP_TOP_H
 
-#include "record/status.h"
+#include "replay/status.h"
 #include "screen/screen.h"
 
 /* Draws one picture. Its rates are since `before`, or of the whole run if that is NULL. */

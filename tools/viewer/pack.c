@@ -47,11 +47,22 @@ static double gc_share(const tr_summary *summary)
     return tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES]);
 }
 
+/* By name, with an empty one after the last. */
+static void pack_run_fields(tr_packer *out, const tr_run *run)
+{
+    for (const tr_run_field *field = tr_run_fields; field->name; field++) {
+        pack_text(out, field->name);
+        pack_real(out, (double)tr_run_get(run, field));
+    }
+    pack_text(out, "");
+}
+
 static void pack_run(tr_packer *out, const page_content *content)
 {
     const tr_summary *summary = content->summary;
     const tr_run *run = &summary->run;
     const timeline *drawn = content->drawn;
+    pack_run_fields(out, run);
     pack_text(out, content->name);
     pack_text(out, summary->process.command);
     pack_text(out, summary->process.host);
@@ -61,9 +72,6 @@ static void pack_run(tr_packer *out, const page_content *content)
     pack_time(out, run->end_ns, content->origin_ns);
     pack_real(out, gc_share(summary));
     tr_pack(out, tr_summary_samples(summary, summary->busy_ns[TR_LANE_SAMPLES]));
-    PACK_NUMBERS(out, run->complete, run->live, run->start_dropped, content->is_cut);
-    PACK_NUMBERS(out, run->unclosed, run->stray_ends, run->lost_events, run->damaged_parts,
-                 run->skipped_records, run->broken_stacks);
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
                  drawn->annotations_left_out);
 }
@@ -79,10 +87,13 @@ static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *
                  figures->gc_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns);
     tr_pack(out, sampled ? tr_summary_samples(summary, figures->total_ns) : 0);
     tr_pack(out, phase->collector);
-    tr_pack(out, figures->amount_count);
-    for (size_t i = 0; i < figures->amount_count; i++) {
-        tr_pack(out, figures->amounts[i].metric);
-        pack_real(out, (double)figures->amounts[i].amount);
+    size_t count = 0;
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);)
+        count++;
+    tr_pack(out, count);
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);) {
+        tr_pack(out, gain.metric);
+        pack_real(out, (double)gain.amount);
     }
 }
 
@@ -190,7 +201,7 @@ static void pack_annotation(tr_packer *out, const page_content *content, const a
     PACK_NUMBERS(out, next->lane, next->depth);
     pack_time(out, next->owner_ns, content->origin_ns);
     pack_time(out, next->ns, content->origin_ns);
-    pack_text(out, tr_key(content->trace, next->key));
+    pack_text(out, next->key);
     pack_text(out, next->text);
 }
 

@@ -15,7 +15,6 @@ typedef struct {
     const tr_trace *trace; /* empty for a profile, like the timeline */
     const timeline *drawn;
     uint64_t origin_ns; /* the page's time 0: the start of the whole trace */
-    bool is_cut;        /* by --from or --until */
 } page_content;
 
 int page_write(output *out, const page_content *content);

@@ -28,6 +28,12 @@ static void coarsen_series(series_set *set, series *line)
     size_t count = (size_t)(last - line->points) + 1;
     set->joinable -= line->count - count;
     line->count = count;
+    point *smaller =
+        count <= line->capacity / 4 ? realloc(line->points, 2 * count * sizeof *smaller) : NULL;
+    if (smaller) { /* or each finished series would keep the room of a whole budget */
+        line->points = smaller;
+        line->capacity = 2 * count;
+    }
 }
 
 static void coarsen(series_set *set)
@@ -41,17 +47,17 @@ static void coarsen(series_set *set)
 
 static series *series_of(series_set *set, uint32_t lane, const tr_event *event)
 {
-    if (TR_RESERVE(set->newest, set->newest_capacity, event->id + 1) < 0)
+    if (TR_RESERVE(set->of_metric, set->metric_capacity, event->id + 1) < 0)
         return NULL;
-    size_t *newest = &set->newest[event->id];
-    if (*newest == 0 || set->all[*newest - 1].lane != lane) {
+    size_t *number = &set->of_metric[event->id];
+    if (*number == 0) {
         if (TR_RESERVE(set->all, set->capacity, set->count + 1) < 0)
             return NULL;
         set->all[set->count++] =
             (series){.lane = lane, .metric = event->id, .is_gauge = event->kind == TR_SET};
-        *newest = set->count;
+        *number = set->count;
     }
-    return &set->all[*newest - 1];
+    return &set->all[*number - 1];
 }
 
 int series_add(series_set *set, uint32_t lane, const tr_event *event)
@@ -74,10 +80,29 @@ int series_add(series_set *set, uint32_t lane, const tr_event *event)
     return 0;
 }
 
+int series_absorb(series_set *set, series_set *more)
+{
+    if (TR_RESERVE(set->all, set->capacity, set->count + more->count) < 0)
+        return -1;
+    size_t first = set->count;
+    for (size_t i = 0; i < more->count; i++)
+        set->all[set->count++] = more->all[i];
+    more->count = 0;
+    set->joinable += more->joinable;
+
+    bool is_coarser = more->grain_ns > set->grain_ns;
+    set->grain_ns = TR_MAX(set->grain_ns, more->grain_ns);
+    for (size_t i = is_coarser ? 0 : first; set->grain_ns > 0 && i < set->count; i++)
+        coarsen_series(set, &set->all[i]);
+    if (set->joinable > POINT_BUDGET)
+        coarsen(set);
+    return 0;
+}
+
 void series_free(series_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
         free(set->all[i].points);
     free(set->all);
-    free(set->newest);
+    free(set->of_metric);
 }

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "stream/stream.h"
+#include "stream/event.h"
 
 enum { POINT_BUDGET = 100000 };
 
@@ -28,14 +28,18 @@ typedef struct {
 typedef struct {
     series *all;
     size_t count, capacity;
-    size_t *newest; /* by metric: 1 + the index of its latest series, or 0 */
-    size_t newest_capacity;
+    size_t *of_metric; /* by metric: 1 + the index of its series, or 0 */
+    size_t metric_capacity;
     size_t joinable; /* points that are not the first of their series */
     uint64_t grain_ns;
 } series_set;
 
-/* Takes a TR_ADD or a TR_SET. Lanes come one after another. */
+/* Takes a TR_ADD or a TR_SET. A set that is added to holds one lane. */
 int series_add(series_set *set, uint32_t lane, const tr_event *event);
+
+/* Moves the series of `more` after those of `set`, and brings all to one grain. */
+int series_absorb(series_set *set, series_set *more);
+
 void series_free(series_set *set);
 
 #endif

@@ -1,5 +1,6 @@
 #include "viewer/spans.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -57,6 +58,25 @@ int spans_append(span_set *set, span_row *row, const span *next)
         return -1;
     set->joinable += row->count > 0;
     row->spans[row->count++] = *next;
+    if (set->joinable > SPAN_BUDGET)
+        coarsen(set);
+    return 0;
+}
+
+int spans_absorb(span_set *set, span_set *more)
+{
+    if (TR_RESERVE(set->rows, set->row_capacity, set->row_count + more->row_count) < 0)
+        return -1;
+    size_t first = set->row_count;
+    for (size_t i = 0; i < more->row_count; i++)
+        set->rows[set->row_count++] = more->rows[i];
+    more->row_count = 0;
+    set->joinable += more->joinable;
+
+    bool is_coarser = more->grain_ns > set->grain_ns;
+    set->grain_ns = TR_MAX(set->grain_ns, more->grain_ns);
+    for (size_t i = is_coarser ? 0 : first; set->grain_ns > 0 && i < set->row_count; i++)
+        coarsen_row(set, &set->rows[i]);
     if (set->joinable > SPAN_BUDGET)
         coarsen(set);
     return 0;

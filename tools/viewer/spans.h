@@ -32,6 +32,10 @@ typedef struct {
 } span_set;
 
 int spans_add_row(span_set *set, uint32_t lane);
+
+/* Moves the rows of `more` after those of `set`, and brings all to one grain. */
+int spans_absorb(span_set *set, span_set *more);
+
 void spans_free(span_set *set);
 
 /* The rare part of spans_add. */

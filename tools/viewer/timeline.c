@@ -9,101 +9,127 @@ typedef struct {
     tr_sink sink;
     timeline *drawn;
     const tr_trace *trace;
-    uint32_t gc_counter; /* has no series: the GC lane shows the same */
-    uint32_t metrics_seen;
+} timeline_maker;
 
+/* Each lane is drawn alone, within the budgets of a whole timeline, and then added to that. */
+typedef struct {
+    tr_writer writer;
+    const timeline_maker *owner;
+    timeline drawn;
     uint32_t lane;
-    size_t first_row, row_count, depth;
+    size_t depth;
     uint64_t began_ns[MAX_ROWS];
-} collector;
+} lane_drawer;
 
-static int begin_slice(collector *self, const tr_event *event)
+static int begin_slice(lane_drawer *self, const tr_event *event)
 {
     size_t depth = self->depth++;
     if (depth >= MAX_ROWS)
         return 0;
     self->began_ns[depth] = event->ns;
-    if (depth < self->row_count)
-        return 0;
-    self->row_count++;
-    return spans_add_row(&self->drawn->spans, self->lane);
+    return depth < self->drawn.spans.row_count ? 0 : spans_add_row(&self->drawn.spans, self->lane);
 }
 
-static int end_slice(collector *self, const tr_event *event)
+static int end_slice(lane_drawer *self, const tr_event *event)
 {
     size_t depth = --self->depth;
     if (depth >= MAX_ROWS) {
-        self->drawn->slices_too_deep++;
+        self->drawn.slices_too_deep++;
         return 0;
     }
-    span_set *spans = &self->drawn->spans;
-    return spans_add(spans, &spans->rows[self->first_row + depth], event->id, self->began_ns[depth],
-                     event->ns);
+    span_set *spans = &self->drawn.spans;
+    return spans_add(spans, &spans->rows[depth], event->id, self->began_ns[depth], event->ns);
 }
 
-static int add_point(collector *self, const tr_event *event)
+static int keep_annotation(timeline *drawn, annotation next)
 {
-    for (; self->metrics_seen <= event->id; self->metrics_seen++)
-        if (strcmp(tr_metric(self->trace, self->metrics_seen)->name, TR_GC_COUNTER) == 0)
-            self->gc_counter = self->metrics_seen;
-    return event->id == self->gc_counter ? 0 : series_add(&self->drawn->series, self->lane, event);
-}
-
-static int add_annotation(collector *self, const tr_event *event)
-{
-    timeline *drawn = self->drawn;
-    size_t size = strlen(event->text);
+    size_t size = strlen(next.text);
     if (drawn->annotation_count == ANNOTATION_BUDGET ||
         size > ANNOTATION_TEXT_BUDGET - drawn->annotation_text_size) {
         drawn->annotations_left_out++;
         return 0;
     }
-    const char *text = tr_arena_text(&drawn->annotation_texts, event->text);
-    if (!text ||
+    next.text = tr_arena_text(&drawn->annotation_texts, next.text);
+    if (!next.text ||
         TR_RESERVE(drawn->annotations, drawn->annotation_capacity, drawn->annotation_count + 1) < 0)
         return -1;
-    uint32_t depth = (uint32_t)TR_MIN(self->depth, MAX_ROWS);
     drawn->annotation_text_size += size;
-    drawn->annotations[drawn->annotation_count++] = (annotation){
-        .lane = self->lane,
-        .key = event->id,
-        .depth = depth,
-        .owner_ns = depth > 0 ? self->began_ns[depth - 1] : event->ns,
-        .ns = event->ns,
-        .text = text,
-    };
+    drawn->annotations[drawn->annotation_count++] = next;
     return 0;
 }
 
-static int take(collector *self, const tr_event *event)
+static int annotate(lane_drawer *self, uint64_t ns, const char *key, const char *text)
 {
-    if (event->kind == TR_END)
-        return end_slice(self, event);
-    if (event->kind == TR_BEGIN || event->kind == TR_RESUME)
+    uint32_t depth = (uint32_t)TR_MIN(self->depth, MAX_ROWS);
+    return keep_annotation(
+        &self->drawn,
+        (annotation){self->lane, depth, depth > 0 ? self->began_ns[depth - 1] : ns, ns, key, text});
+}
+
+static int take(lane_drawer *self, const tr_event *event)
+{
+    switch (event->kind) {
+    case TR_BEGIN:
+    case TR_RESUME:
         return begin_slice(self, event);
-    return event->kind == TR_ANNOTATION ? add_annotation(self, event) : add_point(self, event);
+    case TR_END:
+        return end_slice(self, event);
+    case TR_ADD:
+    case TR_SET:
+        return series_add(&self->drawn.series, self->lane, event);
+    case TR_ANNOTATION:
+        return annotate(self, event->ns, tr_key(self->owner->trace, event->id), event->text);
+    case TR_CLIPPED:
+        return annotate(self, event->ns, tr_event_kinds[event->kind].name,
+                        "the slice reaches past this edge of the stretch");
+    case TR_GC: /* the collector's lane shows the same */
+    case TR_UNCLOSED:
+    case TR_STRAY_END:
+        break;
+    }
+    return 0;
+}
+
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (take((lane_drawer *)writer, &events[i]) < 0)
+            return -1;
+    return 0;
+}
+
+static int commit(tr_writer *writer)
+{
+    timeline *lane = &((lane_drawer *)writer)->drawn, *all = ((lane_drawer *)writer)->owner->drawn;
+    all->slices_too_deep += lane->slices_too_deep;
+    all->annotations_left_out += lane->annotations_left_out;
+    for (size_t i = 0; i < lane->annotation_count; i++)
+        if (keep_annotation(all, lane->annotations[i]) < 0)
+            return -1;
+    return spans_absorb(&all->spans, &lane->spans) < 0 ? -1
+                                                       : series_absorb(&all->series, &lane->series);
+}
+
+static void destroy_writer(tr_writer *writer)
+{
+    timeline_free(&((lane_drawer *)writer)->drawn);
+    free(writer);
+}
+
+static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
+{
+    lane_drawer *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->writer = (tr_writer){write_events, NULL, commit, destroy_writer};
+    self->owner = (timeline_maker *)sink;
+    self->lane = segment->lane;
+    return &self->writer;
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)
 {
-    ((collector *)sink)->trace = trace;
-    return 0;
-}
-
-static int begin_lane(tr_sink *sink, uint32_t lane)
-{
-    collector *self = (collector *)sink;
-    self->lane = lane;
-    self->first_row = self->drawn->spans.row_count;
-    self->row_count = 0;
-    return 0;
-}
-
-static int events(tr_sink *sink, const tr_event *batch, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (take((collector *)sink, &batch[i]) < 0)
-            return -1;
+    ((timeline_maker *)sink)->trace = trace;
     return 0;
 }
 
@@ -114,12 +140,11 @@ static void destroy(tr_sink *sink)
 
 tr_sink *timeline_sink(timeline *drawn)
 {
-    collector *self = tr_alloc(1, sizeof *self);
+    timeline_maker *self = tr_alloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->sink = (tr_sink){start, begin_lane, events, NULL, NULL, destroy};
+    self->sink = (tr_sink){start, open_writer, NULL, destroy, .takes_segments = false};
     self->drawn = drawn;
-    self->gc_counter = TR_NONE;
     return &self->sink;
 }
 

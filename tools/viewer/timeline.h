@@ -2,18 +2,18 @@
 #ifndef TOOLS_VIEWER_TIMELINE_H
 #define TOOLS_VIEWER_TIMELINE_H
 
-#include "stream/stream.h"
+#include "stream/sink.h"
 #include "viewer/series.h"
 #include "viewer/spans.h"
 
 enum { MAX_ROWS = 256, ANNOTATION_BUDGET = 50000, ANNOTATION_TEXT_BUDGET = 2 << 20 };
 
 typedef struct {
-    uint32_t lane, key;
+    uint32_t lane;
     uint32_t depth;    /* how many rows of slices were open */
     uint64_t owner_ns; /* when the innermost of those began */
     uint64_t ns;
-    const char *text;
+    const char *key, *text;
 } annotation;
 
 /* Zeros are an empty one. */

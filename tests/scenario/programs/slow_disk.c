@@ -1,21 +1,21 @@
-/* Programs whose disk is slow for the library's own threads. */
+/* Programs whose disk is slow. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "cases.h"
 
 static atomic_uint write_us, rename_us;
-static atomic_bool renaming;
-static _Thread_local bool is_host;
+static atomic_bool renaming, forking;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
 {
-    if (!is_host && size > 1000) /* a block's header is written under a lock that recorders take */
+    if (size > 1000) /* and so not for a block's header */
         usleep(write_us);
     return pwritev(fd, &(struct iovec){(void *)bytes, size}, 1, offset);
 }
@@ -38,8 +38,8 @@ static void await_a_rename(void)
 
 static void slow_journal(void)
 {
-    write_us = 20000;
     open_out(NULL);
+    write_us = 20000;
     pairs(a, 1000000);
     write_us = 0;
     CHECK(tracer_close(tracer) == 0);
@@ -47,29 +47,40 @@ static void slow_journal(void)
 
 static void *record_for_ever(void *unused)
 {
-    for (is_host = true;;)
+    for (;;)
         pairs(a, 1);
     return unused;
 }
 
 static void stuck_journal(void)
 {
-    write_us = 100000000;
     open_out(NULL);
+    write_us = 100000000;
     for (int i = 0; i < 8; i++)
         CHECK(pthread_create(&(pthread_t){0}, NULL, record_for_ever, NULL) == 0);
-    sleep(5);
+    sleep(2);
     _exit(0);
 }
 
-static void slow_metrics(void)
+/* The background thread is held in the metrics file's rename until all is recorded. */
+static void record_without_the_background_thread(const char *options)
 {
-    open_out("output=profile,metrics=out.prom");
-    rename_us = 1100000;
+    open_out(options);
+    rename_us = 1000000000;
     await_a_rename();
-    pairs(a, 1000000);
+    pairs(a, 3000000);
     rename_us = 0;
     CHECK(tracer_close(tracer) == 0);
+}
+
+static void stuck_metrics(void)
+{
+    record_without_the_background_thread("metrics=out.prom");
+}
+
+static void stuck_metrics_with_a_ring(void)
+{
+    record_without_the_background_thread("output=profile,metrics=out.prom");
 }
 
 static void *close_other(void *other)
@@ -78,15 +89,40 @@ static void *close_other(void *other)
     return NULL;
 }
 
-static void *record_then_end_the_rename(void *unused)
+static void *record_and_end(void *unused)
 {
-    usleep(100000); /* for the fork to begin */
     pairs(a, 1000000);
+    tracer_gc_begin_all("minor");
+    tracer_gc_end_all("minor");
+    return unused;
+}
+
+/* In the kernel's words, the thread is waiting in a futex. */
+static bool is_waiting(pid_t thread)
+{
+    char path[64];
+    long call = -1;
+    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", (int)thread);
+    FILE *file = fopen(path, "r");
+    CHECK(file);
+    bool read = fscanf(file, "%ld", &call) == 1;
+    fclose(file);
+    return read && call == SYS_futex;
+}
+
+static void *work_then_end_the_rename(void *unused)
+{
+    pthread_t thread;
+    while (!forking || !is_waiting(getpid()))
+        usleep(1000);
+    CHECK(pthread_create(&thread, NULL, record_and_end, NULL) == 0 &&
+          pthread_join(thread, NULL) == 0);
     rename_us = 0;
     return unused;
 }
 
-/* The close ends only once the first tracer has recorded more than its pool holds. */
+/* The close ends only once a thread has recorded more than the first tracer's pool holds, told of a
+ * collection, and ended: all while the fork is waiting for that close. */
 static void forks_during_a_slow_close(void)
 {
     pthread_t closer;
@@ -96,7 +132,8 @@ static void forks_during_a_slow_close(void)
     rename_us = 1000000000;
     CHECK(other && pthread_create(&closer, NULL, close_other, other) == 0);
     await_a_rename();
-    CHECK(pthread_create(&recorder, NULL, record_then_end_the_rename, NULL) == 0);
+    CHECK(pthread_create(&recorder, NULL, work_then_end_the_rename, NULL) == 0);
+    forking = true;
     pid_t child = fork();
     if (child == 0)
         _exit(0);
@@ -111,10 +148,10 @@ int main(int argc, char **argv)
     const test_case cases[] = {
         CASE(slow_journal),
         CASE(stuck_journal),
-        CASE(slow_metrics),
+        CASE(stuck_metrics),
+        CASE(stuck_metrics_with_a_ring),
         CASE(forks_during_a_slow_close),
         {0},
     };
-    is_host = true;
     return run_case(argc, argv, cases);
 }

@@ -28,13 +28,15 @@ function figures({ run, phases, lanes, processes }) {
 
 /** What went wrong in the run or in reading it. @param {Run} run */
 function warnings(run) {
+  const untimed = run.isCut || run.startDropped ? " in the whole run" : "";
+  const repairs = run.repairsMarked ? "" : untimed;
   return [
     !run.complete &&
       `Unfinished run: the program ${run.isLive ? "was still running" : "did not close its trace"}.`,
-    run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}.`,
+    run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}${untimed}.`,
     run.damagedParts > 0 && `Damaged: ${counted(run.damagedParts, "part")} could not be read.`,
-    run.unclosed > 0 && `Repaired: ${counted(run.unclosed, "unclosed phase")}.`,
-    run.strayEnds > 0 && `Dropped: ${counted(run.strayEnds, "stray end")}.`,
+    run.unclosed > 0 && `Repaired: ${counted(run.unclosed, "unclosed phase")}${repairs}.`,
+    run.strayEnds > 0 && `Dropped: ${counted(run.strayEnds, "stray end")}${repairs}.`,
     run.brokenStacks > 0 && `Incomplete: ${counted(run.brokenStacks, "sampled stack")}.`,
   ];
 }
@@ -45,11 +47,11 @@ function remarks({ run, lanes, phases }) {
     phases.length === 0 && "This trace has no phases.",
     phases.length > 0 && lanes.length === 0 && "This is a profile, which has no timeline.",
     run.isCut &&
-      `Only ${duration(run.start)} to ${duration(run.end)} of the trace is shown and counted.`,
+      `Only ${duration(run.cutFrom)} to ${duration(run.cutFrom + run.end - run.start)} of the trace is shown and counted.`,
     run.startDropped && "The flight recorder let the start of the run go.",
     run.skippedRecords > 0 && `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.`,
     run.slicesTooDeep > 0 && `Too deep for the timeline: ${counted(run.slicesTooDeep, "slice")}.`,
-    run.annotationsLeftOut > 0 && `Left out for size: ${counted(run.notesLeftOut, "annotation")}.`,
+    run.annotationsLeftOut > 0 && `Left out for size: ${counted(run.annotationsLeftOut, "annotation")}.`,
     run.pointGrain > 0 &&
       `Counters and gauges have one point for each ${duration(run.pointGrain)}.`,
   ];

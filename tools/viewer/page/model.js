@@ -24,6 +24,8 @@
  * @property {boolean} isLive
  * @property {boolean} startDropped
  * @property {boolean} isCut By --from or --until.
+ * @property {number} cutFrom How long after the start of the whole run.
+ * @property {boolean} repairsMarked So a part of the run counts only its own.
  * @property {number} unclosed
  * @property {number} strayEnds
  * @property {number} lostEvents

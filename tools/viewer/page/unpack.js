@@ -10,6 +10,9 @@ const KINDS = ["thread", "gc", "samples"];
 
 /** @param {Reader} input @returns {Run} */
 function readRun(input) {
+  /** @type {Record<string, number>} */
+  const fields = {};
+  for (let name = input.text(); name; name = input.text()) fields[name] = input.real();
   return {
     name: input.text(),
     command: input.text(),
@@ -19,16 +22,18 @@ function readRun(input) {
     end: input.number(),
     gcShare: input.real(),
     samples: input.number(),
-    complete: input.flag(),
-    isLive: input.flag(),
-    startDropped: input.flag(),
-    isCut: input.flag(),
-    unclosed: input.number(),
-    strayEnds: input.number(),
-    lostEvents: input.number(),
-    damagedParts: input.number(),
-    skippedRecords: input.number(),
-    brokenStacks: input.number(),
+    complete: fields.complete > 0,
+    isLive: fields.live > 0,
+    startDropped: fields.start_dropped > 0,
+    isCut: fields.cut > 0,
+    cutFrom: fields.cut_from_ns,
+    repairsMarked: fields.repairs_marked > 0,
+    unclosed: fields.unclosed,
+    strayEnds: fields.stray_ends,
+    lostEvents: fields.lost_events,
+    damagedParts: fields.damaged_parts,
+    skippedRecords: fields.skipped_records,
+    brokenStacks: fields.broken_stacks,
     spanGrain: input.number(),
     pointGrain: input.number(),
     slicesTooDeep: input.number(),

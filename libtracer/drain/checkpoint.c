@@ -1,0 +1,70 @@
+#include "drain/checkpoint.h"
+
+static tr_profile *unpack_format_1(tr_checkpoint *self, tr_unpacker *in)
+{
+    tr_lane_state *states = tr_arena_alloc(&self->arena, self->lane_count * sizeof *states);
+    if (!states)
+        return NULL;
+    for (uint32_t lane = 0; lane < self->lane_count; lane++)
+        states[lane].arena = &self->arena;
+    tr_profile *profile = tr_profile_unpack_format_1(self->trace, TR_RUNNING_PATHS, in, states);
+    for (uint32_t lane = 0; lane < self->lane_count; lane++)
+        self->tallies[lane].state = states[lane];
+    return profile;
+}
+
+static tr_profile *unpack(tr_checkpoint *self, uint32_t version, tr_unpacker *in)
+{
+    uint64_t lanes = tr_unpack_below(in, (uint64_t)self->lane_count + 1);
+    for (tr_tally *tally = self->tallies; tally < self->tallies + lanes; tally++) {
+        tally->position = tr_position_unpack(version, in);
+        if (version > 1 && tr_lane_state_unpack(&tally->state, self->trace, in) < 0)
+            return NULL;
+    }
+    return version == 1 ? unpack_format_1(self, in)
+                        : tr_profile_unpack(self->trace, TR_RUNNING_PATHS, in);
+}
+
+int tr_checkpoint_load(tr_checkpoint *self, uint32_t version, tr_unpacker *in)
+{
+    uint32_t count = self->trace->lanes.count;
+    self->tallies = tr_arena_alloc(&self->arena, count * sizeof *self->tallies);
+    if (!self->tallies)
+        return -1;
+    for (; self->lane_count < count; self->lane_count++)
+        self->tallies[self->lane_count] = (tr_tally){self->lane_count, .state.arena = &self->arena};
+    self->profile = in ? unpack(self, version, in) : tr_profile_new(self->trace, TR_RUNNING_PATHS);
+    return self->profile ? 0 : -1;
+}
+
+static int end_open_slices(const tr_trace *trace, tr_tally *tally, uint64_t end_ns, uint64_t gc_ns)
+{
+    if (!tally->part && !(tally->part = tr_part_new(trace, tally->lane, &tally->state)))
+        return -1;
+    tr_event event = {.ns = TR_MAX(end_ns, tally->position.last_ns), .kind = TR_GC};
+    if (tr_lane(trace, tally->lane)->kind == TR_LANE_THREAD)
+        event.amount = tr_unheard_gc(&tally->position, gc_ns);
+    for (size_t i = 0; i <= tally->state.depth; i++, event.kind = TR_END)
+        if (tr_part_fold(tally->part, &event, 1) < 0)
+            return -1;
+    return 0;
+}
+
+tr_summary *tr_checkpoint_summarize(tr_checkpoint *self, const tr_run *run, uint64_t gc_ns)
+{
+    for (tr_tally *tally = self->tallies; tally < self->tallies + self->lane_count; tally++)
+        if ((tally->state.depth > 0 &&
+             end_open_slices(self->trace, tally, run->end_ns, gc_ns) < 0) ||
+            tr_tally_hand_in(tally, &self->profile) < 0)
+            return NULL;
+    return tr_summarize(self->profile, run);
+}
+
+void tr_checkpoint_free(tr_checkpoint *self)
+{
+    for (uint32_t lane = 0; lane < self->lane_count; lane++)
+        tr_part_free(self->tallies[lane].part);
+    tr_profile_free(self->profile);
+    tr_arena_free(&self->arena);
+    *self = (tr_checkpoint){.trace = self->trace};
+}

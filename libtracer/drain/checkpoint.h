@@ -1,0 +1,28 @@
+/* A running profile as a checkpoint has it, loaded so as to be brought up to date and summarized.
+ */
+#ifndef TR_DRAIN_CHECKPOINT_H
+#define TR_DRAIN_CHECKPOINT_H
+
+#include "drain/tally.h"
+#include "profile/summary.h"
+
+/* Zeros and a trace are one that is not loaded yet. It must not move afterwards. */
+typedef struct {
+    const tr_trace *trace;
+    tr_profile *profile;
+    tr_tally *tallies; /* one for each lane that the trace had when this was loaded */
+    uint32_t lane_count;
+    tr_arena arena;
+} tr_checkpoint;
+
+/* A NULL `in` gives the start of the run. Damage fails with EBADMSG. */
+int tr_checkpoint_load(tr_checkpoint *checkpoint, uint32_t version, tr_unpacker *in);
+
+/* Open slices count up to the run's end, at which the collector's total is `gc_ns`. This uses the
+ * profile up, but leaves the lanes' states as they were. */
+tr_summary *tr_checkpoint_summarize(tr_checkpoint *checkpoint, const tr_run *run, uint64_t gc_ns);
+
+/* Leaves it not loaded. */
+void tr_checkpoint_free(tr_checkpoint *checkpoint);
+
+#endif

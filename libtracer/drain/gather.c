@@ -1,0 +1,185 @@
+/* Gathering the lanes' parts into the running profile, and what is made of that. Lanes are locked
+ * one at a time, so each is seen at a moment of its own, which its position tells. */
+#include "drain/gather.h"
+
+#include <errno.h>
+
+#include "base/error.h"
+#include "base/options.h"
+#include "drain/checkpoint.h"
+#include "drain/lane.h"
+#include "journal/gc_clock.h"
+#include "journal/journal.h"
+
+/* Unless `out` is NULL, it gets the list of lanes that a checkpoint begins with. */
+static int gather(tr_drain *drain, tr_packer *out)
+{
+    uint32_t count = drain->lanes.count;
+    int result = 0;
+    if (!drain->settled)
+        tr_rate_measure(&drain->rate, drain->journal->header);
+    if (out)
+        tr_pack(out, count);
+    for (uint32_t id = 0; id < count; id++) {
+        tr_drain_lane *lane = tr_drain_lane_at(drain, id);
+        pthread_mutex_lock(&lane->lock);
+        if (result == 0 && !drain->settled)
+            result = tr_lane_catch_up(drain, lane) < 0
+                         ? -1
+                         : tr_tally_hand_in(&lane->tally, &drain->profile);
+        if (out)
+            tr_tally_pack(&lane->tally, out);
+        pthread_mutex_unlock(&lane->lock);
+    }
+    drain->part_bytes = 0;
+    return result;
+}
+
+/* Whatever was logged before the place is folded by the time that its lane's lock is free. */
+static int save_checkpoint(tr_drain *drain, bool forced, tr_arena *arena)
+{
+    tr_packer state = {.arena = arena}, more = {.arena = arena};
+    tr_log_place place = tr_log_here(&drain->log);
+    drain->words_unchecked = 0;
+    if (gather(drain, &state) < 0)
+        return -1;
+    drain->setup.pack_more(drain->setup.context, &more);
+    uint32_t crc = tr_crc(tr_crc(0, state.data, state.size), more.data, more.size);
+    if (crc != drain->checkpoint_crc || forced) {
+        tr_profile_pack(drain->profile, &state);
+        tr_pack_bytes(&state, more.data, more.size);
+        if (state.failed || more.failed || tr_log_checkpoint(&drain->log, place, &state) < 0)
+            return -1;
+    }
+    drain->checkpoint_crc = crc;
+    return 0;
+}
+
+static int save_if_changed(tr_drain *drain, tr_arena *arena)
+{
+    return drain->journal->path ? save_checkpoint(drain, false, arena) : gather(drain, NULL);
+}
+
+/* The block is sealed, so no lane logs anything more until this is done. */
+static void pack_opening(tr_drain *drain, tr_packer *out)
+{
+    tr_packer lanes = {.arena = out->arena};
+    uint64_t newest_ns = 0;
+    uint32_t count = drain->lanes.count;
+    for (uint32_t id = 0; id < count; id++) {
+        tr_drain_lane *lane = tr_drain_lane_at(drain, id);
+        pthread_mutex_lock(&lane->lock);
+        newest_ns = TR_MAX(newest_ns, lane->tally.position.last_ns);
+        tr_tally_pack(&lane->tally, &lanes);
+        pthread_mutex_unlock(&lane->lock);
+    }
+    tr_pack(out, newest_ns);
+    tr_pack(out, count);
+    tr_pack_bytes(out, lanes.data, lanes.size);
+    out->failed |= lanes.failed;
+}
+
+/* A block is reused only once a checkpoint is past it, and so no thread is still writing there. */
+static int turn_ring(tr_drain *drain, tr_arena *arena)
+{
+    if (!tr_log_must_turn(&drain->log))
+        return 0;
+    if (tr_log_wants_checkpoint(&drain->log) && save_checkpoint(drain, true, arena) < 0)
+        return -1;
+    tr_packer opening = {.arena = arena};
+    if (drain->journal->header->identity.outputs & TR_OUTPUT_TIMELINE)
+        pack_opening(drain, &opening);
+    return opening.failed ? -1 : tr_log_turn(&drain->log, &opening);
+}
+
+static bool are_parts_too_large(const tr_drain *drain)
+{
+    enum { FOR_ALL = 8 << 20, FOR_EACH = 8 << 10 };
+    return drain->part_bytes > FOR_ALL + FOR_EACH * (int64_t)drain->lanes.count;
+}
+
+static int bound_parts(tr_drain *drain, tr_arena *arena)
+{
+    (void)arena;
+    return are_parts_too_large(drain) ? gather(drain, NULL) : 0;
+}
+
+/* Runs `work` under the profile's lock, with an arena for its scratch, unless recording is over. */
+static int while_recording(tr_drain *drain, int (*work)(tr_drain *, tr_arena *))
+{
+    tr_arena arena = {0};
+    pthread_mutex_lock(&drain->profile_lock);
+    int result = drain->pool.closed ? 0 : work(drain, &arena);
+    pthread_mutex_unlock(&drain->profile_lock);
+    tr_arena_free(&arena);
+    return result;
+}
+
+int tr_drain_checkpoint(tr_drain *drain)
+{
+    return while_recording(drain, save_if_changed);
+}
+
+int tr_drain_turn_ring(tr_drain *drain)
+{
+    return while_recording(drain, turn_ring);
+}
+
+int tr_drain_bound_parts(tr_drain *drain)
+{
+    return are_parts_too_large(drain) ? while_recording(drain, bound_parts) : 0;
+}
+
+bool tr_drain_is_checkpoint_due(const tr_drain *drain)
+{
+    enum { FOR_ALL = 2 << 20, FOR_EACH = 8 << 10 }; /* words */
+    uint64_t most = FOR_ALL + FOR_EACH * (uint64_t)drain->lanes.count;
+    return drain->journal->path &&
+           drain->words_unchecked >= TR_MAX(most, drain->log.checkpoint_size);
+}
+
+int tr_drain_settle(tr_drain *drain)
+{
+    pthread_mutex_lock(&drain->profile_lock);
+    int result = gather(drain, NULL);
+    drain->settled = true;
+    tr_free_workspaces(drain);
+    pthread_mutex_unlock(&drain->profile_lock);
+    return result;
+}
+
+void tr_drain_forget_profile(tr_drain *drain)
+{
+    pthread_mutex_lock(&drain->profile_lock);
+    tr_profile_free(drain->profile);
+    drain->profile = NULL;
+    pthread_mutex_unlock(&drain->profile_lock);
+}
+
+static int copy_running_profile(tr_drain *drain, tr_packer *out, bool *spoiled)
+{
+    pthread_mutex_lock(&drain->profile_lock);
+    int result =
+        drain->profile ? 0 : tr_fail(EINVAL, "the tracer is closed; take the snapshot before that");
+    *spoiled = result == 0 && (result = gather(drain, out)) < 0;
+    if (result == 0)
+        tr_profile_pack(drain->profile, out);
+    pthread_mutex_unlock(&drain->profile_lock);
+    return out->failed ? -1 : result;
+}
+
+tr_summary *tr_drain_summarize(tr_drain *drain, tr_header *_Atomic const *header, bool *spoiled)
+{
+    tr_summary *summary = NULL;
+    tr_checkpoint copy = {.trace = drain->setup.trace};
+    tr_packer packed = {.arena = &copy.arena};
+    if (copy_running_profile(drain, &packed, spoiled) == 0) {
+        tr_run run = tr_header_run(*header, tr_header_end_so_far(*header));
+        uint64_t gc_ns = tr_gc_clock_total(*header, run.end_ns);
+        tr_unpacker in = tr_unpacker_of(packed.data, packed.size);
+        if (tr_checkpoint_load(&copy, TR_JOURNAL_VERSION, &in) == 0)
+            summary = tr_checkpoint_summarize(&copy, &run, gc_ns);
+    }
+    tr_checkpoint_free(&copy);
+    return summary;
+}

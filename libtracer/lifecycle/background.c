@@ -1,0 +1,176 @@
+#include "lifecycle/background.h"
+
+#include <errno.h>
+#include <time.h>
+
+#include "base/os.h"
+#include "base/units.h"
+#include "lifecycle/fork_barrier.h"
+#include "lifecycle/metrics.h"
+#include "record/thread.h"
+#include "replay/publish.h"
+
+typedef struct {
+    tr_life *life;
+    tracer_t *tracer;
+    bool outlived_host;
+    uint64_t tick_ns, next_tick_ns, next_upkeep_ns;
+    tr_failure metrics_failure; /* of the last write, which does not end recording */
+} server;
+
+/* Recorders go on reading a header after the journal is gone. */
+static void leave_header(tracer_t *tracer, tr_header *to)
+{
+    const tr_header *from = tracer->header;
+    to->paused = 1;
+    to->finished_ns = from->finished_ns;
+    to->unclosed = from->unclosed;
+    to->stray_ends = from->stray_ends;
+    to->lost_events = from->lost_events;
+    to->gc_clock.state = from->gc_clock.state;
+    to->gc_clock.marked = from->gc_clock.marked;
+    for (uint64_t i = 0; i < TR_MIN(to->gc_clock.marked, TR_GC_CLOCK_MARKS); i++)
+        to->gc_clock.marks[i] = from->gc_clock.marks[i];
+    tracer->header = to;
+}
+
+void tr_stop(tr_life *life)
+{
+    tracer_t *tracer = &life->tracer;
+    pthread_mutex_lock(&tracer->lock);
+    if (tracer->state != TR_FINISHED) {
+        tracer->state = TR_FINISHED;
+        tracer->header->epoch++;
+        tracer->header->finished_ns = tr_clock_ns();
+        leave_header(tracer, life->spare_header);
+        tr_pool_stop(&tracer->drain.pool);
+    }
+    pthread_mutex_unlock(&tracer->lock);
+}
+
+static void refresh_metrics(server *self)
+{
+    self->metrics_failure.code = 0;
+    if (*self->life->options.metrics && tr_write_metrics(self->life) < 0)
+        tr_failure_keep(&self->metrics_failure);
+}
+
+/* A profile of millions of phases takes seconds to save, and is saved that much less often. */
+static int upkeep_if_due(server *self)
+{
+    uint64_t start = tr_clock_ns();
+    if (self->tracer->state == TR_FINISHED || start < self->next_upkeep_ns)
+        return 0;
+    uint64_t cpu_ns = tr_clock_cpu_ns();
+    int result = tr_drain_checkpoint(&self->tracer->drain);
+    refresh_metrics(self);
+    self->next_upkeep_ns = start + 10 * (tr_clock_cpu_ns() - cpu_ns);
+    return result;
+}
+
+/* Ticks come fast at first, so that the rate is good early, and then once a second. The interval
+ * counts from the end of a tick, so that however slow one is, the chunks have their turn. */
+static int tick(server *self)
+{
+    int result = 0;
+    tr_rate_measure(&self->tracer->drain.rate, self->tracer->journal.header);
+    self->tick_ns = TR_MIN(4 * self->tick_ns, TR_SECOND);
+    if (self->tick_ns >= TR_SECOND / 4) {
+        self->outlived_host = tr_os_only_threads_left(tr_barrier_size());
+        if (self->outlived_host)
+            tr_stop(self->life);
+        result = upkeep_if_due(self);
+    }
+    self->next_tick_ns = tr_clock_ns() + self->tick_ns;
+    return result;
+}
+
+static void serve(server *self)
+{
+    tr_drain *drain = &self->tracer->drain;
+    for (bool stopped = false; !stopped;) {
+        tr_barrier_rest();
+        uint64_t now = tr_clock_ns();
+        bool tick_is_due = now >= self->next_tick_ns;
+        tr_queue *queue =
+            tick_is_due ? NULL : tr_pool_await(&drain->pool, self->next_tick_ns - now, &stopped);
+        tr_barrier_work(stopped);
+        if (queue ? tr_drain_serve(drain, queue) < 0 : tick_is_due && tick(self) < 0)
+            tr_give_up(self->tracer);
+    }
+}
+
+static int publish(tr_life *life)
+{
+    tr_journal *journal = &life->tracer.journal;
+    tr_run run;
+    tr_publication what = {tr_journal_fd(journal), journal->path, life->bases.current,
+                           life->options.outputs, .complete = true};
+    if (what.fd < 0)
+        return -1;
+    tr_journal_unmap(journal);
+    return tr_publish(&what, &run) < 0 ? -1 : tr_journal_remove(journal);
+}
+
+/* Once the tracer has stopped, only this thread writes its failure. */
+static void conclude(server *self)
+{
+    tracer_t *tracer = self->tracer;
+    if (tr_drain_settle(&tracer->drain) < 0)
+        tr_failure_keep(&tracer->failure);
+    refresh_metrics(self);
+
+    if (tracer->journal.path &&
+        (tr_failure_raise(&tracer->failure) < 0 || publish(self->life) < 0)) {
+        tr_fail(errno, "%s; `tracer recover -o BASE %s` saves what was recorded", tr_error(),
+                tracer->journal.path);
+        tracer->failure.code = 0;
+        tr_failure_keep(&tracer->failure);
+    }
+    tr_journal_detach(&tracer->journal);
+
+    if (tr_failure_raise(&self->metrics_failure) < 0)
+        tr_failure_keep(&tracer->failure);
+}
+
+static void *run(void *argument)
+{
+    tr_life *life = argument;
+    server self = {life, &life->tracer, .tick_ns = TR_SECOND / 4000};
+    tr_os_name_this_thread("libtracer");
+    serve(&self);
+    conclude(&self);
+    tr_barrier_leave(true);
+    life->background.done = true;
+    if (self.outlived_host)
+        tr_self.busy = 0; /* the last thread to end runs the program's exit handlers */
+    return NULL;
+}
+
+int tr_background_start(tr_life *life)
+{
+    tr_background *background = &life->background;
+    tr_barrier_join();
+    background->done = false;
+    if (tr_os_start_thread(&background->thread, run, life) < 0) {
+        tr_barrier_leave(false);
+        background->done = true;
+        return -1;
+    }
+    background->joinable = true;
+    return 0;
+}
+
+/* This holds no lock, so a signal handler may call it again. */
+void tr_background_await(tr_life *life)
+{
+    tr_background *background = &life->background;
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    if (atomic_exchange(&background->joinable, false) &&
+        !pthread_equal(background->thread, pthread_self()))
+        pthread_join(background->thread, NULL);
+    while (!background->done)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    pthread_setcancelstate(cancellation, NULL);
+}

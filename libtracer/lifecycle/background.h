@@ -1,0 +1,16 @@
+/* The background thread: it empties chunks while it keeps up, saves checkpoints, and at last
+ * writes the trace. Recording never waits for it. */
+#ifndef TR_LIFECYCLE_BACKGROUND_H
+#define TR_LIFECYCLE_BACKGROUND_H
+
+#include "lifecycle/life.h"
+
+int tr_background_start(tr_life *life);
+
+/* Ends recording, after which the thread writes the trace. The caller holds a guard. */
+void tr_stop(tr_life *life);
+
+/* Waits until it has. The caller holds no guard, since that may take long. */
+void tr_background_await(tr_life *life);
+
+#endif

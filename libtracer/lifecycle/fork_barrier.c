@@ -1,0 +1,81 @@
+#include "lifecycle/fork_barrier.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static unsigned size, at_work, concluding, forks;
+
+/* This cannot wait for a fork, since the caller may hold a lock that the fork needs next. But then
+ * the host has another thread of its own. */
+void tr_barrier_join(void)
+{
+    pthread_mutex_lock(&lock);
+    size++;
+    at_work++;
+    pthread_mutex_unlock(&lock);
+}
+
+void tr_barrier_leave(bool concluded)
+{
+    pthread_mutex_lock(&lock);
+    size--;
+    at_work--;
+    concluding -= concluded;
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+}
+
+unsigned tr_barrier_size(void)
+{
+    pthread_mutex_lock(&lock);
+    unsigned now = size;
+    pthread_mutex_unlock(&lock);
+    return now;
+}
+
+void tr_barrier_rest(void)
+{
+    pthread_mutex_lock(&lock);
+    at_work--;
+    if (forks > 0)
+        pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+}
+
+void tr_barrier_work(bool to_conclude)
+{
+    pthread_mutex_lock(&lock);
+    while (forks > 0)
+        pthread_cond_wait(&changed, &lock);
+    at_work++;
+    concluding += to_conclude;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Writing a trace may take long, so the other threads go on until that is done. */
+void tr_barrier_halt(void)
+{
+    pthread_mutex_lock(&lock);
+    while (concluding > 0)
+        pthread_cond_wait(&changed, &lock);
+    forks++;
+    while (at_work > 0)
+        pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+}
+
+void tr_barrier_resume(void)
+{
+    pthread_mutex_lock(&lock);
+    forks--;
+    pthread_cond_broadcast(&changed);
+    pthread_mutex_unlock(&lock);
+}
+
+void tr_barrier_forget(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    size = at_work = concluding = forks = 0;
+}

@@ -1,0 +1,103 @@
+#include "lifecycle/open.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "lifecycle/base.h"
+#include "lifecycle/process.h"
+#include "lifecycle/recording.h"
+#include "record/calibrate.h"
+#include "record/registry.h"
+#include "record/thread.h"
+#include "record/track.h"
+
+static tr_life *new_life(void)
+{
+    static _Atomic uint64_t serials;
+    tr_life *life = aligned_alloc(alignof(tr_life), sizeof *life);
+    if (!life) {
+        tr_fail_memory();
+        return NULL;
+    }
+    memset(life, 0, sizeof *life);
+    life->options = tr_options_default();
+    life->background.done = true;
+
+    tracer_t *tracer = &life->tracer;
+    tracer->serial = ++serials;
+    tracer->settings = (tr_settings){&life->options, .start_in_child = tr_start_in_child};
+    tracer->lock = tracer->collector.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    tr_release(life);
+    return life;
+}
+
+void tr_life_free(tr_life *life)
+{
+    int saved = errno;
+    tr_release(life);
+    tr_tracks_free(&life->tracer);
+    tr_trace_free(&life->tracer.definitions.trace);
+    tr_options_free(&life->options);
+    free(life);
+    errno = saved;
+}
+
+static int read_options(tr_life *life, const char *base, const char *options)
+{
+    tr_settings *settings = &life->tracer.settings;
+    if (tr_options_parse(&life->options, options, NULL) < 0 ||
+        tr_options_parse(&life->options, tr_os_getenv("TRACER_OPTIONS"), "TRACER_OPTIONS") < 0 ||
+        tr_choose_base(life, base) < 0)
+        return -1;
+    settings->cycles = !life->options.monotonic && tr_os_trusts_cycles();
+    life->options.monotonic = !settings->cycles;
+    if (life->options.cpu_time)
+        settings->cpu_counter = tr_define_metric(&life->tracer.definitions.trace,
+                                                 &(tr_metric_def){"cpu_ns", "ns", TR_COUNTER});
+    return settings->cpu_counter == TR_NONE ? -1 : 0;
+}
+
+static int start_clock(tr_life *life)
+{
+    tracer_t *tracer = &life->tracer;
+    tracer->header = life->spare_header =
+        tr_arena_alloc(&tracer->definitions.trace.arena, sizeof(tr_header));
+    if (!life->spare_header)
+        return -1;
+    tracer->settings.started = tr_clock_instant(tracer->settings.cycles);
+    if (tr_calibrate(tracer) < 0)
+        return -1;
+    life->spare_header->paused = life->options.paused;
+    return 0;
+}
+
+tracer_t *tr_open(const char *base, const char *options, bool yielding)
+{
+    tr_life *life = tr_process_prepare() < 0 ? NULL : new_life();
+    if (!life)
+        return NULL;
+    int result = read_options(life, base, options) < 0 ? -1 : start_clock(life);
+    if (result == 0) {
+        result = tr_start(life);
+        if (result < 0 && errno == EBUSY && yielding && tr_take_own_base(life) == 0)
+            result = tr_start(life);
+    }
+    if (result < 0) {
+        tr_life_free(life);
+        return NULL;
+    }
+    tr_registry_add(&life->tracer);
+    return &life->tracer;
+}
+
+tracer_t *tracer_open(const char *base, const char *options)
+{
+    tr_guard guard = tr_guard_begin();
+    tr_registry_lock(); /* so that no child is forked with a journal that it does not know of */
+    tracer_t *tracer = tr_open(base, options, false);
+    tr_registry_unlock();
+    tr_guard_end(&guard);
+    return tracer;
+}

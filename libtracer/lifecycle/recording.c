@@ -1,0 +1,122 @@
+#include "lifecycle/recording.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "base/placeholders.h"
+#include "journal/claim.h"
+#include "journal/journal.h"
+#include "lifecycle/background.h"
+#include "lifecycle/base.h"
+#include "lifecycle/metrics.h"
+#include "record/thread.h"
+#include "record/unrecorded.h"
+#include "replay/publish.h"
+
+/* All but the cost of a pair, which stays as it was measured. */
+static int describe(const tr_life *life, tr_identity *identity)
+{
+    const tr_options *options = &life->options;
+    const char *base = life->bases.current;
+    uint32_t pair_ps = identity->pair_ps, inner_ps = identity->inner_ps;
+    memset(identity, 0, sizeof *identity);
+    identity->pair_ps = pair_ps;
+    identity->inner_ps = inner_ps;
+    identity->start_ns = life->tracer.settings.started.ns;
+    identity->wall_offset_ns = tr_clock_wall_offset();
+    identity->outputs = options->outputs;
+    identity->ring = options->keep || !(options->outputs & TR_OUTPUT_TIMELINE);
+    identity->pid = (uint32_t)getpid();
+    identity->rank = tr_job_rank();
+    snprintf(identity->host, sizeof identity->host, "%s", tr_os_host().text);
+    snprintf(identity->boot, sizeof identity->boot, "%s", tr_os_boot().text);
+    tr_os_command(identity->command, sizeof identity->command);
+    if (strlen(base) >= sizeof identity->base)
+        return tr_fail(ENAMETOOLONG, "the base %.200s... is too long; choose a shorter one", base);
+    snprintf(identity->base, sizeof identity->base, "%s", *options->journal ? base : "");
+    return 0;
+}
+
+static int create_journal(tr_life *life)
+{
+    const tr_options *options = &life->options;
+    char *path = NULL;
+    tr_identity *identity = &life->spare_header->identity; /* a host's stack may be small */
+    if (describe(life, identity) < 0)
+        return -1;
+    if (options->outputs && (tr_outputs_check(life->bases.current, options->outputs) < 0 ||
+                             !(path = tr_journal_path(life->bases.current, options->journal))))
+        return -1;
+    int result = tr_journal_create(&life->tracer.journal, path, identity);
+    free(path);
+    return result;
+}
+
+static int prepare(tr_life *life)
+{
+    tracer_t *tracer = &life->tracer;
+    tr_trace *trace = &tracer->definitions.trace;
+    tr_header *header = tracer->journal.header;
+    header->paused = life->spare_header->paused;
+    header->rate = life->spare_header->rate;
+    header->epoch = 1; /* so that no gate is open once the mapping has become zeros */
+
+    tr_process_def process = tr_identity_process(&header->identity, 0);
+    tr_drain_setup setup = {trace,
+                            tracer->settings.cycles,
+                            tracer->settings.started,
+                            life->options.keep,
+                            tr_unrecorded_pack,
+                            tracer};
+    trace->processes.count = 0;
+    if (tr_define_process(trace, &process) == TR_NONE ||
+        tr_drain_start(&tracer->drain, &tracer->journal, &setup) < 0 ||
+        tr_definitions_store(&tracer->definitions.writer, &tracer->journal, trace) < 0)
+        return -1;
+
+    /* Writing the file now makes a wrong path a failure of the open. A child has no such file. */
+    tracer->header = header;
+    return *life->options.metrics ? tr_write_metrics(life) : 0;
+}
+
+int tr_start(tr_life *life)
+{
+    tracer_t *tracer = &life->tracer;
+    if (create_journal(life) < 0)
+        return -1;
+    if (prepare(life) == 0 && tr_background_start(life) == 0)
+        return 0;
+
+    tr_failure_keep(&tracer->failure);
+    tracer->header = life->spare_header;
+    tr_drain_free(&tracer->drain);
+    tr_journal_remove(&tracer->journal);
+    tr_journal_detach(&tracer->journal);
+    return tr_failure_raise(&tracer->failure);
+}
+
+void tr_start_in_child(tracer_t *tracer)
+{
+    tr_life *life = tr_life_of(tracer);
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->lock);
+    if (tracer->state == TR_FORKED) {
+        bool started = tr_take_own_base(life) == 0 && tr_start(life) == 0;
+        if (!started)
+            tr_failure_keep(&tracer->failure);
+        tracer->state = started ? TR_RECORDING : TR_FAILED;
+    }
+    pthread_mutex_unlock(&tracer->lock);
+    tr_guard_end_quietly(&guard);
+}
+
+void tr_release(tr_life *life)
+{
+    tracer_t *tracer = &life->tracer;
+    tr_drain_free(&tracer->drain);
+    tr_journal_free(&tracer->journal);
+    tracer->definitions.writer = (tr_definition_writer){0};
+}

@@ -1,0 +1,201 @@
+#include "otf/otf2_cursor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "otf/otf2_events.h"
+#include "otf/place.h"
+
+typedef struct {
+    tr_cursor cursor;
+    const tr_otf2_input *input;
+    tr_otf2_decoder decoder;
+    OTF2_Reader *archive;
+    OTF2_EvtReader *reader; /* NULL once there is no more to read */
+
+    /* As positions in the location. */
+    uint64_t read, limit;
+    uint64_t declared; /* up to which there must be records; 0 if the archive does not say */
+
+    bool holds_last; /* the last event of the batch was kept back */
+} location_cursor;
+
+uint64_t tr_otf2_record_limit(const char *base, const char *suffix)
+{
+    enum { SMALLEST_RECORD = 2 };
+    tr_filename path;
+    struct stat status;
+    if (tr_filename_join(&path, base, suffix) < 0 || stat(path.text, &status) < 0 ||
+        !S_ISREG(status.st_mode))
+        return 0;
+    return (uint64_t)status.st_size / SMALLEST_RECORD;
+}
+
+static uint64_t location_limit(const tr_otf2_input *input, uint64_t location, const char *type)
+{
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, "/%" PRIu64 ".%s", location, type);
+    return tr_otf2_record_limit(input->base, suffix);
+}
+
+/* Reading them is what makes libotf2 apply a location's id mappings and clock offsets. */
+static bool read_local_definitions(location_cursor *self, uint64_t location, tr_error_scope *errors)
+{
+    uint64_t limit = self->input->catalog.ours ? 0 : location_limit(self->input, location, "def"),
+             read = 0;
+    if (limit == 0)
+        return true;
+    if (!tr_errors_ok(errors, OTF2_Reader_OpenDefFiles(self->archive)))
+        return false;
+    OTF2_DefReader *reader = OTF2_Reader_GetDefReader(self->archive, location);
+    if (!tr_errors_got(errors, reader))
+        return false;
+    tr_errors_ok(errors, OTF2_Reader_ReadLocalDefinitions(self->archive, reader, limit, &read));
+    tr_errors_ok(errors, OTF2_Reader_CloseDefReader(self->archive, reader));
+    return tr_errors_ok(errors, read < limit ? OTF2_SUCCESS : OTF2_ERROR_INVALID_DATA);
+}
+
+static void open_reader(location_cursor *self, uint64_t location, tr_error_scope *errors)
+{
+    self->archive = OTF2_Reader_Open(self->input->anchor);
+    if (!tr_errors_got(errors, self->archive) ||
+        !tr_errors_ok(errors, OTF2_Reader_SetSerialCollectiveCallbacks(self->archive)) ||
+        !tr_errors_ok(errors, OTF2_Reader_SelectLocation(self->archive, location)) ||
+        !read_local_definitions(self, location, errors) ||
+        !tr_errors_ok(errors, OTF2_Reader_OpenEvtFiles(self->archive)))
+        return;
+    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(self->archive, location);
+    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
+    if (tr_errors_got(errors, reader) && tr_errors_got(errors, callbacks)) {
+        tr_otf2_decoder_callbacks(callbacks);
+        tr_errors_ok(errors, OTF2_EvtReader_SetCallbacks(reader, callbacks, &self->decoder));
+        OTF2_EvtReader_ApplyMappingTables(reader, !self->input->catalog.ours);
+        OTF2_EvtReader_ApplyClockOffsets(reader, !self->input->catalog.ours);
+        if (self->read > 0)
+            tr_errors_ok(errors, OTF2_EvtReader_Seek(reader, self->read + 1));
+    }
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    self->reader = errors->error ? NULL : reader;
+}
+
+/* Ends the error scope, and the reading. An error is damage, unless the system caused it. */
+static int stop(location_cursor *self, const tr_error_scope *errors)
+{
+    tr_otf2_decoder *decoder = &self->decoder;
+    self->reader = NULL;
+    if (errors->code != 0 && decoder->status != TR_READ_FAILED)
+        return tr_errors_raise(errors, "read", self->input->base);
+    tr_errors_end(errors);
+    if (decoder->status == TR_READ_FAILED)
+        return -1;
+
+    bool damaged = errors->error || (self->declared ? self->read < self->declared
+                                                    : self->read > 0 && self->read == self->limit);
+    decoder->counts->damaged_parts += damaged;
+    if (damaged && decoder->count > 0)
+        decoder->count--; /* the last record that could be read may be only part of one */
+    tr_otf2_decoder_skip(decoder, self->read);
+    return 0;
+}
+
+static int read_records(location_cursor *self)
+{
+    uint64_t wanted = TR_MIN(self->limit - self->read, TR_BATCH), read = 0;
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    OTF2_ErrorCode result = OTF2_EvtReader_ReadEvents(self->reader, wanted, &read);
+    bool is_full = self->decoder.status == TR_BATCH_IS_FULL;
+    self->read += read;
+    if (is_full)
+        self->decoder.status = TR_READING;
+    if (!tr_errors_ok(&errors, is_full ? OTF2_SUCCESS : result) || self->read == self->limit ||
+        (read < wanted && !is_full))
+        return stop(self, &errors);
+    tr_errors_end(&errors);
+    return 0;
+}
+
+/* The last event is kept back until the record after it has shown it to be whole. */
+static ssize_t next(tr_cursor *cursor, const tr_event **events)
+{
+    location_cursor *self = (location_cursor *)cursor;
+    tr_otf2_decoder *decoder = &self->decoder;
+    if (self->holds_last)
+        decoder->batch[0] = decoder->batch[decoder->count - 1];
+    decoder->count = self->holds_last;
+    decoder->texts.size = 0;
+    while (self->reader && decoder->count < 2 && decoder->texts.size == 0)
+        if (read_records(self) < 0)
+            return -1;
+
+    for (size_t i = 0; decoder->texts.size > 0 && i < decoder->count; i++)
+        if (decoder->batch[i].kind == TR_ANNOTATION)
+            decoder->batch[i].text = (const char *)decoder->texts.data + decoder->batch[i].amount;
+    self->holds_last = self->reader && decoder->batch[decoder->count - 1].kind != TR_ANNOTATION;
+    *events = decoder->batch;
+    return (ssize_t)(decoder->count - self->holds_last);
+}
+
+static void destroy(tr_cursor *cursor)
+{
+    location_cursor *self = (location_cursor *)cursor;
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    if (self->archive)
+        OTF2_Reader_Close(self->archive);
+    tr_errors_end(&errors);
+    tr_otf2_decoder_free(&self->decoder);
+    free(self);
+}
+
+static int restore_totals(tr_totals *totals, const tr_lane_state *state)
+{
+    for (size_t i = 0; i < state->metric_count; i++) {
+        uint64_t *total = tr_total(totals, state->metrics[i].id);
+        if (!total)
+            return -1;
+        *total = (uint64_t)state->metrics[i].amount;
+    }
+    return 0;
+}
+
+static int start(location_cursor *self, const tr_range *range)
+{
+    const tr_otf2_location *location = self->input->locations[range->lane];
+    bool counted = location->events != OTF2_UNDEFINED_UINT64; /* not every writer counts them */
+    self->decoder.position = self->read = range->first ? range->first->place : 0;
+    self->declared = range->last ? range->last->place : counted ? location->events : 0;
+    self->limit = location_limit(self->input, location->ref, "evt");
+    if (self->declared || self->input->catalog.ours)
+        self->limit = TR_MIN(self->limit, self->declared);
+    if (restore_totals(&self->decoder.totals, range->state) < 0)
+        return -1;
+
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    if (self->read < self->limit)
+        open_reader(self, location->ref, &errors);
+    if (!self->reader)
+        return stop(self, &errors);
+    tr_errors_end(&errors);
+    return 0;
+}
+
+tr_cursor *tr_otf2_cursor(tr_source *source, const tr_range *range)
+{
+    const tr_otf2_input *input = (tr_otf2_input *)source;
+    location_cursor *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->cursor = (tr_cursor){next, destroy};
+    self->input = input;
+    self->decoder = (tr_otf2_decoder){
+        &input->catalog, source->from_ns, source->until_ns ? source->until_ns : UINT64_MAX,
+        range->counts, .last_ns = tr_otf2_ns(&input->catalog, input->catalog.first_tick)};
+    if (start(self, range) == 0)
+        return &self->cursor;
+    tr_cursor_free(&self->cursor);
+    return NULL;
+}

@@ -1,0 +1,214 @@
+#include "otf/otf2_writer.h"
+
+#include <stdlib.h>
+
+#include "base/hints.h"
+#include "base/memory.h"
+#include "otf/otf2_index.h"
+
+typedef struct {
+    tr_writer writer;
+    tr_otf2_encoder encoder;
+    tr_otf2_contents *contents;
+    OTF2_AttributeList *attributes; /* made at first use */
+
+    uint64_t count, first_ns, last_ns;
+    bool resumed, marked;
+
+    tr_lane_state state; /* for the counters' totals, and for seek points */
+    tr_packer points;
+    uint64_t next_point; /* as a count of events */
+    tr_arena arena;
+} lane_writer;
+
+/* Ends the error scope, and fails if that heard an error or if `result` is one. */
+static int verdict(const lane_writer *self, const tr_error_scope *errors, int result)
+{
+    return tr_errors_raise(errors, "write", self->encoder.files->base) < 0 ? -1 : result;
+}
+
+static OTF2_ErrorCode write_resume(lane_writer *self, const tr_event *event)
+{
+    self->resumed = true;
+    if (!self->attributes && !(self->attributes = OTF2_AttributeList_New()))
+        return OTF2_ERROR_MEM_ALLOC_FAILED;
+    OTF2_ErrorCode result =
+        OTF2_AttributeList_AddUint8(self->attributes, TR_OTF2_RESUMED_ATTRIBUTE, 1);
+    return result
+               ? result
+               : OTF2_EvtWriter_Enter(self->encoder.writer, self->attributes, event->ns, event->id);
+}
+
+static OTF2_ErrorCode write_metric(lane_writer *self, const tr_event *event, OTF2_Type type,
+                                   OTF2_MetricValue value)
+{
+    return OTF2_EvtWriter_Metric(self->encoder.writer, NULL, event->ns, event->id, 1, &type,
+                                 &value);
+}
+
+static int write_annotation(lane_writer *self, const tr_event *event, tr_error_scope *errors)
+{
+    pthread_mutex_lock(&self->contents->annotations_lock);
+    OTF2_StringRef text = tr_annotation_texts_intern(&self->contents->annotations, event->text);
+    pthread_mutex_unlock(&self->contents->annotations_lock);
+    if (text == 0)
+        return -1;
+    tr_errors_ok(errors, OTF2_EvtWriter_ParameterString(self->encoder.writer, NULL, event->ns,
+                                                        event->id, text));
+    return 0;
+}
+
+/* The state has followed the event already. Errors of libotf2 are left in the scope. */
+static int write_other(lane_writer *self, const tr_event *event, tr_error_scope *errors)
+{
+    OTF2_ErrorCode result = OTF2_SUCCESS;
+    switch (event->kind) {
+    case TR_BEGIN:
+    case TR_END:
+        break;
+    case TR_RESUME:
+        result = write_resume(self, event);
+        break;
+    case TR_ADD:
+    case TR_GC:
+        result = write_metric(
+            self, event, OTF2_TYPE_INT64,
+            (OTF2_MetricValue){.signed_int = tr_lane_state_total(&self->state, event->id)});
+        break;
+    case TR_SET:
+        result = write_metric(self, event, OTF2_TYPE_DOUBLE,
+                              (OTF2_MetricValue){.floating_point = event->value});
+        break;
+    case TR_ANNOTATION:
+        return write_annotation(self, event, errors);
+    case TR_UNCLOSED:
+    case TR_STRAY_END:
+    case TR_CLIPPED:
+        self->marked = true;
+        result = OTF2_EvtWriter_ParameterUnsignedInt(
+            self->encoder.writer, NULL, event->ns,
+            tr_otf2_mark_parameter(self->contents->trace, event->kind), event->id);
+        break;
+    }
+    tr_errors_ok(errors, result);
+    return 0;
+}
+
+/* Writes the begins and ends that lead, and returns how many. */
+static size_t write_edges(OTF2_EvtWriter *writer, const tr_event *events, size_t count,
+                          tr_error_scope *errors)
+{
+    OTF2_ErrorCode result = OTF2_SUCCESS;
+    size_t done = 0;
+    for (; done < count && TR_LIKELY(!result); done++) {
+        if (events[done].kind == TR_BEGIN)
+            result = OTF2_EvtWriter_Enter(writer, NULL, events[done].ns, events[done].id);
+        else if (events[done].kind == TR_END)
+            result = OTF2_EvtWriter_Leave(writer, NULL, events[done].ns, events[done].id);
+        else
+            break;
+    }
+    tr_errors_ok(errors, result);
+    return done;
+}
+
+static int write_records(lane_writer *self, const tr_event *events, size_t count,
+                         tr_error_scope *errors)
+{
+    for (const tr_event *end = events + count; events < end && !errors->error;) {
+        size_t edges = write_edges(self->encoder.writer, events, (size_t)(end - events), errors);
+        bool other = events + edges < end && !errors->error;
+        if (tr_lane_state_follow(&self->state, events, edges + other) < 0 ||
+            (other && write_other(self, events + edges, errors) < 0))
+            return -1;
+        events += edges + other;
+    }
+    return 0;
+}
+
+static int add_seek_point(lane_writer *self)
+{
+    size_t before = self->points.size;
+    tr_otf2_index_add(&self->points, self->count, self->last_ns, &self->state);
+    self->next_point = self->count + tr_events_between_points(self->points.size - before);
+    return self->points.failed ? -1 : 0;
+}
+
+static int write_events(tr_writer *writer, const tr_event *events, size_t count)
+{
+    lane_writer *self = (lane_writer *)writer;
+    if (count == 0)
+        return 0;
+    if (self->count >= self->next_point && add_seek_point(self) < 0)
+        return -1;
+    self->count += count;
+    self->first_ns = TR_MIN(self->first_ns, events[0].ns);
+    self->last_ns = events[count - 1].ns;
+
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    if (verdict(self, &errors, write_records(self, events, count, &errors)) < 0)
+        return -1;
+    return tr_otf2_encoder_flush(&self->encoder);
+}
+
+static int end(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    return verdict(self, &errors, tr_otf2_encoder_end(&self->encoder, &errors));
+}
+
+static int commit(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    tr_otf2_contents *contents = self->contents;
+    uint32_t lane = self->encoder.segment.lane;
+    uint64_t before = contents->event_counts[lane];
+    contents->event_counts[lane] += self->count;
+    contents->first_ns = TR_MIN(contents->first_ns, self->first_ns);
+    contents->last_ns = TR_MAX(contents->last_ns, self->last_ns);
+    contents->resumed |= self->resumed;
+    contents->marked |= self->marked;
+    if (tr_otf2_encoder_commit(&self->encoder, before) < 0)
+        return -1;
+    return tr_otf2_index_store(self->encoder.files->stage, lane,
+                               tr_otf2_index_seed(&contents->trace->run, lane), &self->points,
+                               before);
+}
+
+static void destroy(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    tr_otf2_encoder_free(&self->encoder, &errors);
+    if (self->attributes)
+        OTF2_AttributeList_Delete(self->attributes);
+    tr_errors_end(&errors);
+    tr_arena_free(&self->arena);
+    free(self);
+}
+
+tr_writer *tr_otf2_writer(tr_otf2_event_files *files, tr_otf2_contents *contents,
+                          const tr_segment *segment)
+{
+    lane_writer *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->writer = (tr_writer){write_events, end, commit, destroy};
+    self->contents = contents;
+    self->first_ns = UINT64_MAX;
+    self->state.arena = self->points.arena = &self->arena;
+    self->next_point = tr_events_between_points(0);
+
+    tr_error_scope errors;
+    tr_errors_begin(&errors);
+    int result =
+        verdict(self, &errors, tr_otf2_encoder_open(&self->encoder, files, segment, &errors));
+    if (result == 0 && tr_lane_state_copy(&self->state, segment->state) == 0)
+        return &self->writer;
+    tr_writer_free(&self->writer);
+    return NULL;
+}

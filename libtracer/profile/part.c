@@ -1,0 +1,136 @@
+/* Folding a lane's events into its part. This runs on every event, while the program does. */
+#include "profile/part.h"
+
+#include "base/hints.h"
+
+/* The child of `parent` for that phase, which becomes the prediction; or NULL. */
+static inline tr_path *known_child(const tr_profile *profile, const tr_path *parent, uint32_t phase,
+                                   tr_path **prediction)
+{
+    if (TR_LIKELY((*prediction)->phase == phase))
+        return *prediction;
+    tr_path *child = tr_path_find(profile, parent, phase, 0);
+    if (child)
+        *prediction = child;
+    return child;
+}
+
+/* Opens a frame, and counts nothing. */
+static tr_path *push(tr_part *part, uint32_t phase, uint64_t since_ns)
+{
+    tr_profile *profile = &part->profile;
+    const tr_path *parent = part->frames[part->depth].path;
+    tr_frame frame = {tr_path_find(profile, parent, phase, 0), since_ns, {{0}}};
+    if (!frame.path) {
+        int flags = tr_part_recursion(part, phase, &frame.marks);
+        frame.path = flags < 0 ? NULL : tr_path_add(profile, parent, phase, (unsigned)flags);
+    }
+    if (!frame.path ||
+        TR_ARENA_RESERVE(&profile->arena, part->frames, part->capacity, part->depth + 2) < 0)
+        return NULL;
+    part->frames[++part->depth] = frame;
+    return frame.path;
+}
+
+/* All but the two common cases, and so an end only if nothing is open. */
+TR_RARE static int fold_other(tr_part *part, const tr_event *event)
+{
+    tr_path *path = part->frames[part->depth].path;
+    switch (event->kind) {
+    case TR_BEGIN:
+    case TR_RESUME:
+        if (!(path = push(part, event->id, event->ns)))
+            return -1;
+        path->slices++;
+        path->resumes += event->kind == TR_RESUME;
+        break;
+    case TR_ADD:
+        return tr_amounts_add(&path->amounts, &part->profile.arena, event->id, event->amount);
+    case TR_SET:
+        return tr_gauge_set(&part->profile, event->id, (tr_gauge){event->value, event->ns, true});
+    case TR_GC: /* a pause between phases is no part of the thread's time */
+        path->gc_ns += part->depth > 0 && event->amount > 0 ? (uint64_t)event->amount : 0;
+        break;
+    case TR_CLIPPED: /* a slice may be clipped at both ends */
+        path->clipped += path->last_clipped != (uint32_t)path->slices;
+        path->last_clipped = (uint32_t)path->slices;
+        break;
+    case TR_END:
+    case TR_ANNOTATION:
+    case TR_UNCLOSED:
+    case TR_STRAY_END:
+        break;
+    }
+    return 0;
+}
+
+int tr_part_fold(tr_part *part, const tr_event *events, size_t count)
+{
+    const tr_frame *root = part->frames, *last = root + part->capacity - 1;
+    tr_frame *top = &part->frames[part->depth];
+    tr_path **prediction = &top->path->inside;
+    for (const tr_event *event = events; event < events + count; event++) {
+        tr_path *path = event->kind == TR_BEGIN
+                            ? known_child(&part->profile, top->path, event->id, prediction)
+                            : NULL;
+        if (path && TR_LIKELY(top != last)) {
+            path->slices++;
+            *++top = (tr_frame){.path = path, .since_ns = event->ns};
+            prediction = &path->inside;
+        } else if (TR_LIKELY(event->kind == TR_END && top != root)) {
+            uint64_t ns = event->ns - top->since_ns;
+            path = top->path;
+            top--;
+            path->total_ns += ns;
+            prediction = &path->after;
+            if (tr_histogram_add(path->histogram, &part->profile.arena, ns) < 0)
+                return -1;
+        } else {
+            part->depth = (size_t)(top - root);
+            if (fold_other(part, event) < 0)
+                return -1;
+            root = part->frames;
+            last = root + part->capacity - 1;
+            top = &part->frames[part->depth];
+            prediction = event->kind < TR_END ? &top->path->inside : prediction;
+        }
+    }
+    part->depth = (size_t)(top - root);
+    return 0;
+}
+
+static int restore_stack(tr_part *part, const tr_lane_state *state)
+{
+    enum { SPARE_FRAMES = 8 };
+    tr_profile *profile = &part->profile;
+    if (TR_ARENA_RESERVE(&profile->arena, part->frames, part->capacity,
+                         state->depth + SPARE_FRAMES) < 0)
+        return -1;
+    part->frames[0].path = profile->paths[tr_lane(profile->trace, part->lane)->kind];
+    for (size_t i = 0; i < state->depth; i++)
+        if (!push(part, state->open[i].phase, state->open[i].since_ns))
+            return -1;
+    return 0;
+}
+
+tr_part *tr_part_new(const tr_trace *trace, uint32_t lane, const tr_lane_state *state)
+{
+    tr_part *part = (tr_part *)tr_profile_new_in(trace, SIZE_MAX, sizeof *part);
+    if (!part)
+        return NULL;
+    part->lane = lane;
+    if (restore_stack(part, state) == 0)
+        return part;
+    tr_part_free(part);
+    return NULL;
+}
+
+void tr_part_free(tr_part *part)
+{
+    tr_profile_free((tr_profile *)part);
+}
+
+size_t tr_part_size(const tr_part *part)
+{
+    return part->profile.arena.given;
+}

@@ -1,0 +1,11 @@
+/* Measuring a first rate of the clock, and what recording a pair costs on this machine. */
+#ifndef TR_RECORD_CALIBRATE_H
+#define TR_RECORD_CALIBRATE_H
+
+#include "record/tracer.h"
+
+/* For a tracer that is opening, and not paused. Sets the rate of its header, and `pair_ps` and
+ * `inner_ps` of that header's identity. */
+int tr_calibrate(tracer_t *tracer);
+
+#endif

@@ -1,0 +1,16 @@
+/* Which track a thread records on. */
+#ifndef TR_RECORD_CURRENT_H
+#define TR_RECORD_CURRENT_H
+
+#include "record/thread.h"
+#include "record/track.h"
+
+/* As tr_try_enter, in every case. Returns `track`, or for NULL the thread's current one. If it
+ * gives NULL, the event is counted as lost and there is nothing to leave. */
+tracer_track_t *tr_enter(tracer_t *tracer, tracer_track_t *track);
+
+/* The calling thread's own track. Without `make` it may have none; nor does a finished tracer
+ * make one. */
+tracer_track_t *tr_own_track(tracer_t *tracer, bool make);
+
+#endif

@@ -1,0 +1,14 @@
+/* Defining phases, counters, gauges and keys. The caller holds a guard, but not the lock. */
+#ifndef TR_RECORD_DEFINE_H
+#define TR_RECORD_DEFINE_H
+
+#include "record/tracer.h"
+
+tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase);
+tr_handle *tr_metric_handle(tracer_t *tracer, const tr_metric_def *metric);
+uint32_t tr_key_id(tracer_t *tracer, const char *key);
+
+/* Puts new definitions in the journal, if there is one. For this the caller holds the lock. */
+int tr_store_definitions(tracer_t *tracer);
+
+#endif

@@ -1,0 +1,106 @@
+/* What the handles of tracer.h are, as far as recording goes. lifecycle/life.h has the rest.
+ *
+ * Locks are taken in this order: the registry's, the collector's, the drain's profile_lock, the
+ * tracer's own, and then the drain's arena's or the journal's. */
+#ifndef TR_RECORD_TRACER_H
+#define TR_RECORD_TRACER_H
+
+#include <tracer.h>
+
+#include "base/error.h"
+#include "base/hints.h"
+#include "base/options.h"
+#include "drain/drain.h"
+#include "journal/definitions.h"
+
+#define TR_LOAD(place) atomic_load_explicit(&(place), memory_order_relaxed)
+#define TR_STORE(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
+
+/* A phase, a counter or a gauge. */
+typedef struct {
+    tracer_t *tracer;
+    uint64_t serial; /* the tracer's, which saves the hot path a load */
+    uint32_t tag;    /* the id, placed as in an event's word */
+    uint32_t frame;  /* of a phase: the tag, plus TR_UNRECORDED if it is skipped */
+} tr_handle;
+
+struct tracer_phase {
+    tr_handle handle;
+};
+
+struct tracer_counter {
+    tr_handle handle;
+};
+
+struct tracer_gauge {
+    tr_handle handle;
+};
+
+typedef struct {
+    tr_trace trace; /* whose arena also holds the handles, tracks and lanes */
+    tr_definition_writer writer;
+    tr_table phases, metrics; /* of tr_handle, by id */
+} tr_definitions;
+
+typedef struct {
+    tracer_track_t *newest, *free;
+    struct tr_track_lane *free_lanes;
+} tr_tracks;
+
+typedef struct {
+    pthread_mutex_t lock; /* for the track */
+    tracer_track_t *track;
+    _Atomic uint32_t metric; /* the id of GC time, from the first pause on */
+} tr_collector;
+
+typedef enum {
+    TR_RECORDING,
+    TR_FORKED,   /* in a child process, which has no journal until its first event */
+    TR_FAILED,   /* events are counted as lost */
+    TR_FINISHED, /* events are ignored */
+} tr_state;
+
+/* What is set as a tracer opens. */
+typedef struct {
+    const tr_options *options;
+    bool cycles;
+    uint32_t cpu_counter;
+    tr_instant started;                       /* set again in a forked child */
+    void (*start_in_child)(tracer_t *tracer); /* moves the state on from TR_FORKED */
+} tr_settings;
+
+struct tracer {
+    /* Recorders read these all the time, and hardly anything writes them. */
+    alignas(64) tr_header *_Atomic header; /* the journal's, or a stand-in while there is none */
+    _Atomic tr_state state;
+    uint64_t serial; /* unlike the address, never used again */
+    unsigned index;  /* a small number that no other open tracer has */
+    tr_settings settings;
+    const tracer_phase_t *_Atomic wait_phase; /* once there has been a wait */
+
+    alignas(64) pthread_mutex_t lock; /* for this group, and for changing the state */
+    tr_definitions definitions;
+    tr_tracks tracks;
+    tr_failure failure;
+
+    tr_collector collector;
+    tr_journal journal;
+    tr_drain drain;
+    tracer_t *next; /* in the registry */
+};
+
+/* Whether events are being recorded. In a forked child, this starts the recording. */
+static inline bool tr_is_recording(tracer_t *tracer)
+{
+    if (tracer->state == TR_FORKED)
+        tracer->settings.start_in_child(tracer);
+    return tracer->state == TR_RECORDING;
+}
+
+/* Keeps the calling thread's last failure for tracer_finish, and ends recording. The caller holds
+ * a guard, but not the lock. */
+void tr_give_up(tracer_t *tracer);
+
+void tr_count_lost(tracer_t *tracer);
+
+#endif

@@ -1,0 +1,73 @@
+#include "replay/publish.h"
+
+#include "base/options.h"
+#include "journal/journal.h"
+#include "otf/otf.h"
+#include "replay/status.h"
+#include "stream/driver.h"
+
+int tr_outputs_check(const char *base, unsigned outputs)
+{
+    if ((outputs & TR_OUTPUT_OTF2 && tr_otf2_check(base) < 0) ||
+        (outputs & TR_OUTPUT_OTF && tr_otf_check(base) < 0) ||
+        (outputs & TR_OUTPUT_PROFILE && tr_summary_check(base) < 0))
+        return -1;
+    return 0;
+}
+
+const char *tr_outputs_suffix(unsigned outputs)
+{
+    return outputs & TR_OUTPUT_OTF2 ? ".otf2" : outputs & TR_OUTPUT_OTF ? ".otf" : ".profile.json";
+}
+
+tr_sink *tr_outputs_sink(const char *base, unsigned outputs)
+{
+    if ((outputs & TR_OUTPUT_TIMELINE) == TR_OUTPUT_TIMELINE)
+        return tr_tee(tr_otf2_sink(base), tr_otf_sink(base));
+    return outputs & TR_OUTPUT_OTF2 ? tr_otf2_sink(base) : tr_otf_sink(base);
+}
+
+static int publish_timeline(const tr_publication *what, tr_run *run)
+{
+    tr_source *source = tr_journal_source_fd(what->fd, what->journal);
+    tr_sink *sink = source ? tr_outputs_sink(what->base, what->outputs) : NULL;
+    int result = -1;
+    if (sink) {
+        source->trace.run.complete = what->complete;
+        source->progress = what->progress;
+        result = tr_connect(source, sink);
+        *run = source->trace.run;
+    }
+    tr_sink_free(sink);
+    tr_source_free(source);
+    return result;
+}
+
+static int publish_profile(const tr_publication *what, tr_run *run)
+{
+    tr_status *status = tr_status_read_fd(what->fd, what->journal);
+    if (!status)
+        return -1;
+    status->summary->run.complete = what->complete;
+    *run = status->summary->run;
+    int result = tr_summary_save(status->summary, what->base);
+    tr_status_free(status);
+    return result;
+}
+
+int tr_outputs_remove_others(const char *base, unsigned outputs)
+{
+    if ((!(outputs & TR_OUTPUT_OTF2) && tr_otf2_remove(base) < 0) ||
+        (!(outputs & TR_OUTPUT_OTF) && tr_otf_remove(base) < 0) ||
+        (!(outputs & TR_OUTPUT_PROFILE) && tr_summary_remove(base) < 0))
+        return -1;
+    return 0;
+}
+
+int tr_publish(const tr_publication *what, tr_run *run)
+{
+    if ((what->outputs & TR_OUTPUT_PROFILE && publish_profile(what, run) < 0) ||
+        (what->outputs & TR_OUTPUT_TIMELINE && publish_timeline(what, run) < 0))
+        return -1;
+    return tr_outputs_remove_others(what->base, what->outputs);
+}

@@ -1,0 +1,35 @@
+/* A run as its journal shows it now, in a time that does not grow with the run's length. */
+#ifndef TR_REPLAY_STATUS_H
+#define TR_REPLAY_STATUS_H
+
+#include "profile/summary.h"
+
+typedef struct {
+    const char *name;
+    uint64_t open_ns; /* for how long so far; 0 if it is not recorded, being paused or skipped */
+} tr_status_frame;
+
+typedef struct {
+    const char *name;
+    tr_lane_kind kind;
+    const tr_status_frame *frames; /* outermost first */
+    size_t depth;
+} tr_status_lane;
+
+typedef struct {
+    tr_summary *summary; /* of the whole run, even under the option `keep` */
+    tr_health health;
+    tr_status_lane *lanes;
+    size_t lane_count;
+    tr_arena arena;
+} tr_status;
+
+/* Reads a journal, live or crashed. */
+tr_status *tr_status_read(const char *journal_path);
+
+/* The same through `fd`, which stays the caller's, of a journal that no longer changes. */
+tr_status *tr_status_read_fd(int fd, const char *journal_path);
+
+void tr_status_free(tr_status *status);
+
+#endif

@@ -1,0 +1,15 @@
+/* Cutting a lane to a stretch of time, so that every figure is that of the stretch.
+ *
+ * A slice that reaches over an edge is clipped there, and marked. It keeps the annotations that it
+ * had, gauges keep their values, and GC time is that of the pauses inside. */
+#ifndef TR_STREAM_CUT_H
+#define TR_STREAM_CUT_H
+
+#include "stream/window.h"
+
+/* `repaired` starts before the window, with `state`, which must outlast the result. The repairs and
+ * samples in the window are added to `counts`. Owns `repaired`, which is NULL after a failure. */
+tr_cursor *tr_cut(tr_cursor *repaired, tr_lane_state *state, const tr_window *window, uint32_t lane,
+                  tr_run *counts);
+
+#endif

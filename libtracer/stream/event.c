@@ -1,0 +1,39 @@
+#include "stream/event.h"
+
+const tr_kind_def tr_event_kinds[TR_EVENT_KINDS] = {
+    [TR_BEGIN] = {"begin", .id = TR_PHASE_ID},
+    [TR_RESUME] = {"resume", .id = TR_PHASE_ID},
+    [TR_END] = {"end", .id = TR_PHASE_ID},
+    [TR_ADD] = {"add", TR_METRIC_ID, TR_AMOUNT, TR_COUNTER},
+    [TR_SET] = {"set", TR_METRIC_ID, TR_VALUE, TR_GAUGE},
+    [TR_ANNOTATION] = {"annotation", TR_KEY_ID, .payload = TR_TEXT},
+    [TR_GC] = {"gc", TR_METRIC_ID, TR_AMOUNT, TR_GC_TIME},
+    [TR_UNCLOSED] = {"unclosed", .id = TR_PHASE_ID},
+    [TR_STRAY_END] = {"stray_end", .id = TR_PHASE_ID},
+    [TR_CLIPPED] = {"clipped", .id = TR_PHASE_ID},
+};
+
+uint32_t tr_id_count(const tr_trace *trace, tr_id_space space)
+{
+    switch (space) {
+    case TR_PHASE_ID:
+        return trace->phases.count;
+    case TR_METRIC_ID:
+        return trace->metrics.count;
+    case TR_KEY_ID:
+        break;
+    }
+    return trace->keys.count;
+}
+
+bool tr_is_defined(const tr_trace *trace, tr_event_kind kind, uint32_t id)
+{
+    const tr_kind_def *def = &tr_event_kinds[kind];
+    return id < tr_id_count(trace, def->id) &&
+           (def->id != TR_METRIC_ID || tr_metric(trace, id)->kind == def->metric);
+}
+
+tr_event_kind tr_metric_event(tr_metric_kind kind)
+{
+    return kind == TR_COUNTER ? TR_ADD : kind == TR_GAUGE ? TR_SET : TR_GC;
+}

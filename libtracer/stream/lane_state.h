@@ -1,0 +1,56 @@
+/* How a lane stands at one moment: all that a reader needs to start there, not at the beginning.
+ * Seek points, the flight recorder's opening, checkpoints and cuts in time are all made of this.
+ * Nothing here calls malloc. */
+#ifndef TR_STREAM_LANE_STATE_H
+#define TR_STREAM_LANE_STATE_H
+
+#include "base/bytes.h"
+#include "stream/event.h"
+
+typedef struct {
+    uint64_t since_ns;
+    tr_event_kind kind; /* TR_BEGIN or TR_RESUME */
+    uint32_t phase;
+} tr_open_slice;
+
+typedef struct {
+    size_t depth; /* how many slices were open */
+    uint32_t key;
+    size_t start, size; /* of its text in `texts`, with the null */
+} tr_kept_annotation;
+
+/* Each open slice keeps the last text of this many keys, as does the lane outside any slice. */
+enum { TR_KEPT_KEYS = 64 };
+
+/* Zeros and an arena are a lane's start. */
+typedef struct {
+    tr_arena *arena;
+
+    tr_open_slice *open; /* outermost first */
+    size_t depth, open_capacity;
+
+    /* By id: a gauge's last event, or that of a counter or of GC time, with the lane's total. */
+    tr_event *metrics;
+    size_t metric_count, metric_capacity;
+
+    tr_kept_annotation *annotations; /* oldest first */
+    size_t annotation_count, annotation_capacity;
+    char *texts;
+    size_t text_capacity;
+} tr_lane_state;
+
+/* Moves the state past these events. An end closes the innermost open slice, if there is one. */
+int tr_lane_state_follow(tr_lane_state *state, const tr_event *events, size_t count);
+
+/* What a counter, or GC time, has gained on the lane. It wraps around. */
+int64_t tr_lane_state_total(const tr_lane_state *state, uint32_t metric);
+
+/* Into a lane's start. */
+int tr_lane_state_copy(tr_lane_state *to, const tr_lane_state *from);
+
+void tr_lane_state_pack(const tr_lane_state *state, tr_packer *out);
+
+/* Into a lane's start. What is damaged sets in->failed, and leaves the state sound. */
+int tr_lane_state_unpack(tr_lane_state *state, const tr_trace *trace, tr_unpacker *in);
+
+#endif

@@ -1,0 +1,32 @@
+/* A source as sinks see it: its lanes repaired, and cut to its stretch of time if it has one. */
+#ifndef TR_STREAM_PLAYBACK_H
+#define TR_STREAM_PLAYBACK_H
+
+#include "stream/window.h"
+
+typedef struct {
+    tr_source *source;
+    bool is_cut;
+    tr_window window;
+    uint64_t earliest_ns;
+    uint64_t *process_ends; /* as they were before the cut */
+} tr_playback;
+
+/* Narrows the source's run and processes to the stretch. A source is played only once. The second
+ * is needed even if the first has failed. */
+int tr_playback_start(tr_playback *playback, tr_source *source);
+void tr_playback_free(tr_playback *playback);
+
+/* The first member of what tr_playback_open gives. */
+typedef struct {
+    tr_cursor cursor;
+    const tr_lane_state *state; /* at the first seek point, until the cursor is read */
+} tr_lane_cursor;
+
+/* A cursor on a lane, or with seek points on the segment between them; a cut lane has no segments.
+ * It adds to the sums in `counts`, and sets `end_ns` there. Any thread may call this. */
+tr_lane_cursor *tr_playback_open(const tr_playback *playback, uint32_t lane,
+                                 const tr_seek_point *first, const tr_seek_point *last,
+                                 tr_run *counts);
+
+#endif

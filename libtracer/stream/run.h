@@ -1,0 +1,57 @@
+/* How a run went, and the one table of its fields that every format stores them by. */
+#ifndef TR_STREAM_RUN_H
+#define TR_STREAM_RUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A source knows the times and flags when it opens. The counts are final once it has played. */
+typedef struct {
+    uint64_t start_ns, end_ns;
+    int64_t wall_offset_ns; /* plus a time, gives nanoseconds since 1970; 0 if unknown */
+    bool complete;          /* false for a run that is live or did not finish */
+    bool live;              /* it was still going, so what was open is not counted as unclosed */
+    bool start_dropped;     /* the flight recorder let the oldest events go */
+    uint64_t unclosed, stray_ends, lost_events;
+    uint64_t damaged_parts;   /* pieces of the input that could not be read */
+    uint64_t skipped_records; /* records of a foreign trace that have no event here */
+    uint32_t pair_ps;  /* picoseconds that a begin and its end add to the phase around them */
+    uint32_t inner_ps; /* the part of that which falls inside the phase itself */
+    uint64_t sample_period_ns, samples, broken_stacks;
+    bool repairs_marked;  /* each unclosed phase and stray end has an event, and so a time */
+    bool cut;             /* this is a stretch of a longer run... */
+    uint64_t cut_from_ns; /* ...and began so long after that run's start */
+} tr_run;
+
+typedef enum { TR_FIELD_FLAG, TR_FIELD_UINT32, TR_FIELD_UINT64, TR_FIELD_INT64 } tr_field_type;
+
+/* What a field becomes when runs are merged. */
+typedef enum { TR_MERGE_SUM, TR_MERGE_MAX, TR_MERGE_MIN, TR_MERGE_BY_HAND } tr_merge_rule;
+
+typedef struct {
+    const char *name; /* in JSON; an archive has it in capitals */
+    size_t offset;
+    tr_field_type type;
+    tr_merge_rule rule;
+    bool optional; /* older profiles lack it */
+} tr_run_field;
+
+/* Ends with a row that has no name. */
+extern const tr_run_field tr_run_fields[];
+
+/* A signed field is given and taken as its 64 bits. */
+uint64_t tr_run_get(const tr_run *run, const tr_run_field *field);
+void tr_run_set(tr_run *run, const tr_run_field *field, uint64_t value);
+
+typedef struct {
+    char text[24];
+} tr_field_text;
+
+/* "true", "false" or a decimal number: as both JSON and an archive's properties have it. */
+tr_field_text tr_run_text(const tr_run *run, const tr_run_field *field);
+
+/* Merges the fields that have one rule. */
+void tr_run_merge(tr_run *into, const tr_run *from, tr_merge_rule rule);
+
+#endif

@@ -1,0 +1,45 @@
+#include "stream/sink.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+int tr_sink_start(tr_sink *sink, const tr_trace *trace)
+{
+    return sink->start ? sink->start(sink, trace) : 0;
+}
+
+int tr_sink_finish(tr_sink *sink)
+{
+    return sink->finish ? sink->finish(sink) : 0;
+}
+
+int tr_writer_end(tr_writer *writer)
+{
+    return writer->end ? writer->end(writer) : 0;
+}
+
+int tr_writer_commit(tr_writer *writer)
+{
+    return writer->commit ? writer->commit(writer) : 0;
+}
+
+void tr_writer_free(tr_writer *writer)
+{
+    int saved = errno;
+    if (writer && writer->destroy)
+        writer->destroy(writer);
+    errno = saved;
+}
+
+void tr_sink_free(tr_sink *sink)
+{
+    int saved = errno;
+    if (sink && sink->destroy)
+        sink->destroy(sink);
+    errno = saved;
+}
+
+void tr_destroy_plain_writer(tr_writer *writer)
+{
+    free(writer);
+}

@@ -1,0 +1,74 @@
+/* Sources: where events come from. A source has all its definitions when it opens, and then gives
+ * a cursor on any lane, from any of that lane's seek points, to any number of threads at once. */
+#ifndef TR_STREAM_SOURCE_H
+#define TR_STREAM_SOURCE_H
+
+#include <sys/types.h>
+
+#include "stream/lane_state.h"
+
+/* The first member of each cursor. */
+typedef struct tr_cursor tr_cursor;
+struct tr_cursor {
+    /* Points to the next batch, which lasts until the next call. Returns how many events that has,
+     * which is 0 at the end, or -1. */
+    ssize_t (*next)(tr_cursor *cursor, const tr_event **events);
+    void (*destroy)(tr_cursor *cursor);
+};
+
+/* A place in a lane from which it can be read. No event before it is later than `ns`. */
+typedef struct {
+    uint64_t ns;
+    uint64_t place;    /* the source's own */
+    tr_unpacker state; /* a packed tr_lane_state */
+} tr_seek_point;
+
+/* A file gets a seek point after about this many events of a lane. A large state gets one less
+ * often, so that all of them together stay small enough to hold in memory. */
+static inline uint64_t tr_events_between_points(size_t state_size)
+{
+    enum { LEAST = 30000, FOR_EACH_BYTE = 64 };
+    return state_size > LEAST / FOR_EACH_BYTE ? FOR_EACH_BYTE * (uint64_t)state_size : LEAST;
+}
+
+typedef struct {
+    tr_seek_point *points; /* in order */
+    size_t count, capacity;
+    bool starts_late; /* nothing before the first point can be read */
+} tr_seek_table;
+
+/* What a cursor is to read. */
+typedef struct {
+    uint32_t lane;
+    const tr_seek_point *first, *last; /* NULL for the lane's start, and for its end */
+    const tr_lane_state *state;        /* at `first`; it lasts only while the cursor is opened */
+    tr_run *counts;                    /* to which the cursor adds what it cannot read */
+} tr_range;
+
+/* The first member of each source. */
+typedef struct tr_source tr_source;
+struct tr_source {
+    tr_trace trace;
+
+    /* Ids must be defined and texts valid. Order and nesting may be wrong: they are repaired. */
+    tr_cursor *(*open)(tr_source *source, const tr_range *range);
+    void (*destroy)(tr_source *source); /* frees the source, but for `trace` */
+
+    tr_seek_table *seek_tables; /* by lane, in the trace's arena; or NULL */
+    uint64_t event_count;       /* roughly, to tell progress by */
+
+    /* Only this stretch of time is played. A 0 leaves that side open. */
+    uint64_t from_ns, until_ns;
+
+    /* If set, called now and then, by one thread at a time, with the share that is done: 0..1. */
+    void (*progress)(double done);
+};
+
+/* Adds a lane's next seek point, with a copy of its state. One that is out of order is ignored. */
+int tr_source_add_point(tr_source *source, uint32_t lane, tr_seek_point point);
+
+/* These take NULL, and keep errno. */
+void tr_cursor_free(tr_cursor *cursor);
+void tr_source_free(tr_source *source);
+
+#endif
