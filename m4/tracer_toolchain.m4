@@ -26,7 +26,7 @@ AM_CONDITIONAL([OS_DARWIN], [test $tracer_os = darwin])
 
 AS_IF([test $tracer_os = linux], [
   TRACER_LINKER_FLAG([AS_NEEDED_LDFLAGS], [-Wl,--as-needed])
-  # The writer thread and the exit handlers must outlive a dlclose.
+  # The background thread and the exit handlers must outlive a dlclose.
   TRACER_LINKER_FLAG([NODELETE_LDFLAGS], [-Wl,-z,nodelete])
 ])
 AC_SUBST([AS_NEEDED_LDFLAGS])

@@ -4,6 +4,8 @@
 
 #define TR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Likely, but the other case must be fast too. */
+#define TR_MOSTLY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.7)
 #define TR_RARE __attribute__((noinline))
 #define TR_HOT __attribute__((hot, aligned(64)))
 #define TR_INLINE __attribute__((always_inline)) static inline

@@ -44,13 +44,9 @@ static int64_t growth_of(const tr_tally *tally)
 /* Folds what the lane has not yet seen of the chunk. */
 static int fold(tr_drain *drain, tr_tally *tally, const tr_chunk_view *chunk, tr_workspace *space)
 {
-    const tr_trace *trace = drain->setup.trace;
     int64_t before = growth_of(tally);
-    tr_run unwanted_counts = {0};
-    for (size_t count;
-         (count = tr_decode(chunk, &tally->position, trace, space->batch, &unwanted_counts)) > 0;)
-        if (tr_tally_fold(tally, trace, space->batch, count) < 0)
-            return -1;
+    if (tr_tally_fold_chunk(tally, drain->setup.trace, chunk, space->batch) < 0)
+        return -1;
     if (growth_of(tally) != before)
         drain->part_bytes += growth_of(tally) - before;
     return 0;

@@ -1,5 +1,8 @@
 #include "drain/tally.h"
 
+#include "journal/format.h"
+#include "profile/part.h"
+
 int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events, size_t count)
 {
     if (!tally->part) {
@@ -11,6 +14,64 @@ int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events
     return tr_part_fold(tally->part, events, count) < 0
                ? -1
                : tr_lane_state_follow(&tally->state, events, count);
+}
+
+/* The state's open slices above `kept` are replaced by those that the part now has. */
+static int copy_open_slices(tr_tally *tally, size_t kept)
+{
+    const tr_part *part = tally->part;
+    tr_lane_state_unwind(&tally->state, kept);
+    for (const tr_frame *frame = part->frames + kept + 1; frame <= part->frames + part->depth;
+         frame++)
+        if (tr_lane_state_follow(&tally->state,
+                                 &(tr_event){frame->since_ns, TR_BEGIN, .id = frame->path->phase},
+                                 1) < 0)
+            return -1;
+    return 0;
+}
+
+/* A short cut through the begins and ends that lead. Making events of them first, and following
+ * those twice, would take twice as long. */
+static int fold_edges(tr_tally *tally, const tr_chunk_view *chunk)
+{
+    tr_position at = tally->position;
+    tr_folder folder = tr_folder_of(tally->part);
+    const tr_frame *lowest = folder.top;
+    const uint64_t *word = chunk->words + at.word, *end = chunk->words + chunk->count,
+                   rate = chunk->rate;
+    for (; word < end; word++) {
+        uint32_t tag = (uint32_t)*word;
+        uint64_t ns = tr_word_ns(*word, &at, rate);
+        if ((tag & TR_KIND_MASK) == TR_WORD_END && TR_LIKELY(folder.top != folder.root)) {
+            if (tr_fold_end(&folder, ns) < 0)
+                return -1;
+            lowest = TR_MIN(lowest, folder.top);
+        } else if (TR_UNLIKELY((tag & TR_KIND_MASK) != TR_WORD_BEGIN ||
+                               !tr_fold_begin(&folder, tag >> TR_KIND_BITS, ns))) {
+            break;
+        }
+        at.last_ns = ns;
+    }
+    tally->position.word = (uint64_t)(word - chunk->words);
+    tally->position.last_ns = at.last_ns;
+    tally->position.depth = tally->part->depth = (size_t)(folder.top - folder.root);
+    return copy_open_slices(tally, (size_t)(lowest - folder.root));
+}
+
+int tr_tally_fold_chunk(tr_tally *tally, const tr_trace *trace, const tr_chunk_view *chunk,
+                        tr_event *batch)
+{
+    tr_run unwanted_counts = {0};
+    while (tally->position.sequence == chunk->sequence) {
+        if (tally->part && fold_edges(tally, chunk) < 0)
+            return -1;
+        size_t count = tr_decode(chunk, &tally->position, trace, batch, &unwanted_counts);
+        if (count == 0)
+            break;
+        if (tr_tally_fold(tally, trace, batch, count) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 int tr_tally_hand_in(tr_tally *tally, tr_profile **profile)

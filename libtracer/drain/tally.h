@@ -20,6 +20,10 @@ typedef struct {
 
 int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events, size_t count);
 
+/* Folds what it has not yet seen of a chunk. `batch` is room for TR_BATCH events. */
+int tr_tally_fold_chunk(tr_tally *tally, const tr_trace *trace, const tr_chunk_view *chunk,
+                        tr_event *batch);
+
 /* Adds the part, if there is one, to the profile. */
 int tr_tally_hand_in(tr_tally *tally, tr_profile **profile);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/hints.h"
 #include "base/numbers.h"
 
 static const uint64_t high_half = (uint64_t)UINT32_MAX << 32;
@@ -12,29 +13,42 @@ static unsigned bits_in(uint32_t number)
     return number ? 32 - (unsigned)__builtin_clz(number) : 0;
 }
 
+/* `before` has the word before each. With a constant `count`, the first two loops have no
+ * dependence from one word to the next, and become vector instructions. */
+TR_INLINE unsigned char *pack_group(unsigned char *next, const uint64_t *words,
+                                    const uint64_t *before, size_t count)
+{
+    uint64_t numbers[TR_BITPACK_GROUP];
+    uint64_t all = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        all |= numbers[i] = words[i] - (before[i] & high_half);
+    unsigned low_bits = bits_in((uint32_t)all);
+    size_t width = (low_bits + bits_in((uint32_t)(all >> 32)) + 7) / 8;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = numbers[i] >> 32 << low_bits | (numbers[i] & ~high_half);
+
+    *next++ = (unsigned char)low_bits;
+    *next++ = (unsigned char)width;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < count; i++, next += width)
+        memcpy(next, &numbers[i], sizeof *numbers);
+    return next;
+}
+
 size_t tr_bitpack(unsigned char *bytes, const uint64_t *words, size_t count)
 {
-    unsigned char *next = bytes;
-    uint64_t ticks = 0;
-    for (size_t group; count > 0; count -= group, words += group) {
-        group = TR_MIN(count, TR_BITPACK_GROUP);
-        uint64_t steps[TR_BITPACK_GROUP];
-        uint64_t all = 0;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < group; i++) {
-            all |= steps[i] = words[i] - ticks;
-            ticks = words[i] & high_half;
-        }
-        unsigned low_bits = bits_in((uint32_t)all);
-        unsigned width = (low_bits + bits_in((uint32_t)(all >> 32)) + 7) / 8;
-        *next++ = (unsigned char)low_bits;
-        *next++ = (unsigned char)width;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < group; i++, next += width) {
-            uint64_t number = steps[i] >> 32 << low_bits | (uint32_t)steps[i];
-            memcpy(next, &number, sizeof number);
-        }
-    }
+    size_t done = TR_MIN(count, TR_BITPACK_GROUP);
+    if (count == 0)
+        return 0;
+    uint64_t before_first[TR_BITPACK_GROUP] = {0};
+    memcpy(before_first + 1, words, (done - 1) * sizeof *words);
+    unsigned char *next = pack_group(bytes, words, before_first, done);
+    for (; count - done >= TR_BITPACK_GROUP; done += TR_BITPACK_GROUP)
+        next = pack_group(next, words + done, words + done - 1, TR_BITPACK_GROUP);
+    if (done < count)
+        next = pack_group(next, words + done, words + done - 1, count - done);
     return (size_t)(next - bytes);
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/numbers.h"
 #include "base/text.h"
 #include "journal/format.h"
 
@@ -40,22 +39,14 @@ tr_position tr_position_unpack(uint32_t version, tr_unpacker *in)
     return position;
 }
 
-/* Dropping two bits of the rate leaves room for the product down to a clock of 250 MHz. */
-static inline uint64_t time_of(uint64_t word, uint64_t anchor_ns, uint64_t anchor_ticks,
-                               uint64_t rate)
-{
-    return anchor_ns + (tr_saturating_sub(word >> 32, anchor_ticks) * (rate >> 2) >> 30);
-}
-
 /* Nearly every word is a begin or an end. This stops at the first that is not. */
 static void decode_edges(decoder *d)
 {
     const uint64_t *next = d->next;
     const uint64_t *end = next + TR_MIN((size_t)(d->end - next), TR_BATCH - d->count);
-    const uint64_t anchor_ns = d->position->anchor_ns, anchor_ticks = d->position->anchor_ticks;
+    tr_position at = *d->position;
     const uint64_t rate = d->rate;
     const uint32_t phases = d->trace->phases.count;
-    uint64_t last_ns = d->position->last_ns;
     uint64_t ends = 0;
     for (tr_event *event = d->batch + d->count; next < end; next++, event++) {
         uint64_t word = *next;
@@ -63,15 +54,14 @@ static void decode_edges(decoder *d)
         uint32_t id = (uint32_t)word >> TR_KIND_BITS;
         if (kind > TR_WORD_END || id >= phases)
             break;
-        uint64_t ns = time_of(word, anchor_ns, anchor_ticks, rate);
-        event->ns = last_ns = TR_MAX(ns, last_ns);
+        event->ns = at.last_ns = tr_word_ns(word, &at, rate);
         event->kind = kind;
         event->id = id;
         ends += kind / TR_WORD_END;
     }
     size_t count = (size_t)(next - d->next);
     d->position->depth = tr_saturating_sub(d->position->depth + (count - ends), ends);
-    d->position->last_ns = last_ns;
+    d->position->last_ns = at.last_ns;
     d->count += count;
     d->next = next;
 }
@@ -82,8 +72,7 @@ static tr_event *add_event(decoder *d, uint64_t word, tr_event_kind kind, uint32
     tr_position *position = d->position;
     if (!tr_is_defined(d->trace, kind, id))
         return NULL;
-    uint64_t ns = time_of(word, position->anchor_ns, position->anchor_ticks, d->rate);
-    position->last_ns = TR_MAX(ns, position->last_ns);
+    position->last_ns = tr_word_ns(word, position, d->rate);
     d->batch[d->count] = (tr_event){.ns = position->last_ns, .kind = kind, .id = id};
     return &d->batch[d->count++];
 }

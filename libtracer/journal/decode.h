@@ -3,6 +3,7 @@
 #define TR_JOURNAL_DECODE_H
 
 #include "base/bytes.h"
+#include "base/numbers.h"
 #include "stream/event.h"
 
 /* The words of a chunk, wherever they are now. */
@@ -23,6 +24,15 @@ typedef struct {
 
 void tr_position_pack(const tr_position *position, tr_packer *out);
 tr_position tr_position_unpack(uint32_t version, tr_unpacker *in);
+
+/* The time of an event's first word, which is never before the lane's last. Dropping two bits of
+ * the rate leaves room for the product down to a clock of 250 MHz. */
+static inline uint64_t tr_word_ns(uint64_t word, const tr_position *position, uint64_t rate)
+{
+    uint64_t ns = position->anchor_ns +
+                  (tr_saturating_sub(word >> 32, position->anchor_ticks) * (rate >> 2) >> 30);
+    return TR_MAX(ns, position->last_ns);
+}
 
 /* Fills `batch`, of TR_BATCH, with the events from `position` on, and moves past them. Returns how
  * many, which is 0 once the position is past this chunk's words. What it cannot read, and skips,

@@ -64,7 +64,10 @@ static int write_other(lane_writer *self, const tr_event *event, tr_error_scope 
     OTF2_ErrorCode result = OTF2_SUCCESS;
     switch (event->kind) {
     case TR_BEGIN:
+        result = OTF2_EvtWriter_Enter(self->encoder.writer, NULL, event->ns, event->id);
+        break;
     case TR_END:
+        result = OTF2_EvtWriter_Leave(self->encoder.writer, NULL, event->ns, event->id);
         break;
     case TR_RESUME:
         result = write_resume(self, event);
@@ -94,34 +97,39 @@ static int write_other(lane_writer *self, const tr_event *event, tr_error_scope 
     return 0;
 }
 
-/* Writes the begins and ends that lead, and returns how many. */
-static size_t write_edges(OTF2_EvtWriter *writer, const tr_event *events, size_t count,
+/* Writes the begins and ends that lead, as far as the state has room, and returns how many. The
+ * state follows in the same loop, where it costs next to nothing. */
+static size_t write_edges(lane_writer *self, const tr_event *events, size_t count,
                           tr_error_scope *errors)
 {
+    OTF2_EvtWriter *writer = self->encoder.writer;
+    tr_lane_state *state = &self->state;
     OTF2_ErrorCode result = OTF2_SUCCESS;
-    size_t done = 0;
-    for (; done < count && TR_LIKELY(!result); done++) {
-        if (events[done].kind == TR_BEGIN)
-            result = OTF2_EvtWriter_Enter(writer, NULL, events[done].ns, events[done].id);
-        else if (events[done].kind == TR_END)
-            result = OTF2_EvtWriter_Leave(writer, NULL, events[done].ns, events[done].id);
-        else
+    const tr_event *event = events;
+    for (; event < events + count && TR_LIKELY(!result); event++) {
+        if (event->kind == TR_BEGIN && TR_LIKELY(state->depth < state->open_capacity)) {
+            state->open[state->depth++] = (tr_open_slice){event->ns, event->kind, event->id};
+            result = OTF2_EvtWriter_Enter(writer, NULL, event->ns, event->id);
+        } else if (TR_LIKELY(event->kind == TR_END)) {
+            tr_lane_state_unwind(state, state->depth - 1);
+            result = OTF2_EvtWriter_Leave(writer, NULL, event->ns, event->id);
+        } else {
             break;
+        }
     }
     tr_errors_ok(errors, result);
-    return done;
+    return (size_t)(event - events);
 }
 
 static int write_records(lane_writer *self, const tr_event *events, size_t count,
                          tr_error_scope *errors)
 {
-    for (const tr_event *end = events + count; events < end && !errors->error;) {
-        size_t edges = write_edges(self->encoder.writer, events, (size_t)(end - events), errors);
-        bool other = events + edges < end && !errors->error;
-        if (tr_lane_state_follow(&self->state, events, edges + other) < 0 ||
-            (other && write_other(self, events + edges, errors) < 0))
+    for (size_t done = 0; done < count && !errors->error; done++) {
+        done += write_edges(self, events + done, count - done, errors);
+        if (done < count && !errors->error &&
+            (tr_lane_state_follow(&self->state, events + done, 1) < 0 ||
+             write_other(self, events + done, errors) < 0))
             return -1;
-        events += edges + other;
     }
     return 0;
 }

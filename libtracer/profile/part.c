@@ -1,20 +1,6 @@
 /* Folding a lane's events into its part. This runs on every event, while the program does. */
 #include "profile/part.h"
 
-#include "base/hints.h"
-
-/* The child of `parent` for that phase, which becomes the prediction; or NULL. */
-static inline tr_path *known_child(const tr_profile *profile, const tr_path *parent, uint32_t phase,
-                                   tr_path **prediction)
-{
-    if (TR_LIKELY((*prediction)->phase == phase))
-        return *prediction;
-    tr_path *child = tr_path_find(profile, parent, phase, 0);
-    if (child)
-        *prediction = child;
-    return child;
-}
-
 /* Opens a frame, and counts nothing. */
 static tr_path *push(tr_part *part, uint32_t phase, uint64_t since_ns)
 {
@@ -66,36 +52,22 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
 
 int tr_part_fold(tr_part *part, const tr_event *events, size_t count)
 {
-    const tr_frame *root = part->frames, *last = root + part->capacity - 1;
-    tr_frame *top = &part->frames[part->depth];
-    tr_path **prediction = &top->path->inside;
+    tr_folder folder = tr_folder_of(part);
     for (const tr_event *event = events; event < events + count; event++) {
-        tr_path *path = event->kind == TR_BEGIN
-                            ? known_child(&part->profile, top->path, event->id, prediction)
-                            : NULL;
-        if (path && TR_LIKELY(top != last)) {
-            path->slices++;
-            *++top = (tr_frame){.path = path, .since_ns = event->ns};
-            prediction = &path->inside;
-        } else if (TR_LIKELY(event->kind == TR_END && top != root)) {
-            uint64_t ns = event->ns - top->since_ns;
-            path = top->path;
-            top--;
-            path->total_ns += ns;
-            prediction = &path->after;
-            if (tr_histogram_add(path->histogram, &part->profile.arena, ns) < 0)
+        if (event->kind == TR_BEGIN && TR_LIKELY(tr_fold_begin(&folder, event->id, event->ns)))
+            continue;
+        if (TR_LIKELY(event->kind == TR_END && folder.top != folder.root)) {
+            if (tr_fold_end(&folder, event->ns) < 0)
                 return -1;
-        } else {
-            part->depth = (size_t)(top - root);
-            if (fold_other(part, event) < 0)
-                return -1;
-            root = part->frames;
-            last = root + part->capacity - 1;
-            top = &part->frames[part->depth];
-            prediction = event->kind < TR_END ? &top->path->inside : prediction;
+            continue;
         }
+        part->depth = (size_t)(folder.top - folder.root);
+        if (fold_other(part, event) < 0)
+            return -1;
+        if (tr_is_edge(event->kind))
+            folder = tr_folder_of(part);
     }
-    part->depth = (size_t)(top - root);
+    part->depth = (size_t)(folder.top - folder.root);
     return 0;
 }
 

@@ -24,6 +24,49 @@ struct tr_part {
     size_t marked_size;
 };
 
+/* The two common cases of folding, for a loop that keeps the top of the stack in registers. */
+typedef struct {
+    tr_profile *profile;
+    tr_frame *top;
+    const tr_frame *root, *last;
+    tr_path **prediction; /* of the next begin */
+} tr_folder;
+
+TR_INLINE tr_folder tr_folder_of(tr_part *part)
+{
+    tr_frame *top = &part->frames[part->depth];
+    return (tr_folder){&part->profile, top, part->frames, part->frames + part->capacity - 1,
+                       &top->path->inside};
+}
+
+/* Gives false, having done nothing, if the path is new or the stack is full. */
+TR_INLINE bool tr_fold_begin(tr_folder *folder, uint32_t phase, uint64_t ns)
+{
+    tr_path *path = *folder->prediction;
+    if (TR_UNLIKELY(path->phase != phase)) {
+        if (!(path = tr_path_find(folder->profile, folder->top->path, phase, 0)))
+            return false;
+        *folder->prediction = path;
+    }
+    if (TR_UNLIKELY(folder->top == folder->last))
+        return false;
+    path->slices++;
+    *++folder->top = (tr_frame){.path = path, .since_ns = ns};
+    folder->prediction = &path->inside;
+    return true;
+}
+
+/* Something must be open. */
+TR_INLINE int tr_fold_end(tr_folder *folder, uint64_t ns)
+{
+    const tr_frame *frame = folder->top--;
+    tr_path *path = frame->path;
+    uint64_t length = ns - frame->since_ns;
+    path->total_ns += length;
+    folder->prediction = &path->after;
+    return tr_histogram_add(path->histogram, &folder->profile->arena, length);
+}
+
 /* TR_IN_OWN_PHASE and TR_IN_OWN_GROUP for a begin of `phase` now, or -1 on failure. If it sets
  * `marks`, the frame of that begin may bear them, which saves the next call the work. */
 int tr_part_recursion(tr_part *part, uint32_t phase, tr_marks *marks);

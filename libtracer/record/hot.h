@@ -35,21 +35,15 @@ TR_INLINE bool tr_try_edge(tracer_track_t *track, uint32_t tag, int step)
 /* Each of these does all of its work, or gives false having done none. */
 TR_INLINE bool tr_try_begin(tracer_track_t *track, const tr_handle *phase, tr_action action)
 {
-    size_t depth = TR_LOAD(track->depth);
-    uint32_t frame = phase->frame;
-    if (TR_UNLIKELY(depth == track->frame_room - 1))
+    uint32_t level = TR_LOAD(track->depth) + 1;
+    uint64_t gate = TR_LOAD(*track->gate);
+    uint32_t frame = phase->frame | (gate & TR_UNRECORDED); /* the gate's low bit is `paused` */
+    if (TR_UNLIKELY(level == track->frame_room))
         return false;
-    if (TR_LIKELY(tr_is_gate_open(track) && !(frame & TR_UNRECORDED))) {
-        TR_STORE(track->frames[depth + 1], frame);
-        return tr_try_edge(track, frame | action, 1);
-    }
-    /* Acquire: in a forked child, pairs with the store of the journal's new header. */
-    frame |= TR_LOAD(atomic_load_explicit(&phase->tracer->header, memory_order_acquire)->paused) &
-             TR_UNRECORDED;
-    if (TR_UNLIKELY(!(frame & TR_UNRECORDED)))
-        return false;
-    TR_STORE(track->frames[depth + 1], frame);
-    TR_STORE(track->depth, (uint32_t)depth + 1);
+    TR_STORE(track->frames[level], frame);
+    if (TR_MOSTLY(!(frame & TR_UNRECORDED)))
+        return TR_LIKELY(gate == track->open_gate) && tr_try_edge(track, frame | action, 1);
+    TR_STORE(track->depth, level);
     return true;
 }
 
@@ -57,10 +51,10 @@ TR_INLINE bool tr_try_end(tracer_track_t *track, const tr_handle *phase)
 {
     uint32_t depth = TR_LOAD(track->depth);
     uint32_t frame = TR_LOAD(track->frames[depth]);
-    if (TR_LIKELY(frame == phase->tag))
-        return TR_LIKELY(tr_is_gate_open(track)) && tr_try_edge(track, frame + TR_WORD_END, -1);
-    if (TR_UNLIKELY(frame != (phase->tag | TR_UNRECORDED)))
+    if (TR_UNLIKELY((frame & ~TR_UNRECORDED) != phase->tag))
         return false;
+    if (TR_MOSTLY(!(frame & TR_UNRECORDED)))
+        return TR_LIKELY(tr_is_gate_open(track)) && tr_try_edge(track, frame + TR_WORD_END, -1);
     TR_STORE(track->depth, depth - 1);
     return true;
 }

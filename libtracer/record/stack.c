@@ -66,7 +66,11 @@ static void charge_cpu_time(tracer_track_t *track)
 
 void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind)
 {
-    uint32_t frame = phase->frame | (phase->tracer->header->paused & TR_UNRECORDED);
+    bool has_journal = phase->tracer->state != TR_FORKED; /* else the header is yet to change */
+    const tr_header *header = phase->tracer->header;
+    uint32_t frame = phase->frame | (header->paused & TR_UNRECORDED);
+    if (has_journal)
+        track->gate = &header->gate; /* so that the hot path sees a pause, even with no anchor */
     if (!(frame & TR_UNRECORDED)) {
         charge_cpu_time(track);
         tr_emit(track, frame | kind, 0);

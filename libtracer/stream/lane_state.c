@@ -100,10 +100,8 @@ static size_t follow_edges(tr_lane_state *state, const tr_event *events, size_t 
             break;
         }
     }
+    tr_lane_state_unwind(state, least);
     state->depth = depth;
-    while (state->annotation_count > 0 &&
-           state->annotations[state->annotation_count - 1].depth > least)
-        state->annotation_count--;
     return done;
 }
 

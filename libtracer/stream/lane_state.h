@@ -42,6 +42,15 @@ typedef struct {
 /* Moves the state past these events. An end closes the innermost open slice, if there is one. */
 int tr_lane_state_follow(tr_lane_state *state, const tr_event *events, size_t count);
 
+/* Closes the open slices down to that depth. */
+static inline void tr_lane_state_unwind(tr_lane_state *state, size_t depth)
+{
+    state->depth = depth;
+    while (state->annotation_count > 0 &&
+           state->annotations[state->annotation_count - 1].depth > depth)
+        state->annotation_count--;
+}
+
 /* What a counter, or GC time, has gained on the lane. It wraps around. */
 int64_t tr_lane_state_total(const tr_lane_state *state, uint32_t metric);
 

@@ -37,15 +37,15 @@ def bench_merge(bench):
     merger(quarter)()
     assert report("all")["by_name"]["step"]["calls"] == calls
 
-    best = bench.race({folder.name: merger(folder) for folder in (whole, quarter, short, few_short)},
+    took = bench.race({folder.name: merger(folder) for folder in (whole, quarter, short, few_short)},
                       rounds=min(bench.rounds, 2))
 
     def growth(large, small):
-        return best[large]["wall_ns"] / best[small]["wall_ns"]
+        return took[large]["wall_ns"] / took[small]["wall_ns"]
 
-    bench.figure("time for each event", best["whole"]["wall_ns"] / events / best.floor_ns, "F")
-    bench.figure("time for each trace of one pair", best["short"]["wall_ns"] / traces / 1e6, "ms")
-    bench.figure("peak memory", best["whole"]["peak_bytes"] / MIB, "MiB", at_most=64)
+    bench.figure("time for each event", took["whole"]["wall_ns"] / events / took.floor_ns, "F")
+    bench.figure("time for each trace of one pair", took["short"]["wall_ns"] / traces / 1e6, "ms")
+    bench.figure("peak memory", took["whole"]["peak_bytes"] / MIB, "MiB", at_most=64)
     bench.figure("time of 4 times the traces and events (linear is 4)", growth("whole", "quarter"),
                  "x", at_most=5)
     bench.figure("time of 4 times the traces, of one pair each", growth("short", "few-short"), "x",

@@ -13,9 +13,9 @@ def bench_pairs(bench):
     require_ocaml("tracer.ppx")
     pairs = compile_ocaml(PROGRAMS / "ocaml_pairs.ml", packages="tracer.ppx,unix")
     count = bench.scaled(10_000_000)
-    best = bench.race({(way, mode): [pairs, way, mode, count] for mode in MODES for way in WAYS})
+    took = bench.race({(way, mode): [pairs, way, mode, count] for mode in MODES for way in WAYS})
     for mode, (suffix, target) in MODES.items():
         for way, label in WAYS.items():
-            bench.figure(label + suffix, best.in_floors((way, mode)), "F", at_most=target)
-    words = max(best[way, mode]["worst_words"] for mode in MODES for way in WAYS)
+            bench.figure(label + suffix, took.in_floors((way, mode)), "F", at_most=target)
+    words = max(took[way, mode]["worst_words"] for mode in MODES for way in WAYS)
     bench.figure("allocated by all the pairs of a run, at worst", words, "words", at_most=0)

@@ -1,4 +1,4 @@
-"""The profile: what it costs the writer thread, and how reports grow with the shape of a run."""
+"""The profile: what it costs to keep, and how reports grow with the shape of a run."""
 
 import os
 
@@ -11,9 +11,9 @@ def bench_fold(bench):
     fold = program("fold", f"-I{SOURCE}/libtracer", BUILD / "libtracer/.libs/libcore.a", packages=())
     shapes = {"loop": "one phase in a loop", "nested": "16 nested phases in turn",
               "random": "16 nested phases at random", "capped": "the same, past the cap on paths"}
-    best = bench.race({shape: [fold, bench.scaled(10_000_000), shape] for shape in shapes})
+    took = bench.race({shape: [fold, bench.scaled(10_000_000), shape] for shape in shapes})
     for shape, label in shapes.items():
-        bench.figure(f"fold: {label}", best.in_floors(shape), "F",
+        bench.figure(f"fold: {label}", took.in_floors(shape), "F",
                      at_most=0.3 if shape in ("loop", "nested") else None)
 
 
@@ -27,7 +27,7 @@ def bench_growth(bench):
             os.mkdir(folder)
             run(program("shapes"), number, shape, cwd=folder)
             reports[size] = ["tracer", "report", f"{folder}/trace"]
-        best = bench.race(reports, rounds=min(bench.rounds, 2))
+        took = bench.race(reports, rounds=min(bench.rounds, 2))
         bench.figure(f"{count:,} {shape}: time over that of a quarter",
-                     best["large"]["wall_ns"] / best["small"]["wall_ns"], "x", at_most=6)
-        bench.figure(f"{count:,} {shape}: peak memory", best["large"]["peak_bytes"] / MIB, "MiB")
+                     took["large"]["wall_ns"] / took["small"]["wall_ns"], "x", at_most=6)
+        bench.figure(f"{count:,} {shape}: peak memory", took["large"]["peak_bytes"] / MIB, "MiB")

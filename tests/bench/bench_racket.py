@@ -34,9 +34,9 @@ def bench_pair(bench):
             recording("with-phase-running", pairs, env={"TRACER_RACKET_FFI": "portable"}),
         "a plain binding, of _fun and with-handlers": recording("plain", pairs),
     }
-    best = bench.race(contestants)
+    took = bench.race(contestants)
     for name in contestants:
-        bench.figure(f"pair: {name}", best.in_floors(name), "F", at_most=targets.get(name))
+        bench.figure(f"pair: {name}", took.in_floors(name), "F", at_most=targets.get(name))
 
 
 def bench_threads(bench):

@@ -53,33 +53,43 @@ def bench_pair(bench):
     """A begin and an end, ten million times, with none lost."""
     pairs = bench.scaled(PAIRS)
     others = peers(pairs)
-    best = bench.race({"libtracer": recording(pairs)} | others)
+    took = bench.race({"libtracer": recording(pairs)} | others)
 
-    ours = best.in_floors("libtracer")
-    bench.figure("pair: libtracer", ours, "F", at_most=1.15)
+    ours = took.in_floors("libtracer")
+    bench.figure("pair: libtracer", ours, "F")
     for name in others:
-        bench.figure(f"pair: {name}", best.in_floors(name), "F")
+        bench.figure(f"pair: {name}", took.in_floors(name), "F")
     bench.figure("pair: libtracer over the fastest peer",
-                 ours / min(map(best.in_floors, others)), "x", at_most=1)
+                 ours / min(map(took.in_floors, others)), "x", at_most=1)
 
     bench.figure("whole job, open to finished trace: libtracer",
-                 best.in_floors("libtracer", "job_ns"), "F", at_most=2.3)
-    in_line = [name for name in others if "job_ns" in best[name]]
+                 took.in_floors("libtracer", "job_ns"), "F")
+    in_line = [name for name in others if "job_ns" in took[name]]
     for name in in_line:
-        bench.figure(f"whole job: {name}", best.in_floors(name, "job_ns"), "F")
+        bench.figure(f"whole job: {name}", took.in_floors(name, "job_ns"), "F")
+    bench.figure("whole job: libtracer over hand-tuned libotf2",
+                 took.ratio("libtracer", "libotf2 in line, hand-tuned", "job_ns"), "x", at_most=1.25)
 
-    bench.figure("peak memory: libtracer", best["libtracer"]["peak_bytes"] / MIB, "MiB", at_most=32)
+    bench.figure("peak memory: libtracer", took["libtracer"]["peak_bytes"] / MIB, "MiB", at_most=32)
     for name in in_line:
-        bench.figure(f"peak memory: {name}", best[name]["peak_bytes"] / MIB, "MiB")
+        bench.figure(f"peak memory: {name}", took[name]["peak_bytes"] / MIB, "MiB")
+
+
+def bench_steadiness(bench):
+    """The same pair, in enough rounds to have a 90th percentile."""
+    took = bench.race({"libtracer": [program("pairs"), bench.scaled(PAIRS), ""]},
+                      rounds=6 * bench.rounds)
+    bench.figure("pair: median", took.in_floors("libtracer"), "F", at_most=1.08)
+    bench.figure("pair: 90th percentile", took.p90_in_floors("libtracer"), "F", at_most=1.2)
 
 
 def bench_options(bench):
     """The same pair, under other options."""
     pairs = bench.scaled(PAIRS)
     targets = {"paused": 0.25, "output=profile": 1.2, "clock=monotonic": None}
-    best = bench.race({options: recording(pairs, options) for options in targets})
+    took = bench.race({options: recording(pairs, options) for options in targets})
     for options, target in targets.items():
-        bench.figure(f"pair: {options}", best.in_floors(options), "F", at_most=target)
+        bench.figure(f"pair: {options}", took.in_floors(options), "F", at_most=target)
 
 
 def bench_memory(bench):
@@ -90,8 +100,8 @@ def bench_memory(bench):
 
 def bench_start(bench):
     """Open, one pair, close."""
-    best = bench.race({"libtracer": recording(1)}, rounds=2 * bench.rounds)
-    bench.figure("open, one pair, close", best["libtracer"]["job_ns"] / 1e6, "ms", at_most=5)
+    took = bench.race({"libtracer": recording(1)}, rounds=2 * bench.rounds)
+    bench.figure("open, one pair, close", took["libtracer"]["job_ns"] / 1e6, "ms", at_most=5)
 
 
 def bench_threads(bench):
@@ -106,24 +116,23 @@ def bench_threads(bench):
                 file.write(block)
         return {"pair_ns": (time.perf_counter_ns() - start) / pairs}
 
-    best = bench.race({"one": [program("pairs"), pairs, ""], "two": recording(pairs, threads=2),
+    took = bench.race({"one": [program("pairs"), pairs, ""], "two": recording(pairs, threads=2),
                        "disk": plain_write})
-    bench.figure("pair, on each of two threads", best.in_floors("two"), "F")
-    bench.figure("a plain write of both threads' bytes", best.in_floors("disk"), "F")
-    # A cache line shared on the hot path would show here, however few cores there are to spare.
+    bench.figure("pair, on each of two threads", took.in_floors("two"), "F", at_most=1.7)
+    bench.figure("a plain write of both threads' bytes", took.in_floors("disk"), "F")
     bench.figure("a thread's CPU time, with a second thread over without",
-                 best["two"]["pair_cpu_ns"] / best["one"]["pair_cpu_ns"], "x")
+                 took.ratio("two", "one", "pair_cpu_ns"), "x")
 
 
 def bench_tail(bench):
     """Each pair timed alone. The bare clock shows what the machine itself adds."""
     pairs = bench.scaled(PAIRS)
-    best = bench.race({"libtracer": [program("tail"), pairs, "tracer"],
+    took = bench.race({"libtracer": [program("tail"), pairs, "tracer"],
                        "the bare clock": [program("tail"), pairs, "floor"]})
     for name in ("libtracer", "the bare clock"):
-        bench.figure(f"median: {name}", best[name]["median_ns"], "ns")
-        bench.figure(f"p99.99: {name}", best[name]["p9999_ns"], "ns")
-        bench.figure(f"worst of all rounds: {name}", best[name]["worst_ns"] / 1e3, "us")
+        bench.figure(f"median: {name}", took[name]["median_ns"], "ns")
+        bench.figure(f"p99.99: {name}", took[name]["p9999_ns"], "ns")
+        bench.figure(f"worst of all rounds: {name}", took[name]["worst_ns"] / 1e3, "us")
 
 
 def bench_report(bench):
@@ -131,9 +140,9 @@ def bench_report(bench):
     pairs = bench.scaled(PAIRS)
     recording(pairs)()
     anchor = os.path.abspath("trace.otf2")
-    best = bench.race({"report": ["tracer", "report", anchor],
+    took = bench.race({"report": ["tracer", "report", anchor],
                        "read": [program("read_otf2", packages=["otf2"]), anchor]})
-    assert best["read"]["events"] >= 2 * pairs
-    bench.figure("report over a bare read", best["report"]["wall_ns"] / best["read"]["wall_ns"],
+    assert took["read"]["events"] >= 2 * pairs
+    bench.figure("report over a bare read", took["report"]["wall_ns"] / took["read"]["wall_ns"],
                  "x", at_most=1.5)
-    bench.figure("peak memory of report", best["report"]["peak_bytes"] / MIB, "MiB", at_most=32)
+    bench.figure("peak memory of report", took["report"]["peak_bytes"] / MIB, "MiB", at_most=32)

@@ -24,12 +24,12 @@ def bytes_in(pattern):
     return sum(file.stat().st_size for file in files if file.is_file())
 
 
-def slowdown_figures(bench, best):
+def slowdown_figures(bench, took):
     def slowdown(name):
-        return 100 * (best[name]["target_ns"] / best["alone"]["target_ns"] - 1)
+        return 100 * (took[name]["target_ns"] / took["alone"]["target_ns"] - 1)
     bench.figure("slowdown under perf", slowdown("perf"), "%")
     bench.figure("slowdown under tracer", slowdown("tracer"), "%", at_most=5)
-    if "ptrace" in best:
+    if "ptrace" in took:
         bench.figure("slowdown under tracer --ptrace", slowdown("ptrace"), "%")
 
 
@@ -107,17 +107,17 @@ def bench_compiler(bench):
                               "file_bytes": bytes_in(files)}
         return contestant
 
-    best = bench.race({
+    took = bench.race({
         "alone": lambda: measure(*TIMED, *compiler()),
         "perf": profiler(perf_record, [require("perf"), "report", "--stdio"], "perf.data"),
         "tracer": profiler(tracer_record, ["tracer", "report", "trace"], "trace*"),
     }, min(bench.rounds, 3))
-    slowdown_figures(bench, best)
+    slowdown_figures(bench, took)
     compare_with_perf(bench, compiler)
     for name in ("perf", "tracer"):
-        bench.figure(f"{name}: time to a printed report", best[name]["report_ns"] / 1e9, "s")
-        bench.figure(f"{name}: files", best[name]["file_bytes"] / MIB, "MiB")
+        bench.figure(f"{name}: time to a printed report", took[name]["report_ns"] / 1e9, "s")
+        bench.figure(f"{name}: files", took[name]["file_bytes"] / MIB, "MiB")
     bench.figure("time to a report, to perf's",
-                 best["tracer"]["report_ns"] / best["perf"]["report_ns"], "x", at_most=0.5)
+                 took["tracer"]["report_ns"] / took["perf"]["report_ns"], "x", at_most=0.5)
     bench.figure("size of the files, to perf's",
-                 best["tracer"]["file_bytes"] / best["perf"]["file_bytes"], "x", at_most=0.1)
+                 took["tracer"]["file_bytes"] / took["perf"]["file_bytes"], "x", at_most=0.1)

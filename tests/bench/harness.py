@@ -1,13 +1,15 @@
-"""Measuring: contestants take turns in one run, and each keeps its best round.
+"""Measuring: contestants take turns in one run, and each is judged by its median round.
 
 Absolute times move by a factor of two from run to run, so speeds are given in F, the floor: two
 bare reads of the cycle counter, which races beside everyone else.
 """
 
 import contextlib
+import math
 import os
 import re
 import shutil
+import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -54,7 +56,20 @@ def empty_folder():
 
 
 class Results(dict):
-    """Each contestant's figures, by its name."""
+    """Each contestant's figures, by its name: the median of each over the rounds, but the greatest
+    of peak_* and worst_*."""
+
+    def __init__(self, rounds):
+        """`rounds` has a list of figures for each contestant."""
+        super().__init__()
+        self.rounds = rounds
+        for contestant, (first, *_) in rounds.items():
+            self[contestant] = {
+                name: (max if name.startswith(("peak_", "worst_")) else statistics.median)(
+                    self.series(contestant, name)) for name in first}
+
+    def series(self, contestant, figure):
+        return [figures[figure] for figures in self.rounds[contestant]]
 
     @property
     def floor_ns(self):
@@ -63,11 +78,13 @@ class Results(dict):
     def in_floors(self, contestant, figure="pair_ns"):
         return self[contestant][figure] / self.floor_ns
 
-    def keep_best(self, contestant, figures):
-        kept = self.setdefault(contestant, {})
-        for name, value in figures.items():
-            choose = max if name.startswith(("peak_", "worst_")) else min
-            kept[name] = choose(kept.get(name, value), value)
+    def p90_in_floors(self, contestant, figure="pair_ns"):
+        """The least value that nine rounds in ten did not exceed."""
+        series = sorted(self.series(contestant, figure))
+        return series[math.ceil(0.9 * len(series)) - 1] / self.floor_ns
+
+    def ratio(self, contestant, other, figure):
+        return self[contestant][figure] / self[other][figure]
 
 
 class Bench:
@@ -84,18 +101,18 @@ class Bench:
         """Runs each contestant in turn, `rounds` times over, each time in an empty folder.
 
         A contestant is a command as a list, or a function that returns a dictionary of figures.
-        The least value of each figure is kept, but the greatest of peak_* and worst_*.
         """
         floor = [program("floor", packages=()), self.scaled(10_000_000)]
-        results = Results()
         turns = list(({"floor": floor} | contestants).items())
+        measured = {name: [] for name, _ in turns}
         for _ in range(rounds or self.rounds):
             for name, contestant in turns:
                 with empty_folder():
                     figures = contestant() if callable(contestant) else measure(*contestant)
-                results.keep_best(name, figures)
+                measured[name].append(figures)
             # Memory that was just freed is cheaper, so nobody always follows the same contestant.
             turns.reverse()
+        results = Results(measured)
         self.figure("the floor, F", results.floor_ns, "ns")
         return results
 

@@ -1,4 +1,4 @@
-/* fold PAIRS SHAPE: what the running profile costs the writer thread, for one shape of program. */
+/* fold PAIRS SHAPE: what the running profile costs, for one shape of program. */
 #include <string.h>
 
 #include "bench.h"
@@ -36,13 +36,16 @@ int main(int argc, char **argv)
     for (uint32_t line = 0; line < PHASES; line++)
         tr_define_phase(&trace, &(tr_phase_def){.line = line});
     tr_profile *profile = tr_profile_new(&trace, capped ? 0 : SIZE_MAX);
+    tr_part *part = tr_part_new(&trace, 0, &(tr_lane_state){0});
+    need(profile && part, "out of memory");
 
     /* Each round repeats the same times, which is harmless since nothing stays open between. */
     uint64_t rounds = count_argument(argc, argv, 1) / (EVENTS / 2) + 1;
     uint64_t start = now_ns();
     for (uint64_t round = 0; round < rounds; round++)
         for (unsigned at = 0; at < EVENTS; at += TR_BATCH)
-            need(tr_profile_fold(profile, 0, events + at, TR_BATCH) == 0, "out of memory");
+            need(tr_part_fold(part, events + at, TR_BATCH) == 0, "out of memory");
+    need(tr_profile_absorb(&profile, part) == 0, "out of memory");
     print_time("pair_ns", start, rounds * (EVENTS / 2));
     tr_profile_free(profile);
     tr_trace_free(&trace);
