@@ -37,6 +37,7 @@ SCENARIO_TESTS += tests/scenario/test_kills.py
 SCENARIO_TESTS += tests/scenario/test_guest.py
 SCENARIO_TESTS += tests/scenario/test_threads.py
 SCENARIO_TESTS += tests/scenario/test_faults.py
+SCENARIO_TESTS += tests/scenario/test_cut.py
 SCENARIO_TESTS += tests/scenario/test_production.py
 UNIT_TESTS += tests/unit/diff
 SCENARIO_TESTS += tests/scenario/test_diff.py

@@ -57,6 +57,15 @@ void *tr_arena_alloc(tr_arena *arena, size_t size)
     return memory;
 }
 
+void tr_arena_discard(void *memory, size_t size)
+{
+    enum { WORTH_A_CALL = 1 << 20, ANY_PAGE = 64 << 10 };
+    if (size < WORTH_A_CALL)
+        return;
+    size_t skipped = -(uintptr_t)memory % ANY_PAGE;
+    tr_os_detach((char *)memory + skipped, (size - skipped) / ANY_PAGE * ANY_PAGE);
+}
+
 int tr_arena_grow(tr_arena *arena, void *array_address, size_t *capacity, size_t needed,
                   size_t size)
 {
@@ -70,6 +79,7 @@ int tr_arena_grow(tr_arena *arena, void *array_address, size_t *capacity, size_t
     memcpy(&array, array_address, sizeof array);
     if (*capacity > 0)
         memcpy(larger, array, *capacity * size);
+    tr_arena_discard(array, *capacity * size);
     memcpy(array_address, &larger, sizeof larger);
     *capacity = room;
     return 0;
@@ -124,6 +134,12 @@ static void place(tr_index *index, struct tr_index_slot slot)
     index->count++;
 }
 
+void tr_index_discard(tr_index *index)
+{
+    tr_arena_discard(index->slots, ((size_t)index->mask + 1) * sizeof *index->slots);
+    *index = (tr_index){0};
+}
+
 int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row)
 {
     if (index->count >= index->mask / 4 * 3) {
@@ -134,6 +150,7 @@ int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row)
         for (size_t i = 0; index->slots && i <= index->mask; i++)
             if (index->slots[i].row_after)
                 place(&larger, index->slots[i]);
+        tr_index_discard(index);
         *index = larger;
     }
     place(index, (struct tr_index_slot){hash, row + 1});

@@ -21,6 +21,9 @@ void *tr_arena_alloc(tr_arena *arena, size_t size);
 /* A copy in which invalid UTF-8 has become U+FFFD. NULL is taken for "". */
 const char *tr_arena_text(tr_arena *arena, const char *text);
 
+/* Says that an allocation will not be used again. A large one gives its pages back at once. */
+void tr_arena_discard(void *memory, size_t size);
+
 /* Makes room for `needed` elements in `array`, a pointer with room for `capacity`, by moving it to
  * twice the room. New room is zeroed. Gives 0, or -1 with the array as it was. */
 #define TR_ARENA_RESERVE(arena, array, capacity, needed)                                           \
@@ -66,5 +69,8 @@ typedef struct {
 uint32_t tr_index_find(const tr_index *index, uint32_t hash,
                        bool (*matches)(const void *key, uint32_t row), const void *key);
 int tr_index_add(tr_index *index, tr_arena *arena, uint32_t hash, uint32_t row);
+
+/* Empties it, as tr_arena_discard does. */
+void tr_index_discard(tr_index *index);
 
 #endif

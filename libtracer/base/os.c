@@ -8,9 +8,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/error.h"
-#include "base/memory.h"
-
 void *tr_os_pages(size_t size)
 {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -82,7 +79,7 @@ static void *run_errand(void *given)
 
 int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
-    errand *given = tr_alloc(1, sizeof *given);
+    errand *given = malloc(sizeof *given);
     if (!given)
         return -1;
     *given = (errand){run, argument};
@@ -97,5 +94,5 @@ int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
         return 0;
     free(given);
     errno = code;
-    return tr_fail_errno("cannot start a thread");
+    return -1;
 }

@@ -57,7 +57,7 @@ unsigned tr_os_cores(void);
 /* If set, each thread that is started below calls this before all else. */
 extern void (*tr_os_thread_prologue)(void);
 
-/* Starts a thread that takes no signal. */
+/* Starts a thread that takes no signal. Sets only errno. */
 int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 void tr_os_name_this_thread(const char *name);
 

@@ -11,8 +11,20 @@
 #include "journal/gc_clock.h"
 #include "journal/journal.h"
 
+/* Whether a lane's full chunks are folded too. They can be left to whoever empties them, who does
+ * not need the profile's lock for it. */
+typedef enum { AS_EMPTIED, EVERY_EVENT } coverage;
+
+static int hand_in(tr_drain *drain, tr_drain_lane *lane, coverage wanted)
+{
+    if ((wanted == EVERY_EVENT || !tr_lane_is_behind(drain, lane)) &&
+        tr_lane_catch_up(drain, lane) < 0)
+        return -1;
+    return tr_tally_hand_in(&lane->tally, &drain->profile);
+}
+
 /* Unless `out` is NULL, it gets the list of lanes that a checkpoint begins with. */
-static int gather(tr_drain *drain, tr_packer *out)
+static int gather(tr_drain *drain, coverage wanted, tr_packer *out)
 {
     uint32_t count = drain->lanes.count;
     int result = 0;
@@ -24,9 +36,7 @@ static int gather(tr_drain *drain, tr_packer *out)
         tr_drain_lane *lane = tr_drain_lane_at(drain, id);
         pthread_mutex_lock(&lane->lock);
         if (result == 0 && !drain->settled)
-            result = tr_lane_catch_up(drain, lane) < 0
-                         ? -1
-                         : tr_tally_hand_in(&lane->tally, &drain->profile);
+            result = hand_in(drain, lane, wanted);
         if (out)
             tr_tally_pack(&lane->tally, out);
         pthread_mutex_unlock(&lane->lock);
@@ -41,7 +51,7 @@ static int save_checkpoint(tr_drain *drain, bool forced, tr_arena *arena)
     tr_packer state = {.arena = arena}, more = {.arena = arena};
     tr_log_place place = tr_log_here(&drain->log);
     drain->words_unchecked = 0;
-    if (gather(drain, &state) < 0)
+    if (gather(drain, AS_EMPTIED, &state) < 0)
         return -1;
     drain->setup.pack_more(drain->setup.context, &more);
     uint32_t crc = tr_crc(tr_crc(0, state.data, state.size), more.data, more.size);
@@ -57,7 +67,8 @@ static int save_checkpoint(tr_drain *drain, bool forced, tr_arena *arena)
 
 static int save_if_changed(tr_drain *drain, tr_arena *arena)
 {
-    return drain->journal->path ? save_checkpoint(drain, false, arena) : gather(drain, NULL);
+    return drain->journal->path ? save_checkpoint(drain, false, arena)
+                                : gather(drain, AS_EMPTIED, NULL);
 }
 
 /* The block is sealed, so no lane logs anything more until this is done. */
@@ -101,7 +112,7 @@ static bool are_parts_too_large(const tr_drain *drain)
 static int bound_parts(tr_drain *drain, tr_arena *arena)
 {
     (void)arena;
-    return are_parts_too_large(drain) ? gather(drain, NULL) : 0;
+    return are_parts_too_large(drain) ? gather(drain, AS_EMPTIED, NULL) : 0;
 }
 
 /* Runs `work` under the profile's lock, with an arena for its scratch, unless recording is over. */
@@ -141,7 +152,7 @@ bool tr_drain_is_checkpoint_due(const tr_drain *drain)
 int tr_drain_settle(tr_drain *drain)
 {
     pthread_mutex_lock(&drain->profile_lock);
-    int result = gather(drain, NULL);
+    int result = gather(drain, EVERY_EVENT, NULL);
     drain->settled = true;
     tr_free_workspaces(drain);
     pthread_mutex_unlock(&drain->profile_lock);
@@ -161,7 +172,7 @@ static int copy_running_profile(tr_drain *drain, tr_packer *out, bool *spoiled)
     pthread_mutex_lock(&drain->profile_lock);
     int result =
         drain->profile ? 0 : tr_fail(EINVAL, "the tracer is closed; take the snapshot before that");
-    *spoiled = result == 0 && (result = gather(drain, out)) < 0;
+    *spoiled = result == 0 && (result = gather(drain, EVERY_EVENT, out)) < 0;
     if (result == 0)
         tr_profile_pack(drain->profile, out);
     pthread_mutex_unlock(&drain->profile_lock);

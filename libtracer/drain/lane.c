@@ -125,6 +125,12 @@ int tr_lane_empty_one(tr_drain *drain, tr_drain_lane *lane)
     return result;
 }
 
+bool tr_lane_is_behind(tr_drain *drain, tr_drain_lane *lane)
+{
+    tr_chunk_view oldest;
+    return tr_pool_view(&drain->pool, &lane->queue, 0, &oldest) && oldest.full;
+}
+
 int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane)
 {
     tr_position *position = &lane->tally.position;

@@ -16,6 +16,9 @@ int tr_lane_empty_one(tr_drain *drain, tr_drain_lane *lane);
 /* Folds all that the lane has recorded so far. Its chunks stay where they are. */
 int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane);
 
+/* Whether it has a full chunk to empty. */
+bool tr_lane_is_behind(tr_drain *drain, tr_drain_lane *lane);
+
 /* Needs no lane's lock, but that none is being worked on. */
 void tr_free_workspaces(tr_drain *drain);
 

@@ -153,6 +153,7 @@ int tr_background_start(tr_life *life)
     tr_barrier_join();
     background->done = false;
     if (tr_os_start_thread(&background->thread, run, life) < 0) {
+        tr_fail_errno("cannot start a thread");
         tr_barrier_leave(false);
         background->done = true;
         return -1;

@@ -138,6 +138,7 @@ int tr_profile_absorb(tr_profile **profile, tr_part *part)
     size_t paths = part->profile.path_count - TR_LANE_KINDS;
     if (sum->lane_capacity == 0 && paths <= sum->room) {
         part->profile.room = sum->room - paths;
+        tr_arena_discard(part->frames, part->capacity * sizeof *part->frames);
         tr_profile_free(sum);
         *profile = &part->profile;
         return add_to_totals(*profile, part);

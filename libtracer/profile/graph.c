@@ -18,6 +18,7 @@ static int grow_chains(tr_profile *profile)
     tr_path **chains = (tr_path **)tr_arena_alloc(&profile->arena, count * sizeof(tr_path *));
     if (!chains)
         return -1;
+    tr_arena_discard(profile->chains, profile->chain_count * sizeof(tr_path *));
     profile->chains = chains;
     profile->chain_count = count;
     for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++)
@@ -93,6 +94,12 @@ tr_path *tr_path_add(tr_profile *profile, const tr_path *parent, uint32_t phase,
     if (!(flags & TR_OVERFLOW) && profile->room > 0)
         profile->room--;
     return path;
+}
+
+void tr_profile_freeze(tr_profile *profile)
+{
+    tr_arena_discard(profile->chains, profile->chain_count * sizeof(tr_path *));
+    tr_index_discard(&profile->by_phase);
 }
 
 tr_lane_totals *tr_totals_of(tr_profile *profile, uint32_t lane)

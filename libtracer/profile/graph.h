@@ -116,6 +116,9 @@ tr_path *tr_path_add(tr_profile *profile, const tr_path *parent, uint32_t phase,
 /* The histogram of a phase on that kind of lane, or NULL if it has not run there. */
 tr_histogram *tr_phase_histogram(const tr_profile *profile, unsigned kind, uint32_t phase);
 
+/* Lets go of what finds a path. After this the profile can only be summarized. */
+void tr_profile_freeze(tr_profile *profile);
+
 /* Made at first use. It moves when a later lane's is made. */
 tr_lane_totals *tr_totals_of(tr_profile *profile, uint32_t lane);
 

@@ -38,10 +38,10 @@ static void find_contents(const tr_profile *profile, contents *inside)
         if (is_collector(profile, path))
             own->collector_ns = path->total_ns;
         if (path->flags & TR_OVERFLOW) {
-            const tr_overflow *spill = (const tr_overflow *)path;
-            own->child_ns = spill->child_ns;
-            own->child_slices = spill->child_slices;
-            own->inner_slices = spill->inner_slices;
+            const tr_overflow *overflow = (const tr_overflow *)path;
+            own->child_ns = overflow->child_ns;
+            own->child_slices = overflow->child_slices;
+            own->inner_slices = overflow->inner_slices;
             continue;
         }
         uint64_t nested = path->histogram ? 0 : ((const tr_overflow *)path)->inner_slices;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "profile/graph.h"
 #include "profile/summary.h"
 #include "stream/driver.h"
 
@@ -61,6 +62,7 @@ static int start(tr_sink *sink, const tr_trace *trace)
 static int finish(tr_sink *sink)
 {
     profiler *self = (profiler *)sink;
+    tr_profile_freeze(self->profile);
     *self->summary = tr_summarize(self->profile, &self->trace->run);
     return *self->summary ? 0 : -1;
 }

@@ -7,9 +7,12 @@ EXTRA_DIST += .clang-tidy tests/.clang-tidy
 LINT_CFLAGS = -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -include $(abs_top_builddir)/config.h \
 	-I$(abs_top_builddir) -Ilibtracer/include -Ilibtracer -Itools -Itests/bench/programs \
 	-Ibindings/ppamltracer $(LIBRARY_CFLAGS) -isystem $$(ocamlfind printconf stdlib)
-lint: lint-sources $(LINT_LOCAL)
+lint: lint-sources lint-circles $(LINT_LOCAL)
 lint-sources: $(BUILT_SOURCES)
 	@LINT_CFLAGS="$(LINT_CFLAGS)" ./run $(CHECKS)/lint.sh $(FILES)
+
+lint-circles: $(libtracer_libcore_la_OBJECTS) $(tools_libtools_la_OBJECTS)
+	@$(CHECKS)/circles.sh $(join $(dir $^),$(patsubst %.lo,.libs/%.o,$(notdir $^)))
 
 # Each variant is a further build of the C parts, by clang, in a folder of its own.
 VARIANT_CFLAGS_asan = -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -94,5 +97,5 @@ CLEAN_LOCAL += clean-checks
 clean-checks:
 	rm -rf variants demo
 
-.PHONY: lint lint-sources check-asan check-tsan fuzz check-abi record-abi check-core check-monotonic \
-	check-aarch64 check-macos check-debootstrap
+.PHONY: lint lint-sources lint-circles check-asan check-tsan fuzz check-abi record-abi check-core \
+	check-monotonic check-aarch64 check-macos check-debootstrap

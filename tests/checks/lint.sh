@@ -27,17 +27,25 @@ LINT_CFLAGS="$LINT_CFLAGS -Xclang -analyzer-config -Xclang max-nodes=15000"
 # shellcheck disable=SC2016 # the inner shell expands these
 lint '\.c$' 1 sh -c 'said=$(clang-tidy --quiet "$1" -- $LINT_CFLAGS 2>&1) || { echo "$said"; exit 1; }' -
 
-# Inside libtracer/, a folder includes only base/, stream/ and itself. record/ ties them together.
-for folder in base stream journal otf profile; do
-    allowed="base|$folder"
-    [ $folder = base ] || allowed="$allowed|stream"
-    if git grep -nE '#include "[a-z]+/' -- libtracer/$folder | grep -vE "\"($allowed)/"; then
+# layer FOLDER [BELOW]: inside libtracer/, a folder includes only itself and those below it.
+layer() {
+    if git grep -nE '#include "[a-z]+/' -- "libtracer/$1" | grep -vE "\"($1|${2:-$1})/"; then
         echo "these includes cross a layer"
         status=1
     fi
-done
+}
 
-if git grep -nE '#include "(base|stream|journal|otf|profile|record)/' -- bindings examples; then
+layer base
+layer stream base
+for format in journal otf profile; do
+    layer $format 'base|stream'
+done
+layer drain 'base|stream|journal|profile'
+layer replay 'base|stream|journal|otf|profile|drain'
+layer record 'base|stream|journal|profile|drain'
+layer lifecycle 'base|stream|journal|otf|profile|drain|replay|record'
+
+if git grep -nE '#include "(base|stream|journal|otf|profile|drain|replay|record|lifecycle)/' -- bindings examples; then
     echo "bindings and examples may use only tracer.h"
     status=1
 fi

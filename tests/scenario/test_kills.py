@@ -15,27 +15,28 @@ import pytest
 from support import SANITIZER, compile_c, report, run, tracer
 
 KILLS = int(os.environ.get("KILLS", 20 if SANITIZER else 100))
-THREADS, PAIRS = 3, 40_000
 RECORDING, CLOSING, CLOSED = 1, 2, 3
 
 
-def kill_victim(options, stage, delay):
+def kill_victim(job, options, stage, delay):
     """Kills it `delay` seconds into `stage`. Returns its progress, and the stage it died in."""
+    threads, pairs = job
     Path("progress").write_bytes(bytes(4096))
     with open("progress", "r+b") as file, mmap.mmap(file.fileno(), 4096) as shared:
         with memoryview(shared).cast("q") as progress:
-            victim = subprocess.Popen([compile_c("victim"), "progress", options, str(PAIRS)])
-            while progress[THREADS] < stage and victim.poll() is None:
+            victim = subprocess.Popen([compile_c("victim"), "progress", options, str(threads),
+                                       str(pairs)])
+            while progress[0] < stage and victim.poll() is None:
                 time.sleep(0.0001)
             time.sleep(delay)
             victim.kill()
             assert victim.wait() in (0, -9)
-            return list(progress[:THREADS]), progress[THREADS]
+            return list(progress[1:1 + threads]), progress[0]
 
 
-def time_of_a_run():
+def time_of_a_run(job):
     start = time.monotonic()
-    kill_victim("", CLOSED, 0)
+    kill_victim(job, "", CLOSED, 0)
     return time.monotonic() - start
 
 
@@ -63,18 +64,20 @@ def turns(count, enough):
     return itertools.takewhile(lambda turn: turn < count or not enough(), range(count + 100))
 
 
-def test_a_killed_recorder_loses_nothing():
+@pytest.mark.parametrize("job, kills", [((3, 40_000), KILLS - KILLS // 5), ((300, 3000), KILLS // 5)],
+                         ids=["3 threads", "300 threads"])
+def test_a_killed_recorder_loses_nothing(job, kills):
     chance = random.Random(20261225)
     compile_c("victim")
-    longest = min(time_of_a_run() for _ in range(3))
+    longest = min(time_of_a_run(job) for _ in range(3))
     stages = collections.Counter()
-    for _ in turns(KILLS, lambda: stages[RECORDING] and stages[CLOSING]):
+    for _ in turns(kills, lambda: stages[RECORDING] and stages[CLOSING]):
         options = chance.choice(["", "", "", "output=profile"])
         if chance.random() < 0.5:  # else there is a trace to replace
             clear()
         aim = chance.choice([RECORDING, CLOSING])
         share = chance.random() ** (4 if aim == RECORDING else 1)  # recording is the short stage
-        acknowledged, stage = kill_victim(options, aim, share * longest / 2)
+        acknowledged, stage = kill_victim(job, options, aim, share * longest / 2)
         stages[stage] += 1
         assert_nothing_lost(acknowledged)
     print("killed in each stage:", dict(stages))

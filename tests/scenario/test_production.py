@@ -103,6 +103,16 @@ def test_the_flight_recorder_keeps_the_newest_events_inside_what_was_open(ending
 
 
 @pytest.mark.parametrize("ending", ["", "_exit"])
+def test_the_flight_recorder_keeps_gauges_and_annotations_from_before_its_start(ending):
+    script(f"=pool_size=42 main( @input=a.c repeat=1000000 {{ A( +n=3 )A }} {ending}", options="keep=1M")
+    result = report("out")
+    assert result["start_dropped"]
+    assert [(gauge["name"], gauge["value"]) for gauge in result["gauges"]] == [("pool_size", 42)]
+    assert 0 <= 3 * result["by_name"]["A"]["calls"] - result["counters"][0]["value"] <= 3
+    assert '"a.c"' in tracer("convert", "--to", "chrome", "-o", "-", "out").stdout
+
+
+@pytest.mark.parametrize("ending", ["", "_exit"])
 def test_the_flight_recorder_drops_a_quiet_lanes_old_events_too(ending):
     script("repeat=200 { repeat=10000 { A( )A } gc:minor( )gc:minor } " + ending, options="keep=1M")
     result = report("out")

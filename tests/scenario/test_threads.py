@@ -6,7 +6,7 @@ import resource
 
 import pytest
 
-from support import SANITIZER, compile_c, read_trace, report, run
+from support import SANITIZER, compile_c, read_trace, report, run, tracer
 from support.script import printed, script
 
 MIB = 1 << 20
@@ -64,6 +64,39 @@ def test_ten_thousand_tracks_at_once():
     result = report("out")
     assert (result["by_name"]["A"]["calls"], result["unclosed"]) == (count, 0)
     assert SANITIZER or peak(many) - peak(one) < 64 * MIB
+
+
+@pytest.mark.parametrize("options", ["", "output=profile", "keep=1M,output=otf2+profile"])
+def test_a_thousand_busy_threads_neither_queue_nor_swell(options):
+    count = 150 if SANITIZER else 1000
+    result = threads("busy_pool", count, env={"TRACER_OPTIONS": options})
+    whole_run = report("out.profile.json" if options else "out")
+    assert (whole_run["by_name"]["A"]["calls"], whole_run["lost_events"]) == (4000 * count, 0)
+    assert sum(row["name"] != "GC" for row in whole_run["threads"]) == count
+    assert SANITIZER or int(printed(result, "sleeps")[0]) < 100 * count
+    assert SANITIZER or peak(result) < 32 * MIB + count * 64 * 1024
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="it is about the archive, and other people's memory")
+@pytest.mark.usefixtures("in_memory")
+def test_other_readers_can_open_a_thousand_lanes():
+    def with_descriptors(count):
+        return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (count, count))
+
+    threads("quiet_pool", 1000, preexec_fn=with_descriptors(256))
+    warning = tracer("report", "out", preexec_fn=with_descriptors(512)).stderr
+    assert "1000 lanes" in warning and "ulimit -n 2000" in warning
+    assert tracer("report", "out", preexec_fn=with_descriptors(2000)).stderr == ""
+    printing = run("time", "-f", "%M", "otf2-print", "out.otf2", preexec_fn=with_descriptors(2000))
+    assert printing.stdout.count("\nENTER ") == 10_000
+    assert int(printing.stderr) * 1024 < 512 * MIB
+
+
+def test_memory_follows_the_trace_when_each_level_has_its_own_counter():
+    result = threads("a_counter_at_each_level", 4000)
+    reporting = run("time", "-f", "%M", "tracer", "report", "--format", "csv", "out")
+    assert reporting.stdout.splitlines()[1].endswith(",1" * 4000)
+    assert SANITIZER or max(peak(result), int(reporting.stderr) * 1024) < 32 * MIB
 
 
 def test_past_256_lanes_a_lane_is_shared_and_says_so():

@@ -1,6 +1,6 @@
 /* locks THREADS PAIRS: the CPU time that is spent holding the library's locks, for each pair.
  *
- * This takes the place of libc's two mutex calls. A lock that exactly one recorder takes is that
+ * This takes the place of libc's mutex calls. A lock that exactly one recorder takes is that
  * lane's own, and holds up no other. All the rest count, with any time in the kernel. */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -17,7 +17,9 @@ static struct {
     _Atomic uint32_t recorders; /* a bit for each that took it */
 } locks[MAX_LOCKS];
 
-static int (*real_lock)(pthread_mutex_t *), (*real_unlock)(pthread_mutex_t *);
+typedef int mutex_call(pthread_mutex_t *mutex);
+
+static mutex_call *real_lock, *real_trylock, *real_unlock;
 static _Thread_local uint64_t taken_ns[MAX_LOCKS];
 static _Thread_local uint32_t own_bit;
 static _Atomic unsigned started;
@@ -33,13 +35,23 @@ static unsigned slot_of(pthread_mutex_t *mutex)
     return slot;
 }
 
-int pthread_mutex_lock(pthread_mutex_t *mutex)
+static int take(mutex_call *call, pthread_mutex_t *mutex)
 {
     unsigned slot = slot_of(mutex);
     locks[slot].recorders |= own_bit;
-    int result = real_lock(mutex);
+    int result = call(mutex);
     taken_ns[slot] = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     return result;
+}
+
+int pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    return take(real_lock, mutex);
+}
+
+int pthread_mutex_trylock(pthread_mutex_t *mutex)
+{
+    return take(real_trylock, mutex);
 }
 
 int pthread_mutex_unlock(pthread_mutex_t *mutex)
@@ -64,6 +76,7 @@ static void *record(void *phase)
 int main(int argc, char **argv)
 {
     real_lock = dlsym(RTLD_NEXT, "pthread_mutex_lock");
+    real_trylock = dlsym(RTLD_NEXT, "pthread_mutex_trylock");
     real_unlock = dlsym(RTLD_NEXT, "pthread_mutex_unlock");
     uint64_t count = count_argument(argc, argv, 1);
     need(count > 1 && count <= MAX_THREADS, "too few threads, or too many");

@@ -1,6 +1,7 @@
 /* Many threads and tracks at once. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #include "cases.h"
 
@@ -147,6 +148,58 @@ static void threads_in_turn(void)
     print_peak_memory();
 }
 
+static pthread_barrier_t all_here;
+static long pairs_each;
+
+static void *share_the_work(void *unused)
+{
+    pthread_barrier_wait(&all_here);
+    pairs(a, pairs_each);
+    pthread_barrier_wait(&all_here);
+    return unused;
+}
+
+/* The threads are all alive from the first pair to the last, as a pool's are. */
+static void run_pool(long each)
+{
+    static pthread_t threads[1024];
+    struct rusage usage;
+    pairs_each = each;
+    open_out(NULL);
+    pthread_barrier_init(&all_here, NULL, (unsigned)how_many);
+    for (long i = 0; i < how_many; i++)
+        CHECK(pthread_create(&threads[i], NULL, share_the_work, NULL) == 0);
+    for (long i = 0; i < how_many; i++)
+        pthread_join(threads[i], NULL);
+    CHECK(tracer_close(tracer) == 0 && getrusage(RUSAGE_SELF, &usage) == 0);
+    printf("sleeps %ld\n", usage.ru_nvcsw);
+    print_peak_memory();
+}
+
+static void busy_pool(void)
+{
+    run_pool(4000);
+}
+
+static void quiet_pool(void)
+{
+    run_pool(10);
+}
+
+static void a_counter_at_each_level(void)
+{
+    open_out(NULL);
+    for (long i = 0; i < how_many; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "counter %ld", i);
+        tracer_phase_begin(a);
+        tracer_counter_add(tracer_counter_define(tracer, name, NULL), 1);
+    }
+    tracer_unwind(tracer, 0);
+    CHECK(tracer_close(tracer) == 0);
+    print_peak_memory();
+}
+
 static void tracks_at_once(void)
 {
     static tracer_track_t *tracks[10000];
@@ -175,7 +228,7 @@ static void tracks_with_their_own_names(void)
     CHECK(tracer_close(tracer) == 0);
 }
 
-/* More tracers than a thread keeps at hand, each with a phase open all the while. */
+/* More tracers than a thread has room for at first, each with a phase open all the while. */
 static void many_tracers(void)
 {
     enum { TRACERS = 7 };
@@ -206,6 +259,9 @@ int main(int argc, char **argv)
         CASE(snapshots_while_recording),
         CASE(snapshots_while_defining),
         CASE(threads_in_turn),
+        CASE(busy_pool),
+        CASE(quiet_pool),
+        CASE(a_counter_at_each_level),
         CASE(tracks_at_once),
         CASE(tracks_with_their_own_names),
         CASE(many_tracers),
