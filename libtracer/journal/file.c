@@ -49,8 +49,10 @@ static int checked_fd(tr_journal *journal)
     int fd = tr_journal_open_fd(journal->path, 0);
     if (fd < 0)
         return tr_fail_errno("the program closed %s, and it cannot be opened again", journal->path);
-    if (is_ours(journal, fd))
-        return journal->fd = fd;
+    if (is_ours(journal, fd)) {
+        journal->fd = fd;
+        return fd;
+    }
     close(fd);
     return tr_fail(ESTALE, "the program closed %s, and another file has its name", journal->path);
 }

@@ -59,8 +59,9 @@ static void record_wait(tracer_track_t *track, uint64_t since_ns)
 {
     tracer_t *tracer = track->tracer;
     const tracer_phase_t *phase = tracer->wait_phase;
-    if (!phase && !(phase = tracer->wait_phase = tr_phase_handle(tracer, &TR_WAIT_PHASE)))
+    if (!phase && !(phase = tr_phase_handle(tracer, &TR_WAIT_PHASE)))
         return;
+    tracer->wait_phase = phase;
     tr_emit(track, phase->handle.tag | TR_WORD_BEGIN, since_ns);
     tr_emit(track, phase->handle.tag | TR_WORD_END, 0);
 }

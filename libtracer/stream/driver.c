@@ -45,7 +45,7 @@ static void tell_progress(driver *self, size_t events)
     const tr_source *source = self->playback.source;
     if (!source->progress)
         return;
-    uint64_t played = self->events_played += events;
+    uint64_t played = atomic_fetch_add(&self->events_played, events) + events;
     if (played < source->event_count && pthread_mutex_trylock(&self->progress_lock) == 0) {
         source->progress(tr_share(played, source->event_count));
         pthread_mutex_unlock(&self->progress_lock);

@@ -44,19 +44,22 @@ export class BandPainter {
   paintNotes(band) {
     const { context } = this.#surface;
     const { viewport, palette } = this.#scene;
-    const { notes } = band.lane;
+    const { annotations } = band.lane;
     const rows = this.#layout.rowsOf(band);
     /** @type {Map<number, number>} By depth. */
     const lastX = new Map();
     context.fillStyle = "white";
     context.strokeStyle = palette.style("on-span");
     context.lineWidth = 1;
-    const first = firstIndex(notes.length, (index) => notes[index].time >= viewport.from);
-    for (let i = first; i < notes.length && notes[i].time <= viewport.until; i++) {
-      const x = Math.round(viewport.xOf(notes[i].time));
-      if (x - (lastX.get(notes[i].depth) ?? -Infinity) < 7) continue;
-      lastX.set(notes[i].depth, x);
-      const y = rows[notes[i].depth]?.y ?? band.y + 1;
+    const first = firstIndex(
+      annotations.length,
+      (index) => annotations[index].time >= viewport.from,
+    );
+    for (let i = first; i < annotations.length && annotations[i].time <= viewport.until; i++) {
+      const x = Math.round(viewport.xOf(annotations[i].time));
+      if (x - (lastX.get(annotations[i].depth) ?? -Infinity) < 7) continue;
+      lastX.set(annotations[i].depth, x);
+      const y = rows[annotations[i].depth]?.y ?? band.y + 1;
       this.#triangle([x - 3.5, y - 0.5], [x + 3.5, y - 0.5], [x, y + 4.5]);
       context.stroke();
     }

@@ -11,10 +11,10 @@ import {
   percent,
   visible,
 } from "#viewer/format.js";
-import { notesOf, spanOf } from "#viewer/model.js";
+import { annotationsOf, spanOf } from "#viewer/model.js";
 
 /** @import { Child } from "#viewer/dom.js" */
-/** @import { Note, Path, Phase, Slice, Trace } from "#viewer/model.js" */
+/** @import { Annotation, Path, Phase, Slice, Trace } from "#viewer/model.js" */
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 /** @import { Timeline } from "#viewer/timeline.js" */
@@ -27,14 +27,15 @@ function section(title, ...content) {
   return element("section", {}, element("h3", {}, title), ...content);
 }
 
-/** @param {Note[]} notes */
-function notesSection(notes) {
-  if (notes.length === 0) return null;
+/** @param {Annotation[]} annotations */
+function annotationsSection(annotations) {
+  if (annotations.length === 0) return null;
   const list = facts(
-    notes.slice(0, MOST_ITEMS).map(({ key, text }) => [visible(key), text || " "]),
+    annotations.slice(0, MOST_ITEMS).map(({ key, text }) => [visible(key), text || " "]),
   );
-  list.className = "notes";
-  const more = notes.length > MOST_ITEMS && `and ${count(notes.length - MOST_ITEMS)} more`;
+  list.className = "annotations";
+  const more =
+    annotations.length > MOST_ITEMS && `and ${count(annotations.length - MOST_ITEMS)} more`;
   return section("Annotations", list, more);
 }
 
@@ -144,8 +145,14 @@ function groupsSection({ groups, phases }, palette) {
 /** @param {Trace} trace @param {Palette} palette @param {Selection} selection
  * @param {Timeline} timeline */
 export function showDetails(trace, palette, selection, timeline) {
-  const looseNotes = trace.lanes.flatMap(({ notes }) => notes.filter(({ depth }) => depth < 0));
-  const overall = [runSection(trace), groupsSection(trace, palette), notesSection(looseNotes)];
+  const looseAnnotations = trace.lanes.flatMap(({ annotations }) =>
+    annotations.filter(({ depth }) => depth < 0),
+  );
+  const overall = [
+    runSection(trace),
+    groupsSection(trace, palette),
+    annotationsSection(looseAnnotations),
+  ];
   const buttons = trace.lanes.length > 0 && stepButtons(timeline);
   const show = () => {
     const { phase, slice, path } = selection;
@@ -160,7 +167,7 @@ export function showDetails(trace, palette, selection, timeline) {
       buttons,
     );
     const picked = slice
-      ? [sliceSection(slice), notesSection(notesOf(slice))]
+      ? [sliceSection(slice), annotationsSection(annotationsOf(slice))]
       : [path && pathSection(path)];
     fill(byId("details"), heading, ...picked, figuresSection(phase));
   };

@@ -51,7 +51,8 @@ function remarks({ run, lanes, phases }) {
     run.startDropped && "The flight recorder let the start of the run go.",
     run.skippedRecords > 0 && `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.`,
     run.slicesTooDeep > 0 && `Too deep for the timeline: ${counted(run.slicesTooDeep, "slice")}.`,
-    run.annotationsLeftOut > 0 && `Left out for size: ${counted(run.annotationsLeftOut, "annotation")}.`,
+    run.annotationsLeftOut > 0 &&
+      `Left out for size: ${counted(run.annotationsLeftOut, "annotation")}.`,
     run.pointGrain > 0 &&
       `Counters and gauges have one point for each ${duration(run.pointGrain)}.`,
   ];

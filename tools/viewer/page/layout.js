@@ -93,7 +93,9 @@ export class Layout {
     this.bands = [];
     this.height = 0;
     for (const process of this.#processes) {
-      const lanes = process.lanes.filter(({ rows, notes }) => rows.length + notes.length > 0);
+      const lanes = process.lanes.filter(
+        ({ rows, annotations }) => rows.length + annotations.length > 0,
+      );
       if (lanes.length + process.series.length > 0) this.#add({ process }, HEADING_HEIGHT);
       for (const lane of lanes)
         this.#add(

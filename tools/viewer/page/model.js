@@ -66,7 +66,7 @@
  * @property {Process} process
  * @property {number} threadId The kernel's, of the first thread on the lane; 0 if none.
  * @property {Row[]} rows By depth.
- * @property {Note[]} notes
+ * @property {Annotation[]} annotations
  */
 
 /**
@@ -79,7 +79,7 @@
  */
 
 /**
- * @typedef {object} Note An annotation.
+ * @typedef {object} Annotation
  * @property {number} depth The row of the slice that it belongs to, or -1.
  * @property {number} ownerStart When that slice began.
  * @property {number} time
@@ -155,11 +155,14 @@ export function spanOf({ lane, depth, index }) {
 }
 
 /** @param {Slice} slice */
-export function notesOf(slice) {
+export function annotationsOf(slice) {
   const { start, end, slices } = spanOf(slice);
   const last = slices > 1 ? end : start;
-  return slice.lane.notes.filter(
-    (note) => note.depth === slice.depth && note.ownerStart >= start && note.ownerStart <= last,
+  return slice.lane.annotations.filter(
+    (annotation) =>
+      annotation.depth === slice.depth &&
+      annotation.ownerStart >= start &&
+      annotation.ownerStart <= last,
   );
 }
 

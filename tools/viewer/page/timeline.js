@@ -4,7 +4,7 @@ import { byId } from "#viewer/dom.js";
 import { counted, duration, instant, label, location, visible } from "#viewer/format.js";
 import { followPointer } from "#viewer/gestures.js";
 import { Layout } from "#viewer/layout.js";
-import { findSlice, notesOf, spanOf } from "#viewer/model.js";
+import { findSlice, annotationsOf, spanOf } from "#viewer/model.js";
 import { showOverview } from "#viewer/overview.js";
 import { describeSeries } from "#viewer/series.js";
 import { SpanPainter } from "#viewer/spans.js";
@@ -13,7 +13,7 @@ import { Viewport } from "#viewer/viewport.js";
 
 /** @import { Target } from "#viewer/gestures.js" */
 /** @import { LaneBand } from "#viewer/layout.js" */
-/** @import { Lane, Note, Phase, Slice, Trace } from "#viewer/model.js" */
+/** @import { Lane, Annotation, Phase, Slice, Trace } from "#viewer/model.js" */
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 
@@ -21,9 +21,9 @@ import { Viewport } from "#viewer/viewport.js";
 const REACH = 3;
 const RIGHT_MARGIN = 12;
 
-/** @param {Note[]} notes */
-function noteLines(notes) {
-  return notes.slice(0, 4).map(({ key, text }) => visible(`${key}: ${text.slice(0, 200)}`));
+/** @param {Annotation[]} annotations */
+function annotationLines(annotations) {
+  return annotations.slice(0, 4).map(({ key, text }) => visible(`${key}: ${text.slice(0, 200)}`));
 }
 
 export class Timeline {
@@ -111,10 +111,10 @@ export class Timeline {
       .findIndex((row) => y >= row.y && y <= row.y + row.height);
     const index = lane.rows[depth]?.nearest(time, reach) ?? -1;
     if (index >= 0) return this.#sliceTarget({ lane, depth, index });
-    const loose = lane.notes.filter(
-      (note) => note.depth < 0 && Math.abs(note.time - time) <= reach,
+    const loose = lane.annotations.filter(
+      (annotation) => annotation.depth < 0 && Math.abs(annotation.time - time) <= reach,
     );
-    return loose.length > 0 ? { tooltip: ["Annotation", ...noteLines(loose)] } : null;
+    return loose.length > 0 ? { tooltip: ["Annotation", ...annotationLines(loose)] } : null;
   }
 
   /** @param {Slice} slice @returns {Target} */
@@ -128,7 +128,7 @@ export class Timeline {
         `${duration(span.busy)}, from ${instant(span.start, this.viewport.nsPerPixel)}`,
         span.slices > 1 && merged,
         location(phase),
-        ...noteLines(notesOf(slice)),
+        ...annotationLines(annotationsOf(slice)),
       ],
       click: () => this.#selection.select(phase, { slice }),
       extent: [span.start, span.end],

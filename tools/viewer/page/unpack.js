@@ -99,7 +99,7 @@ function readLane(input, processes) {
     process: processes[input.number()],
     threadId: input.number(),
     rows: [],
-    notes: [],
+    annotations: [],
   };
   lane.process.lanes.push(lane);
   return lane;
@@ -138,7 +138,7 @@ function readSeries(input, process) {
 
 /** @param {Reader} input @param {Lane} lane */
 function readAnnotation(input, lane) {
-  lane.notes.push({
+  lane.annotations.push({
     depth: input.number() - 1,
     ownerStart: input.number(),
     time: input.number(),
