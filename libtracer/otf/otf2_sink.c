@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "otf/clip.h"
 #include "otf/otf.h"
 #include "otf/otf2_files.h"
@@ -78,8 +79,9 @@ static bool write_local_definitions(otf2_sink *self, tr_error_scope *errors)
 
 static int write_definitions(otf2_sink *self, tr_error_scope *errors)
 {
-    bool small = tr_otf2_definitions_size(&self->contents) < OTF2_CHUNK_SIZE_MIN;
-    uint64_t chunk_size = small ? OTF2_CHUNK_SIZE_MIN : TR_OTF2_SAFE_CHUNK;
+    /* Just enough for all of them, since libotf2 clears a whole chunk for each location. */
+    uint64_t size = tr_otf2_definitions_size(&self->contents);
+    uint64_t chunk_size = TR_MIN(TR_MAX(size, OTF2_CHUNK_SIZE_MIN), TR_OTF2_SAFE_CHUNK);
     if (!tr_errors_ok(errors, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)) ||
         !write_local_definitions(self, errors))
         return 0;

@@ -4,6 +4,8 @@ import os
 import random
 import resource
 import signal
+import struct
+import zlib
 from pathlib import Path
 
 import pytest
@@ -146,6 +148,20 @@ def test_changed_bytes_in_the_log_are_noticed(journal):
         damaged[chance.choice(written)] ^= 0x80
         warnings += "damaged" in assert_warned_or_refused(damaged).stderr
     assert warnings > 0
+
+
+def test_a_hole_in_the_log_hides_nothing_after_it(journal):
+    """A thread died between taking its place and writing there. Seek points make good holes."""
+    seek_point, holed, holes = 8, bytearray(journal), 0
+    for at in range(0, len(journal) - 64, 64):
+        kind, size, crc, serial = struct.unpack_from("<4I", journal, at)
+        if kind == seek_point and 0 < size < 1000 and crc == zlib.crc32(journal[at + 16:at + 16 + size], serial):
+            holed[at:at + 16 + size] = bytes(16 + size)
+            holes += 1
+    assert holes > 2
+    Path("out.journal").write_bytes(holed)
+    result = report("out")
+    assert (result["by_name"]["A"]["calls"], result["damaged_parts"]) == (200_000, 0)
 
 
 def test_a_damaged_journal_is_kept_after_recovery(journal):
