@@ -3,8 +3,8 @@
  *
  * A recorder may be in a signal handler, or inside the host's malloc. So nothing is ever allocated
  * from malloc under a lock of the drain's, and no thread that holds one waits for anything but the
- * disk or another of them. Their order: profile_lock, a lane's, and last the pool's, the log's, the
- * journal's or the arena's. */
+ * disk, another of them, or the lock that `pack_more` takes. Their order: profile_lock, a lane's,
+ * and last the pool's, the log's, the journal's or the arena's. */
 #ifndef TR_DRAIN_DRAIN_H
 #define TR_DRAIN_DRAIN_H
 

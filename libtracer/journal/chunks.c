@@ -94,7 +94,7 @@ static bool is_record_of(const tr_block *block, const tr_record *head)
 }
 
 /* Threads take their places in the log before they write, so there is a hole where one has yet to,
- * or died first. This moves `*at` to the first record after it, or else to `end`. */
+ * or died first. This moves `*at` to the first head after it, or else to `end`. */
 static int skip_hole(tr_reader *reader, const tr_block *block, uint64_t *at, uint64_t end)
 {
     enum { STRIDE = 64 << 10 };
@@ -117,6 +117,26 @@ static int skip_hole(tr_reader *reader, const tr_block *block, uint64_t *at, uin
     return 0;
 }
 
+/* Gives 1 if a record begins here, and else 0. A hole in a ring has what an earlier round left,
+ * which may look like a head: there only the checksum tells. */
+static int begins_record(tr_reader *reader, const tr_block *block, const tr_record *head,
+                         uint64_t at)
+{
+    if (!is_record_of(block, head))
+        return 0;
+    if (!reader->header.identity.ring || reader->header.identity.version == 1)
+        return 1;
+    uint32_t crc = head->serial;
+    for (uint64_t done = 0; done < head->size; done += TR_MAX_CHUNK) {
+        size_t size = TR_MIN(head->size - done, TR_MAX_CHUNK);
+        if (tr_reader_read(reader, reader->log_fd, reader->buffer, size, at + sizeof *head + done) <
+            0)
+            return -1;
+        crc = tr_crc(crc, reader->buffer, size);
+    }
+    return crc == head->crc;
+}
+
 /* A kind of record that a later format may add is passed over. */
 static int index_log_block(tr_reader *reader, const tr_block *block, uint64_t from, bool timeline)
 {
@@ -125,7 +145,10 @@ static int index_log_block(tr_reader *reader, const tr_block *block, uint64_t fr
         tr_logged_chunk head;
         if (tr_reader_read(reader, reader->log_fd, &head, sizeof head, at) < 0)
             return -1;
-        if (!is_record_of(block, &head.record)) {
+        int begins = begins_record(reader, block, &head.record, at);
+        if (begins < 0)
+            return -1;
+        if (!begins) {
             at += TR_LOG_ALIGNMENT;
             if (skip_hole(reader, block, &at, end) < 0)
                 return -1;

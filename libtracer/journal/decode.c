@@ -110,13 +110,24 @@ static size_t decode_annotation(decoder *d, uint32_t key, size_t words_left)
     return 2 + length / 8 + 1;
 }
 
-static size_t decode_metric(decoder *d, uint32_t id, tr_word_kind kind, size_t words_left)
+/* A charge has no ticks. It has the time of the event that follows it and any further charges. */
+static uint64_t time_of_charge(const decoder *d)
 {
-    /* A charge has 0 ticks, so without an event of the same anchor after it, its time is held. */
-    bool borrows =
-        kind == TR_WORD_CHARGE && words_left > 2 && (d->next[2] & TR_KIND_MASK) != TR_WORD_ANCHOR;
-    tr_event *event =
-        add_event(d, d->next[borrows ? 2 : 0], kind == TR_WORD_SET ? TR_SET : TR_ADD, id);
+    enum { MOST_IN_A_ROW = 16 };
+    const uint64_t *word = d->next;
+    for (int i = 0;
+         i < MOST_IN_A_ROW && (*word & TR_KIND_MASK) == TR_WORD_CHARGE && d->end - word > 2; i++)
+        word += 2;
+    bool is_anchor = (*word & TR_KIND_MASK) == TR_WORD_ANCHOR && d->end - word >= TR_ANCHOR_WORDS;
+    return is_anchor ? TR_MAX(word[1], d->position->last_ns)
+                     : tr_word_ns(*word, d->position, d->rate);
+}
+
+static size_t decode_metric(decoder *d, uint32_t id, tr_word_kind kind)
+{
+    if (kind == TR_WORD_CHARGE)
+        d->position->last_ns = time_of_charge(d);
+    tr_event *event = add_event(d, *d->next, kind == TR_WORD_SET ? TR_SET : TR_ADD, id);
     if (!event)
         return 0;
     memcpy(&event->amount, &d->next[1], sizeof event->amount);
@@ -146,7 +157,7 @@ static size_t decode_long_event(decoder *d)
     case TR_WORD_ADD:
     case TR_WORD_SET:
     case TR_WORD_CHARGE:
-        return words_left < 2 ? 0 : decode_metric(d, id, kind, words_left);
+        return words_left < 2 ? 0 : decode_metric(d, id, kind);
     case TR_WORD_ANNOTATION:
         return words_left < 3 ? 0 : decode_annotation(d, id, words_left);
     case TR_WORD_ANCHOR:

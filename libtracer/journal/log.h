@@ -37,7 +37,7 @@ bool tr_log_must_turn(tr_log *log);
 /* Whether that turn would let go of what no checkpoint is safely past. */
 bool tr_log_wants_checkpoint(tr_log *log);
 
-/* Starts a ring's next block, with `opening`. Every append before this must have returned. */
+/* Starts a ring's next block, with `opening`. No append to its oldest block may be under way. */
 int tr_log_turn(tr_log *log, const tr_packer *opening);
 
 /* Where the next record will go. */

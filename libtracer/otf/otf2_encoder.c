@@ -103,7 +103,7 @@ void tr_otf2_event_files_close(tr_otf2_event_files *files, tr_error_scope *error
 int tr_otf2_encoder_open(tr_otf2_encoder *self, tr_otf2_event_files *files,
                          const tr_segment *segment, tr_error_scope *errors)
 {
-    *self = (tr_otf2_encoder){files, *segment, .fd = -1};
+    *self = (tr_otf2_encoder){files, *segment, .has_place = segment->first, .fd = -1};
     pthread_mutex_lock(&files->lock);
     self->writer = OTF2_Archive_GetEvtWriter(files->archive->handle,
                                              files->in_memory ? (uintptr_t)self : segment->lane);
@@ -132,7 +132,7 @@ static void renumber(chunk *full, uint64_t events_before)
 }
 
 /* The padding after a segment's last chunk is left as a hole in the file. */
-static int store_full_chunks(tr_otf2_encoder *self, uint64_t events_before)
+static int store_full_chunks(tr_otf2_encoder *self)
 {
     char name[32];
     snprintf(name, sizeof name, TR_STAGED "/%u.evt", (unsigned)self->segment.lane);
@@ -146,7 +146,7 @@ static int store_full_chunks(tr_otf2_encoder *self, uint64_t events_before)
     if (size >= CHUNK_SIZE)
         tr_os_expect_write(self->fd, self->chunks_stored * CHUNK_SIZE, size);
     for (chunk *full = self->first_full; full; full = full->next) {
-        renumber(full, events_before);
+        renumber(full, self->events_before);
         if (tr_write_at(self->fd, full->bytes, full->size, self->chunks_stored++ * CHUNK_SIZE) < 0)
             return fail_writing(self);
     }
@@ -154,10 +154,18 @@ static int store_full_chunks(tr_otf2_encoder *self, uint64_t events_before)
     return 0;
 }
 
-/* A later segment must wait to learn where in the file it goes. */
+void tr_otf2_encoder_place(tr_otf2_encoder *self, uint64_t events_before)
+{
+    if (self->has_place)
+        return;
+    self->has_place = true;
+    self->events_before = events_before;
+    self->chunks_stored = self->files->chunks_stored;
+}
+
 int tr_otf2_encoder_flush(tr_otf2_encoder *self)
 {
-    return self->first_full && self->segment.first ? store_full_chunks(self, 0) : 0;
+    return self->first_full && self->has_place ? store_full_chunks(self) : 0;
 }
 
 static void close_writer(tr_otf2_encoder *self, tr_error_scope *errors)
@@ -198,11 +206,9 @@ int tr_otf2_encoder_end(tr_otf2_encoder *self, tr_error_scope *errors)
 
 int tr_otf2_encoder_commit(tr_otf2_encoder *self, uint64_t events_before)
 {
-    if (!self->segment.first) {
-        self->chunks_stored = self->files->chunks_stored;
-        if (store_full_chunks(self, events_before) < 0)
-            return -1;
-    }
+    tr_otf2_encoder_place(self, events_before);
+    if (tr_otf2_encoder_flush(self) < 0)
+        return -1;
     self->files->chunks_stored = self->chunks_stored;
     return close_file(self);
 }

@@ -43,13 +43,17 @@ typedef struct {
     tr_segment segment;
     OTF2_EvtWriter *writer; /* NULL if there is none */
     struct tr_otf2_chunk *first_full, *last_full;
-    uint64_t chunks_stored;
+    bool has_place; /* in the file; until then it holds its chunks */
+    uint64_t events_before, chunks_stored;
     int fd;
 } tr_otf2_encoder;
 
 /* The encoder must be freed even if this fails. */
 int tr_otf2_encoder_open(tr_otf2_encoder *encoder, tr_otf2_event_files *files,
                          const tr_segment *segment, tr_error_scope *errors);
+
+/* Says that the segments before this one are committed, and how many events they have. */
+void tr_otf2_encoder_place(tr_otf2_encoder *encoder, uint64_t events_before);
 
 /* Call this after each batch of events, to store what can be. */
 int tr_otf2_encoder_flush(tr_otf2_encoder *encoder);

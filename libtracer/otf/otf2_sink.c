@@ -163,7 +163,8 @@ static tr_sink *new_sink(const char *base, bool in_memory)
         free(self);
         return NULL;
     }
-    self->sink = (tr_sink){start, open_writer, finish, destroy, .takes_segments = in_memory};
+    self->sink =
+        (tr_sink){start, open_writer, finish, destroy, in_memory, tr_otf2_writer_give_turn};
     self->base = copy;
     self->files = (tr_otf2_event_files){&self->stage, copy, .in_memory = in_memory};
     self->contents.first_ns = UINT64_MAX;

@@ -168,6 +168,12 @@ static int end(tr_writer *writer)
     return verdict(self, &errors, tr_otf2_encoder_end(&self->encoder, &errors));
 }
 
+void tr_otf2_writer_give_turn(tr_writer *writer)
+{
+    lane_writer *self = (lane_writer *)writer;
+    tr_otf2_encoder_place(&self->encoder, self->contents->event_counts[self->encoder.segment.lane]);
+}
+
 static int commit(tr_writer *writer)
 {
     lane_writer *self = (lane_writer *)writer;

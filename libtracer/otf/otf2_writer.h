@@ -9,4 +9,7 @@
 tr_writer *tr_otf2_writer(tr_otf2_event_files *files, tr_otf2_contents *contents,
                           const tr_segment *segment);
 
+/* The sink's `give_turn`. */
+void tr_otf2_writer_give_turn(tr_writer *writer);
+
 #endif

@@ -54,15 +54,38 @@ static void reopen_phases(tracer_track_t *track)
     }
 }
 
+/* A time, and the collector's total as it was then. */
+typedef struct {
+    uint64_t ns, gc_ns;
+} moment;
+
+static moment moment_at(const tracer_track_t *track, uint64_t ns)
+{
+    return (moment){ns, track->kind == TR_LANE_THREAD ? tr_gc_clock_total(track->tracer->header, ns)
+                                                      : 0};
+}
+
+static void store_anchor(tracer_track_t *track, uint32_t ticks, moment at)
+{
+    uint64_t *words = &track->chunk->words[track->used];
+    words[2] = at.gc_ns;
+    words[1] = at.ns;
+    words[0] = tr_word(ticks, at.gc_ns ? track->tracer->collector.metric : 0, TR_WORD_ANCHOR);
+    shut_gate(track);
+    tr_commit(track, TR_ANCHOR_WORDS);
+}
+
 /* So that the time is not taken for that of the phase which happened to be open. */
-static void record_wait(tracer_track_t *track, uint64_t since_ns)
+static void record_wait(tracer_track_t *track, moment since)
 {
     tracer_t *tracer = track->tracer;
     const tracer_phase_t *phase = tracer->wait_phase;
     if (!phase && !(phase = tr_phase_handle(tracer, &TR_WAIT_PHASE)))
         return;
     tracer->wait_phase = phase;
-    tr_emit(track, phase->handle.tag | TR_WORD_BEGIN, since_ns);
+    store_anchor(track, 0, since);
+    track->chunk->words[track->used] = phase->handle.tag | TR_WORD_BEGIN;
+    tr_commit(track, 1);
     tr_emit(track, phase->handle.tag | TR_WORD_END, 0);
 }
 
@@ -71,12 +94,12 @@ static int next_chunk(tracer_track_t *track, uint32_t words)
     enum { WAIT_WORDS = 2 * (TR_ANCHOR_WORDS + 1) };
     tr_track_lane *lane = track->lane;
     bool waited;
-    uint64_t since_ns = tr_clock_ns();
+    moment since = moment_at(track, tr_clock_ns());
     lane->chunk = tr_drain_exchange(&track->tracer->drain, lane->drained,
                                     WAIT_WORDS + TR_ANCHOR_WORDS + words, &waited);
     adopt_chunk(track);
     if (lane->chunk && waited && track->kind == TR_LANE_THREAD)
-        record_wait(track, since_ns);
+        record_wait(track, since);
     return lane->chunk ? 0 : -1;
 }
 
@@ -108,12 +131,7 @@ static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
     tr_split_ticks ticks = tr_clock_split(now.ticks, cycles);
     bool pausing = tr_gc_clock_is_pausing(header);
 
-    uint64_t *words = &track->chunk->words[track->used];
-    words[2] = track->kind == TR_LANE_THREAD ? tr_gc_clock_total(header, now.ns) : 0;
-    words[1] = now.ns;
-    words[0] = tr_word(ticks.low, words[2] ? tracer->collector.metric : 0, TR_WORD_ANCHOR);
-    shut_gate(track);
-    tr_commit(track, TR_ANCHOR_WORDS);
+    store_anchor(track, ticks.low, moment_at(track, now.ns));
 
     /* During a pause the total grows all the time, so each event needs an anchor of its own. */
     if (ns || pausing)

@@ -18,7 +18,8 @@ static void record_value(tracer_track_t *track, const tr_handle *metric, tr_word
 
 static bool try_charge(tracer_track_t *track, const tr_handle *counter, int64_t amount)
 {
-    if (!tr_is_gate_open(track) || track->used + 2 > track->room)
+    enum { NEXT_EVENT = TR_ANCHOR_WORDS + 2 }; /* which gives the time, so must fit this chunk */
+    if (!tr_is_gate_open(track) || track->used + 2 + NEXT_EVENT > track->room)
         return false;
     track->chunk->words[track->used] = counter->tag | TR_WORD_CHARGE;
     track->chunk->words[track->used + 1] = (uint64_t)amount;

@@ -12,7 +12,10 @@
 enum {
     MOST_THREADS = 64,
     POINTS_IN_SEGMENT = 10,
-    MOST_SEGMENTS_AHEAD = 3, /* a writer holds all of its segment in memory until it commits */
+
+    /* The writer of a later segment holds it in memory until its turn. These bound that. */
+    MOST_SEGMENTS_AHEAD = 3,
+    MOST_EVENTS_HELD = 400000,
 };
 
 typedef struct {
@@ -59,17 +62,34 @@ static int open_writer(driver *self, task *job, const tr_lane_state *state)
     return job->writer ? 0 : -1;
 }
 
+static void await_turn(driver *self, task *job)
+{
+    pthread_mutex_lock(&self->lock);
+    while (!self->failed && &self->tasks[self->committed] != job)
+        pthread_cond_wait(&self->advanced, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+    if (!self->failed)
+        self->sink->give_turn(job->writer);
+}
+
 static int pump(driver *self, task *job, tr_lane_cursor *lane)
 {
     if ((job->first || job->last) && open_writer(self, job, lane->state) < 0)
         return -1;
     const tr_event *events;
     ssize_t count = 0;
+    size_t held = 0;
+    bool holds = job->first && self->sink->give_turn;
     while (!self->failed && (count = lane->cursor.next(&lane->cursor, &events)) > 0) {
         if ((!job->writer && open_writer(self, job, lane->state) < 0) ||
             job->writer->write(job->writer, events, (size_t)count) < 0)
             return -1;
         tell_progress(self, (size_t)count);
+        held += (size_t)count;
+        if (holds && (job->in_turn || held > MOST_EVENTS_HELD)) {
+            await_turn(self, job);
+            holds = false;
+        }
     }
     if (count < 0)
         return -1;

@@ -15,7 +15,7 @@ struct tr_writer {
     int (*end)(tr_writer *writer);
 
     /* Gives the sink what the writer has made. Writers commit one at a time, in the order of their
-     * lanes, so this needs no lock and the result is the same on any number of cores. */
+     * lanes, so this needs no lock, and its order is the same on any number of cores. */
     int (*commit)(tr_writer *writer);
     void (*destroy)(tr_writer *writer);
 };
@@ -36,6 +36,10 @@ struct tr_sink {
     int (*finish)(tr_sink *sink);
     void (*destroy)(tr_sink *sink); /* before `finish`, this also removes what was half written */
     bool takes_segments;            /* so that one long lane can keep several cores busy */
+
+    /* Tells the writer of a later segment that all before it have committed, so that it need no
+     * longer hold what it makes. This may come between any two batches, or never. */
+    void (*give_turn)(tr_writer *writer);
 };
 
 /* These call the member if there is one. */

@@ -84,7 +84,6 @@ tr_sink *tr_tee(tr_sink *first, tr_sink *second)
         tr_sink_free(second);
         return NULL;
     }
-    bool segments = first->takes_segments && second->takes_segments;
-    *both = (tee){{start, open_writer, finish, destroy, segments}, first, second};
+    *both = (tee){{start, open_writer, finish, destroy, .takes_segments = false}, first, second};
     return &both->sink;
 }

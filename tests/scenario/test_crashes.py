@@ -150,16 +150,20 @@ def test_changed_bytes_in_the_log_are_noticed(journal):
     assert warnings > 0
 
 
-def test_a_hole_in_the_log_hides_nothing_after_it(journal):
-    """A thread died between taking its place and writing there. Seek points make good holes."""
-    seek_point, holed, holes = 8, bytearray(journal), 0
+@pytest.mark.parametrize("options", ["", "keep=64M"])
+def test_a_hole_in_the_log_hides_nothing_after_it(options):
+    """A thread died between taking its place and writing there. Seek points make good holes. In a
+    ring, what an earlier round left in one may look like the head of a record."""
+    script("repeat=200000 { A( )A } sleep=50 _exit", options=options)
+    journal, seek_point, holes = bytearray(Path("out.journal").read_bytes()), 8, 0
     for at in range(0, len(journal) - 64, 64):
         kind, size, crc, serial = struct.unpack_from("<4I", journal, at)
         if kind == seek_point and 0 < size < 1000 and crc == zlib.crc32(journal[at + 16:at + 16 + size], serial):
-            holed[at:at + 16 + size] = bytes(16 + size)
+            left_there = struct.pack("<4I", 24322, 500, 1, serial) if options else b""
+            journal[at:at + 16 + size] = left_there.ljust(16 + size, b"\0")
             holes += 1
     assert holes > 2
-    Path("out.journal").write_bytes(holed)
+    Path("out.journal").write_bytes(journal)
     result = report("out")
     assert (result["by_name"]["A"]["calls"], result["damaged_parts"]) == (200_000, 0)
 

@@ -147,7 +147,10 @@ def test_a_cut_event_file_gives_its_start_and_a_warning(share):
     steps = 150_000  # which fill more than two chunks
     record(steps=steps)
     events = Path("out/0.evt")
-    events.write_bytes(events.read_bytes()[:int(events.stat().st_size * share)])
+    whole = events.read_bytes()
+    kept = whole[:int(len(whole) * share)]
+    events.write_bytes(kept)
+    share = len(kept.replace(bytes(64), b"")) / len(whole.replace(bytes(64), b""))  # less the padding
     assert re.search("warning.*out", read_damaged().stderr)
     phases = report("out")["by_name"]
     assert phases.get("step", {"calls": 0})["calls"] == pytest.approx(steps * share, abs=steps / 200)

@@ -197,6 +197,12 @@ def test_a_slow_disk_loses_nothing_and_the_waits_for_it_are_a_phase():
     assert re.search(r"^! [\d.]+% of the time went to waiting", tracer("report", "out").stdout, re.MULTILINE)
 
 
+def test_a_pause_during_a_wait_for_the_journal_is_charged_to_the_wait():
+    run(compile_c("slow_disk"), "slow_journal_with_pauses")
+    (wait,) = [row for row in report("out")["phases"] if row["name"] == WAIT]
+    assert wait["gc_ns"] > wait["total_ns"] / 10  # the collector runs half of the time
+
+
 def test_the_journal_stays_small_while_the_disk_is_stuck():
     run(compile_c("slow_disk"), "stuck_journal")
     # 4 MiB of backlog, and two chunks of a quarter for each of eight threads.

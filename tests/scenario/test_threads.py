@@ -99,6 +99,14 @@ def test_memory_follows_the_trace_when_each_level_has_its_own_counter():
     assert SANITIZER or max(peak(result), int(reporting.stderr) * 1024) < 32 * MIB
 
 
+def test_the_close_stays_small_where_seek_points_are_far_apart():
+    count = 400_000 if SANITIZER else 4_000_000
+    result = threads("large_annotations", count)
+    assert run("otf2-print", "--silent", "-Werror", "out.otf2").stderr == ""
+    assert report("out")["by_name"]["A"]["calls"] == 300_000 + count
+    assert SANITIZER or peak(result) < 32 * MIB
+
+
 def test_past_256_lanes_a_lane_is_shared_and_says_so():
     threads("tracks_with_their_own_names", 1000)
     rows = report("out", "--by", "thread")["by_name"]

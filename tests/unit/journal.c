@@ -86,6 +86,24 @@ static void a_charge_has_the_time_of_the_event_after_it(void **state)
     assert_true(seen[0].kind == TR_ADD && seen[0].amount == 9 && seen[0].ns == 40);
 }
 
+static void so_have_several_charges_and_one_before_an_anchor(void **state)
+{
+    (void)state;
+    const uint64_t charge = tr_word(0, 0, TR_WORD_CHARGE);
+    const uint64_t words[] = {ANCHOR(0),
+                              charge,
+                              1,
+                              charge,
+                              2,
+                              tr_word(80, 0, TR_WORD_BEGIN),
+                              charge,
+                              3,
+                              ANCHOR(5000),
+                              tr_word(0, 0, TR_WORD_END)};
+    assert_int_equal(decode(words, TR_COUNT(words)), 0);
+    assert_true(seen[0].ns == 40 && seen[1].ns == 40 && seen[3].amount == 3 && seen[3].ns == 5000);
+}
+
 static void decoding_stops_at_an_id_that_is_not_defined(void **state)
 {
     (void)state;
@@ -166,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_time_that_goes_back_is_held_and_later_ones_are_kept),
         cmocka_unit_test(a_century_of_silence_is_exact),
         cmocka_unit_test(a_charge_has_the_time_of_the_event_after_it),
+        cmocka_unit_test(so_have_several_charges_and_one_before_an_anchor),
         cmocka_unit_test(decoding_stops_at_an_id_that_is_not_defined),
         cmocka_unit_test(packed_words_are_as_the_manual_says),
         cmocka_unit_test(words_of_any_width_come_back_from_exactly_their_bytes),

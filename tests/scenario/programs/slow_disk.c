@@ -45,6 +45,31 @@ static void slow_journal(void)
     CHECK(tracer_close(tracer) == 0);
 }
 
+static void *collect_for_ever(void *pause)
+{
+    for (;;) {
+        tracer_gc_begin(pause);
+        usleep(3000);
+        tracer_gc_end(pause);
+        usleep(3000);
+    }
+    return NULL;
+}
+
+static void slow_journal_with_pauses(void)
+{
+    open_out(NULL);
+    write_us = 20000;
+    tracer_phase_t *outer = tracer_phase_define(tracer, "outer");
+    tracer_phase_begin(outer);
+    CHECK(pthread_create(&(pthread_t){0}, NULL, collect_for_ever,
+                         tracer_phase_define(tracer, "minor")) == 0);
+    pairs(a, 1000000);
+    tracer_phase_end(outer);
+    write_us = 0;
+    CHECK(tracer_finish(tracer) == 0);
+}
+
 static void *record_for_ever(void *unused)
 {
     for (;;)
@@ -147,6 +172,7 @@ int main(int argc, char **argv)
 {
     const test_case cases[] = {
         CASE(slow_journal),
+        CASE(slow_journal_with_pauses),
         CASE(stuck_journal),
         CASE(stuck_metrics),
         CASE(stuck_metrics_with_a_ring),

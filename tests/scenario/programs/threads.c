@@ -200,6 +200,20 @@ static void a_counter_at_each_level(void)
     print_peak_memory();
 }
 
+static void large_annotations(void)
+{
+    static char text[100000];
+    memset(text, 'x', sizeof text - 1);
+    open_out(NULL);
+    tracer_phase_begin(tracer_phase_define(tracer, "outer"));
+    pairs(a, 300000);
+    for (char key[] = "a"; key[0] < 'd'; key[0]++)
+        tracer_annotate(tracer, key, text);
+    pairs(a, how_many);
+    CHECK(tracer_close(tracer) == 0);
+    print_peak_memory();
+}
+
 static void tracks_at_once(void)
 {
     static tracer_track_t *tracks[10000];
@@ -262,6 +276,7 @@ int main(int argc, char **argv)
         CASE(busy_pool),
         CASE(quiet_pool),
         CASE(a_counter_at_each_level),
+        CASE(large_annotations),
         CASE(tracks_at_once),
         CASE(tracks_with_their_own_names),
         CASE(many_tracers),
