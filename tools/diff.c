@@ -7,6 +7,7 @@
 #include "cli.h"
 #include "diff/side.h"
 #include "diff/verdict.h"
+#include "export/stretch.h"
 #include "input.h"
 #include "profile/compensate.h"
 
@@ -99,6 +100,7 @@ static void warn_if_misleading(const char *name, const tr_run *run, const diff_s
                 run->live ? "was still running" : "did not finish");
     if (run->start_dropped)
         cli_say("%s kept only the end of its run", name);
+    stretch_warn(name, run);
     if (run->lost_events > 0)
         cli_say("%s lost %" PRIu64 " events", name, run->lost_events);
     if (settings->compensate && run->pair_ps == 0)

@@ -68,6 +68,8 @@ static int run(int argc, char **argv)
     const char *name = cli_operand(argc, argv, "TRACE");
     tr_summary *summary = stretch_summary(part, name);
     r.summary = summary;
+    if (summary && format == CSV)
+        stretch_warn(name, &summary->run);
     bool done =
         summary && (!compensating || compensate(summary, name) == 0) && print(&r, format) == 0;
     int status = done ? EXIT_SUCCESS : cli_failure();

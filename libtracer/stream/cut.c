@@ -137,8 +137,10 @@ static ssize_t pass_events(cutter *self, const tr_event **events)
             continue;
         if (event->kind == TR_GC && !self->heard_gc)
             break;
-        self->counts->unclosed += event->kind == TR_UNCLOSED;
-        self->counts->stray_ends += event->kind == TR_STRAY_END;
+        if (self->window->trace->run.repairs_marked) {
+            self->counts->unclosed += event->kind == TR_UNCLOSED;
+            self->counts->stray_ends += event->kind == TR_STRAY_END;
+        }
     }
     if (count == 0) {
         ssize_t made = self->next->ns > self->window->until_ns ? leave(self) : pass_first_gc(self);

@@ -7,8 +7,9 @@
 
 #include "stream/window.h"
 
-/* `repaired` starts before the window, with `state`, which must outlast the result. The repairs and
- * samples in the window are added to `counts`. Owns `repaired`, which is NULL after a failure. */
+/* `repaired` starts before the window, with `state`, which must outlast the result. The samples in
+ * the window are added to `counts`, and so are its repairs if the trace marks them all. Owns
+ * `repaired`, which is NULL after a failure. */
 tr_cursor *tr_cut(tr_cursor *repaired, tr_lane_state *state, const tr_window *window, uint32_t lane,
                   tr_run *counts);
 

@@ -69,6 +69,7 @@ static tr_cursor *open_repaired(const tr_playback *playback, lane_reader *self, 
         load_state(source, range.last, &self->sequel, &self->unwanted_counts) < 0)
         return NULL;
     range.state = &self->start;
+    bool cut_counts_repairs = playback->is_cut && source->trace.run.repairs_marked;
     tr_repair_plan plan = {
         .trace = &source->trace,
         .start = &self->start,
@@ -76,8 +77,9 @@ static tr_cursor *open_repaired(const tr_playback *playback, lane_reader *self, 
         .end_ns = range.last ? range.last->ns
                              : playback->process_ends[tr_lane(&source->trace, range.lane)->process],
         .sequel = range.last ? &self->sequel : NULL,
-        .counts =
-            playback->is_cut ? &self->unwanted_counts : range.counts, /* a cut counts its own */
+        .damaged_parts = &range.counts->damaged_parts,
+        .counts = cut_counts_repairs ? &self->unwanted_counts : range.counts,
+        .last_ns = playback->is_cut ? &self->unwanted_counts.end_ns : &range.counts->end_ns,
     };
     return tr_repair(source->open(source, &range), &plan);
 }

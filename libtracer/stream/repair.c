@@ -100,6 +100,7 @@ static ssize_t wind_up(repairer *self)
         return end_innermost(self, sequel || !self->plan.trace->run.live);
     if (!sequel || self->agreed == sequel->depth)
         return 0;
+    self->last_ns = self->latest_ns;
     const tr_open_slice *missed = &sequel->open[self->agreed++];
     self->made[0] = made_event(self, missed->kind, missed->phase);
     return 1;
@@ -109,8 +110,9 @@ static void end_raw_events(repairer *self)
 {
     tr_cursor_free(self->raw);
     self->raw = NULL;
-    self->last_ns = TR_MAX(self->last_ns, self->plan.end_ns);
-    self->plan.counts->end_ns = self->last_ns;
+    *self->plan.last_ns = TR_MAX(self->last_ns, self->plan.end_ns);
+    if (*self->plan.damaged_parts == 0)
+        self->last_ns = *self->plan.last_ns;
     const tr_lane_state *sequel = self->plan.sequel;
     while (sequel && self->agreed < TR_MIN(self->depth, sequel->depth) &&
            self->open[self->agreed] == sequel->open[self->agreed].phase)

@@ -19,7 +19,7 @@ const tr_run_field tr_run_fields[] = {
     FIELD(live, TR_MERGE_BY_HAND, true),
     FIELD(start_dropped, TR_MERGE_MAX, false),
     FIELD(cut, TR_MERGE_MAX, true),
-    FIELD(cut_from_ns, TR_MERGE_MAX, true),
+    FIELD(cut_from_ns, TR_MERGE_MIN, true),
     FIELD(unclosed, TR_MERGE_SUM, false),
     FIELD(stray_ends, TR_MERGE_SUM, false),
     FIELD(repairs_marked, TR_MERGE_MIN, true),

@@ -9,7 +9,7 @@ import shutil
 import otf2
 import pytest
 
-from support import read_trace, report, run, tracer
+from support import SOURCE, read_trace, report, run, tracer
 from support.script import script
 
 PROGRAM = ("name=main =load=1 main( @input=a.c thread { name=worker repeat=20 { B( sleep=2 +n=10 )B } } "
@@ -115,3 +115,40 @@ def test_the_number_of_cores_makes_no_difference(form):
         files = ["copy/0.evt", "copy/1.evt", "copy/2.evt"] if form == "otf2" else ["copy"]
         results.append(run("sha256sum", *files).stdout)
     assert results[0] == results[1]
+
+
+def test_a_lane_that_is_cut_short_has_nothing_after_the_damage():
+    script("main( repeat=200000 { A( B( )B )A } )main")
+    duration = report("out")["duration_ns"]
+    os.truncate("out/0.evt", 300_000)
+    options = stretch(duration // 2, duration * 3 // 4)
+    assert report("out", *options)["by_name"] == {}
+    os.remove("out/0.idx")
+    assert report("out", *options)["by_name"] == {}
+    assert "Nothing ran in this stretch" in tracer("report", *options, "out").stdout
+
+
+def test_repairs_are_counted_once_in_a_merge_with_a_trace_that_does_not_mark_them():
+    script("A( B( )A )stray sleep=1")
+    tracer("merge", "-o", "both", "out", SOURCE / "tests/data/format-1/archive.otf2")
+    result = report("both", "--from", "1ns")
+    assert (result["unclosed"], result["stray_ends"], result["repairs_marked"]) == (2, 2, False)
+
+
+def test_a_stretch_says_so_wherever_it_is_shown_or_compared():
+    options = middle_of_the_program()
+    tracer("convert", "--to", "otf2", "-o", "cut", *options, "out")
+    assert "cut is only a stretch of its run" in tracer("diff", "out", "--vs", "cut").stderr
+    assert "cut is only a stretch of its run" in tracer("report", "--format", "csv", "cut").stderr
+
+
+def test_a_clipped_slice_warns_of_counters_that_are_read_at_its_ends():
+    script("A( sleep=20 )A", options="cpu-time")
+    assert "! cpu_ns is read only at begins and ends" in tracer("report", "--until", "15ms", "out").stdout
+    assert "read only at" not in tracer("report", "out").stdout
+
+
+def test_leaving_out_short_slices_keeps_the_collectors_time():
+    script(PROGRAM)
+    tracer("convert", "--to", "otf2", "-o", "long", "--min-duration", "10s", "out")
+    assert report("long")["gc_ns"] == report("out")["gc_ns"] > 0

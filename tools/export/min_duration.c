@@ -13,6 +13,7 @@ typedef struct {
     tr_sink sink;
     tr_sink *next;
     uint64_t min_ns;
+    const tr_trace *trace;
 } filter_sink;
 
 typedef struct {
@@ -186,6 +187,8 @@ static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
 {
     const filter_sink *owner = (filter_sink *)sink;
     tr_writer *next = owner->next->open(owner->next, segment);
+    if (tr_lane(owner->trace, segment->lane)->kind == TR_LANE_GC)
+        return next; /* the run's GC time is the sum of its pauses, however short */
     filter *self = next ? tr_alloc(1, sizeof *self) : NULL;
     if (!self) {
         tr_writer_free(next);
@@ -197,7 +200,9 @@ static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
 
 static int start(tr_sink *sink, const tr_trace *trace)
 {
-    return tr_sink_start(((filter_sink *)sink)->next, trace);
+    filter_sink *self = (filter_sink *)sink;
+    self->trace = trace;
+    return tr_sink_start(self->next, trace);
 }
 
 static int finish(tr_sink *sink)
@@ -218,7 +223,7 @@ tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next)
         tr_sink_free(next);
         return NULL;
     }
-    *self =
-        (filter_sink){{start, open_writer, finish, destroy, .takes_segments = false}, next, min_ns};
+    *self = (filter_sink){
+        {start, open_writer, finish, destroy, .takes_segments = false}, next, .min_ns = min_ns};
     return &self->sink;
 }

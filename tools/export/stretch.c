@@ -78,3 +78,9 @@ tr_summary *stretch_summary(stretch part, const char *name)
         input_warn(name, &summary->run);
     return summary;
 }
+
+void stretch_warn(const char *name, const tr_run *run)
+{
+    if (run->cut)
+        cli_say("%s is only a stretch of its run, and slices at the edges are clipped", name);
+}

@@ -28,4 +28,7 @@ tr_source *stretch_source(stretch part, const char *name);
 /* input_summary, of that stretch. */
 tr_summary *stretch_summary(stretch part, const char *name);
 
+/* For an output that has no place to say it: says on standard error if the run was cut. */
+void stretch_warn(const char *name, const tr_run *run);
+
 #endif

@@ -97,6 +97,12 @@ static void put_troubles(const screen *s, const tr_run *run)
                        troubles[i].fate);
 }
 
+/* The counters that the library and the bindings charge a slice with, at its begin and its end. */
+static bool is_read_at_edges(const tr_reading *reading)
+{
+    return strcmp(reading->name, "cpu_ns") == 0 || strcmp(reading->name, "allocated_bytes") == 0;
+}
+
 static void put_cut(const screen *s, const tr_summary *summary)
 {
     uint64_t clipped = 0;
@@ -111,6 +117,12 @@ static void put_cut(const screen *s, const tr_summary *summary)
         screen_say(s, INK_WARNING, "! ",
                    "%s clipped %s: only the part inside the stretch counts, also for Min to Max.",
                    cell_count(clipped).text, plural(clipped, "slice", "slices"));
+    for (size_t i = 0; clipped > 0 && i < summary->metric_count; i++)
+        if (is_read_at_edges(&summary->metrics[i]))
+            screen_say(s, INK_WARNING, "! ",
+                       "%s is read only at begins and ends, so a clipped slice may have too much "
+                       "or too little of it.",
+                       summary->metrics[i].name);
 }
 
 static void put_waiting(const screen *s, const tr_summary *summary)

@@ -58,18 +58,23 @@ static void put_compensation(const screen *s, const tr_run *run)
                    run->pair_ps / 1000.0);
 }
 
+static const char *why_empty(const tr_run *run)
+{
+    if (run->cut)
+        return "Nothing ran in this stretch of the trace.";
+    if (run->sample_period_ns)
+        return "No sample was taken: only time on a CPU is sampled.";
+    return "No phase was recorded. Recording may have been paused, the phases skipped, or the "
+           "program may have opened a base of its own.";
+}
+
 int report_text(const report *r)
 {
     report_heading(&r->screen, r->summary);
     if (r->summary->compensated)
         put_compensation(&r->screen, &r->summary->run);
     if (r->summary->phase_count == 0)
-        screen_say(
-            &r->screen, INK_PLAIN, "",
-            r->summary->run.sample_period_ns
-                ? "No sample was taken: only time on a CPU is sampled."
-                : "No phase was recorded. Recording may have been paused, the phases skipped, "
-                  "or the program may have opened a base of its own.");
+        screen_say(&r->screen, INK_PLAIN, "", "%s", why_empty(&r->summary->run));
     for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++) {
         if (r->view.by == TR_BY_PHASE && report_tree(r, kind) < 0)
             return -1;

@@ -47,7 +47,7 @@ function remarks({ run, lanes, phases }) {
     phases.length === 0 && "This trace has no phases.",
     phases.length > 0 && lanes.length === 0 && "This is a profile, which has no timeline.",
     run.isCut &&
-      `Only ${duration(run.cutFrom)} to ${duration(run.cutFrom + run.end - run.start)} of the trace is shown and counted.`,
+      `Only ${duration(run.cutFrom)} to ${duration(run.cutFrom + run.end - run.start)} of the whole run is shown and counted.`,
     run.startDropped && "The flight recorder let the start of the run go.",
     run.skippedRecords > 0 && `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.`,
     run.slicesTooDeep > 0 && `Too deep for the timeline: ${counted(run.slicesTooDeep, "slice")}.`,
