@@ -143,10 +143,12 @@ static int put_event(lane_writer *self, const tr_event *event)
 static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
     lane_writer *self = (lane_writer *)writer;
-    for (size_t i = 0; i < count; i++)
-        if (put_event(self, &events[i]) < 0)
-            return -1;
-    return output_flush(self->section);
+    int result = 0;
+    flockfile(self->out); /* once, which is cheaper than by each call of stdio */
+    for (size_t i = 0; i < count && result == 0; i++)
+        result = put_event(self, &events[i]);
+    funlockfile(self->out);
+    return result < 0 ? -1 : output_flush(self->section);
 }
 
 static int commit(tr_writer *writer)

@@ -60,6 +60,7 @@ static void put_slice(lane_writer *self, const tr_event *event)
 static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
     lane_writer *self = (lane_writer *)writer;
+    flockfile(self->out); /* once, which is cheaper than by each call of stdio */
     for (const tr_event *event = events; event < events + count; event++) {
         switch (event->kind) {
         case TR_BEGIN:
@@ -81,6 +82,7 @@ static int write_events(tr_writer *writer, const tr_event *events, size_t count)
             break;
         }
     }
+    funlockfile(self->out);
     return output_flush(self->section);
 }
 
