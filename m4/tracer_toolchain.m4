@@ -27,8 +27,10 @@ AM_CONDITIONAL([OS_DARWIN], [test $tracer_os = darwin])
 AS_IF([test $tracer_os = linux], [
   TRACER_LINKER_FLAG([AS_NEEDED_LDFLAGS], [-Wl,--as-needed])
   # The background thread and the exit handlers must outlive a dlclose.
-  TRACER_LINKER_FLAG([NODELETE_LDFLAGS], [-Wl,-z,nodelete])
+  TRACER_LINKER_FLAG([GUEST_LDFLAGS], [-Wl,-z,nodelete])
+  # Binding a function at its first call would take kilobytes of the host's stack.
+  TRACER_LINKER_FLAG([GUEST_LDFLAGS], [-Wl,-z,now])
 ])
 AC_SUBST([AS_NEEDED_LDFLAGS])
-AC_SUBST([NODELETE_LDFLAGS])
+AC_SUBST([GUEST_LDFLAGS])
 ])

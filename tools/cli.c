@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/substring.h"
 #include "base/text.h"
@@ -152,4 +153,13 @@ const char *cli_base(const char *value)
     if (strcmp(value, "-") == 0)
         cli_usage("a trace is several files, so -o must be a base name, not '-'");
     return value;
+}
+
+const char *cli_path(const char *value)
+{
+    static char *path;
+    free(path);
+    if (!(path = tr_path_expand(value)))
+        exit(cli_failure());
+    return path;
 }

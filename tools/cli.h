@@ -31,6 +31,10 @@ uint64_t cli_duration(const char *option, const char *value);
 double cli_percent(const char *option, const char *value); /* "5" and "5%" give 5 */
 const char *cli_base(const char *value);                   /* of -o BASE */
 
+/* A shell leaves the ~ in --output=~/FILE alone, so this expands it. The result lasts until the
+ * next call. */
+const char *cli_path(const char *value);
+
 /* Says what is wrong and where help is, and exits with EXIT_USAGE. */
 _Noreturn void cli_usage(const char *format, ...) TR_PRINTF(1, 2);
 

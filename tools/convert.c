@@ -10,6 +10,7 @@
 #include "export/export.h"
 #include "export/stretch.h"
 #include "input.h"
+#include "named.h"
 #include "otf/otf.h"
 #include "overwrite.h"
 #include "stream/driver.h"
@@ -23,6 +24,7 @@ typedef struct {
     const char *trace, *out;
     stretch part;
     uint64_t min_ns;
+    bool no_metrics;
 } request;
 
 static bool is_archive(format to)
@@ -32,20 +34,25 @@ static bool is_archive(format to)
 
 static request parse(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"to", required_argument, NULL, 't'},           {"output", required_argument, NULL, 'o'},
-        {"from", required_argument, NULL, 'f'},         {"until", required_argument, NULL, 'u'},
-        {"min-duration", required_argument, NULL, 'm'}, {0}};
+    static const struct option options[] = {{"to", required_argument, NULL, 't'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"from", required_argument, NULL, 'f'},
+                                            {"until", required_argument, NULL, 'u'},
+                                            {"min-duration", required_argument, NULL, 'm'},
+                                            {"no-metrics", no_argument, NULL, 'n'},
+                                            {0}};
     request asked = {.to = TO_NOTHING};
     for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
         if (option == 't')
             asked.to = cli_choice("--to", optarg, format_names);
         else if (option == 'o')
-            asked.out = optarg;
+            asked.out = cli_path(optarg);
         else if (option == 'f')
             stretch_from(&asked.part, optarg);
         else if (option == 'u')
             stretch_until(&asked.part, optarg);
+        else if (option == 'n')
+            asked.no_metrics = true;
         else
             asked.min_ns = cli_duration("--min-duration", optarg);
     }
@@ -82,6 +89,8 @@ static int play(const request *asked, tr_source *source, tr_sink *sink)
 {
     if (asked->min_ns)
         sink = min_duration_filter(asked->min_ns, sink);
+    if (asked->no_metrics)
+        sink = no_metrics_filter(sink);
     int result = sink ? tr_connect(source, sink) : -1;
     tr_sink_free(sink);
     return result;
@@ -165,9 +174,7 @@ static int convert_timeline(const request *asked, const char *input)
         input_warn(asked->trace, run);
         if (asked->to == TO_OTF2)
             warn_of_many_lanes(asked->out, source->trace.lanes.count);
-        if (run->skipped_records > 0)
-            cli_say("records left out, of kinds that tracer does not model: %" PRIu64,
-                    run->skipped_records);
+        say_skipped(run);
     }
     tr_source_free(source);
     return result;
@@ -197,7 +204,8 @@ const command convert_command = {
     .name = "convert",
     .summary = "write a trace in another format, or cut it down",
     .help = "Usage: tracer convert --to otf2|otf|chrome|speedscope|folded -o OUT\n"
-            "                      [--from T] [--until T] [--min-duration T] TRACE\n"
+            "                      [--from T] [--until T] [--min-duration T] [--no-metrics]\n"
+            "                      TRACE\n"
             "\n"
             "Writes a trace, or a copy of a running program's, in another format.\n"
             "\n"
@@ -209,6 +217,8 @@ const command convert_command = {
             "  --from T          leave out what is before T, counted from the trace's start\n"
             "  --until T         leave out what is after T, counted from the trace's start\n"
             "  --min-duration T  leave out the phases that lasted less than T\n"
+            "  --no-metrics      leave out counters, gauges and each phase's GC time, on\n"
+            "                    which pipit fails\n"
             "\n"
             "Example:\n"
             "  tracer convert --to chrome -o run.json.gz --from 1.5s --min-duration 10us run\n",

@@ -103,6 +103,11 @@ static void warn_if_misleading(const char *name, const tr_run *run, const diff_s
     stretch_warn(name, run);
     if (run->lost_events > 0)
         cli_say("%s lost %" PRIu64 " events", name, run->lost_events);
+    if (run->unrecorded_processes > 0)
+        cli_say("%s lacks %" PRIu32 " of its processes, which could not record", name,
+                run->unrecorded_processes);
+    if (run->clock_corrections > 0)
+        cli_say("%s has %" PRIu64 " clock readings that went back", name, run->clock_corrections);
     if (settings->compensate && run->pair_ps == 0)
         cli_say("%s does not say what a probe costs, so it is not compensated", name);
 }

@@ -59,6 +59,12 @@ static uint64_t count(reader *r, const json_t *object, const char *key)
     return count_up_to(r, object, key, INT64_MAX);
 }
 
+/* For what older profiles lack. */
+static uint64_t count_if_there(reader *r, const json_t *object, const char *key)
+{
+    return json_object_get(object, key) ? count(r, object, key) : 0;
+}
+
 static bool flag(reader *r, const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -66,13 +72,18 @@ static bool flag(reader *r, const json_t *object, const char *key)
     return json_is_true(value);
 }
 
-static const char *text(reader *r, const json_t *object, const char *key)
+static const char *keep_text(reader *r, const json_t *string, const char *key)
 {
-    const char *value = json_string_value(json_object_get(object, key));
+    const char *value = json_string_value(string);
     require(r, value != NULL, key);
     const char *copy = tr_arena_text(&r->summary->arena, value);
     r->out_of_memory |= !copy;
     return copy ? copy : "";
+}
+
+static const char *text(reader *r, const json_t *object, const char *key)
+{
+    return keep_text(r, json_object_get(object, key), key);
 }
 
 static const json_t *list(reader *r, const json_t *object, const char *key)
@@ -108,7 +119,7 @@ static void read_run(reader *r, const json_t *top)
 {
     tr_summary *summary = r->summary;
     for (const tr_run_field *field = tr_run_fields; field->name; field++)
-        if (!field->optional || json_object_get(top, field->name))
+        if (field->presence == TR_REQUIRED || json_object_get(top, field->name))
             tr_run_set(&summary->run, field, field_value(r, top, field));
     summary->run.end_ns = summary->run.start_ns + count(r, top, "duration_ns");
     summary->process = (tr_process_def){
@@ -144,6 +155,7 @@ static void read_reading(reader *r, const json_t *item, tr_metric_kind kind)
         return;
     }
     reading->sum = integer(r, item, "value");
+    reading->falls = json_is_true(json_object_get(item, "falls"));
     json_t *number = json_integer((json_int_t)index);
     r->out_of_memory |= json_object_set_new(r->counter_by_label, reading->label, number) < 0;
 }
@@ -173,7 +185,7 @@ static tr_figures read_figures(reader *r, const json_t *item)
         .total_ns = count(r, item, "total_ns"),
         .self_ns = count(r, item, "self_ns"),
         .gc_ns = count(r, item, "gc_ns"),
-        .clipped = json_object_get(item, "clipped") ? count(r, item, "clipped") : 0,
+        .clipped = count_if_there(r, item, "clipped"),
     };
     json_t *counters = json_object_get(item, "counters");
     for (void *at = json_object_iter(counters); at; at = json_object_iter_next(counters, at)) {
@@ -219,9 +231,37 @@ static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *
             .median_ns = count(r, item, "median_ns"),
             .p99_ns = count(r, item, "p99_ns"),
             .max_ns = count(r, item, "max_ns"),
+            .unclosed = count_if_there(r, item, "unclosed"),
         };
     }
     return rows;
+}
+
+static void read_repairs(reader *r, const json_t *items)
+{
+    tr_summary *summary = r->summary;
+    summary->repairs = room_for(r, json_array_size(items), sizeof *summary->repairs);
+    for (size_t i = 0; summary->repairs && i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        summary->repairs[summary->repair_count++] =
+            (tr_repair_row){text(r, item, "name"), text(r, item, "group"),
+                            count(r, item, "unclosed"), count(r, item, "stray_ends")};
+    }
+}
+
+static void read_open(reader *r, const json_t *items)
+{
+    tr_summary *summary = r->summary;
+    summary->open = room_for(r, json_array_size(items), sizeof *summary->open);
+    for (size_t i = 0; summary->open && i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i), *stack = list(r, item, "stack");
+        tr_open_row *row = &summary->open[summary->open_count++];
+        *row = (tr_open_row){
+            text(r, item, "process"), text(r, item, "lane"),
+            .stack = (const char **)room_for(r, json_array_size(stack), sizeof(char *))};
+        for (; row->stack && row->depth < json_array_size(stack); row->depth++)
+            row->stack[row->depth] = keep_text(r, json_array_get(stack, row->depth), "stack");
+    }
 }
 
 static void make_root(reader *r)
@@ -282,6 +322,8 @@ static tr_summary *read_summary(const json_t *top, const char *path)
     reader r = {.summary = summary, .counter_by_label = json_object()};
     read_run(&r, top);
     read_readings(&r, top);
+    read_repairs(&r, json_object_get(top, "repairs"));
+    read_open(&r, json_object_get(top, "open"));
     summary->phases = read_rows(&r, top, "phases", &summary->phase_count);
     summary->groups = read_rows(&r, top, "groups", &summary->group_count);
     summary->threads = read_rows(&r, top, "threads", &summary->thread_count);

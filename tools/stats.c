@@ -1,16 +1,18 @@
 /* tracer stats: a run's health, for monitors. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/substring.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli.h"
 #include "input.h"
 #include "profile/json.h"
 #include "profile/number.h"
+#include "profile_file.h"
 #include "replay/status.h"
 #include "screen/guard.h"
 #include "stats/nagios.h"
@@ -95,9 +97,28 @@ static int fail(const request *asked)
     return asked->format == NAGIOS ? (int)nagios_failure() : cli_failure();
 }
 
+/* A flight recorder leaves the profile of its whole run beside the timeline of the end. Takes the
+ * summary of that timeline. */
+static tr_summary *of_whole_run(tr_summary *timeline, const char *base)
+{
+    char *path = tr_format("%s.profile.json", base);
+    tr_summary *whole = path ? profile_file_read(path) : NULL;
+    free(path);
+    if (whole && whole->run.end_ns == timeline->run.end_ns && !whole->run.start_dropped) {
+        tr_summary_free(timeline);
+        return whole;
+    }
+    cli_say("warning: these figures are of the end of the run only, since %s",
+            whole ? "the profile beside it is another run's" : tr_error());
+    tr_summary_free(whole);
+    return timeline;
+}
+
 static int answer_for_finished(const request *asked)
 {
     tr_summary *summary = input_summary(asked->name);
+    if (summary && summary->run.start_dropped && !summary->run.cut)
+        summary = of_whole_run(summary, asked->base);
     if (!summary)
         return fail(asked);
     tr_health health = {.gc_overhead = tr_share(summary->gc_ns, tr_summary_duration(summary))};
@@ -110,7 +131,8 @@ static int answer_for_finished(const request *asked)
 static int answer_for_journal(const request *asked, const char *path)
 {
     char *journal = input_find_journal(path, asked->force);
-    tr_status *status = journal ? tr_status_read(journal) : NULL;
+    tr_horizon horizon = asked->format == PROMETHEUS ? TR_NEVER_FALLING : TR_UP_TO_NOW;
+    tr_status *status = journal ? tr_status_read(journal, horizon) : NULL;
     free(journal);
     if (!status)
         return access(path, F_OK) < 0 ? answer_for_finished(asked) : fail(asked);
@@ -135,11 +157,10 @@ static int answer_for(request asked)
 
 static const char *const formats[] = {"prometheus", "nagios", "json", NULL};
 static const struct option options[] = {
-    {"format", required_argument, NULL, 'f'},
-    {"warn", required_argument, NULL, 'w'},
-    {"crit", required_argument, NULL, 'c'},
-    {"force", no_argument, NULL, 'F'},
-    {0},
+    {"format", required_argument, NULL, 'f'},   {"warn", required_argument, NULL, 'w'},
+    {"warning", required_argument, NULL, 'w'},  {"crit", required_argument, NULL, 'c'},
+    {"critical", required_argument, NULL, 'c'}, {"timeout", required_argument, NULL, 't'},
+    {"force", no_argument, NULL, 'F'},          {0},
 };
 
 /* Reads past any mistake. The minus keeps getopt from reordering the words. */
@@ -147,11 +168,11 @@ static bool is_for_nagios(int argc, char **argv)
 {
     bool has_limits = false;
     tr_substring format = tr_substring_of("");
-    for (int option; (option = getopt_long(argc, argv, "-:w:c:", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "-:w:c:t:", options, NULL)) != -1;) {
         if (option == 'f')
             format = tr_substring_trim(tr_substring_of(optarg));
         int letter = option == ':' ? optopt : option;
-        has_limits |= letter == 'w' || letter == 'c';
+        has_limits |= letter == 'w' || letter == 'c' || letter == 't';
     }
     optind = 0;
     if (tr_substring_is(format, formats[PROMETHEUS]) || tr_substring_is(format, formats[JSON]))
@@ -164,6 +185,11 @@ static int report_unknown(void)
     return (int)nagios_failure();
 }
 
+static bool is_ceiling(nagios_range range)
+{
+    return range.given && !range.inside && range.start <= 0;
+}
+
 static int run(int argc, char **argv)
 {
     /* Nagios would take the status of wrong usage for CRITICAL. */
@@ -171,24 +197,31 @@ static int run(int argc, char **argv)
         cli_usage_reporter = report_unknown;
     int format = -1;
     bool force = false;
-    nagios_limits limits = {INFINITY, INFINITY};
-    for (int option; (option = cli_option(argc, argv, "w:c:", options)) != -1;) {
+    nagios_limits limits = {0};
+    uint64_t timeout_ns = 0;
+    bool has_timeout = false;
+    for (int option; (option = cli_option(argc, argv, "w:c:t:", options)) != -1;) {
+        has_timeout |= option == 't';
         if (option == 'f')
             format = cli_choice("--format", optarg, formats);
         else if (option == 'F')
             force = true;
+        else if (option == 't')
+            timeout_ns = cli_duration("--timeout", optarg);
         else if (option == 'w')
-            limits.warn = cli_percent("--warn", optarg);
+            limits.warn = range_parse("--warn", optarg);
         else
-            limits.crit = cli_percent("--crit", optarg);
+            limits.crit = range_parse("--crit", optarg);
     }
-    bool has_limits = isfinite(limits.warn) || isfinite(limits.crit);
+    bool has_limits = limits.warn.given || limits.crit.given || has_timeout;
     if (format < 0)
         format = has_limits ? NAGIOS : PROMETHEUS;
     if (has_limits && format != NAGIOS)
-        cli_usage("--warn and --crit apply only to --format nagios");
-    if (isfinite(limits.warn) && limits.warn > limits.crit)
-        cli_usage("--warn %g must not be above --crit %g", limits.warn, limits.crit);
+        cli_usage("--warn and --crit apply only to --format nagios, as does --timeout");
+    if (is_ceiling(limits.warn) && is_ceiling(limits.crit) && limits.warn.end > limits.crit.end)
+        cli_usage("--warn %g must not be above --crit %g", limits.warn.end, limits.crit.end);
+    if (has_timeout)
+        nagios_time_out((unsigned)TR_MIN((timeout_ns + TR_SECOND - 1) / TR_SECOND, INT32_MAX));
     return answer_for((request){.name = cli_operand(argc, argv, "TRACE"),
                                 .format = (stats_format)format,
                                 .limits = limits,
@@ -210,6 +243,8 @@ const command stats_command = {
             "                                   or nagios if a limit is given)\n"
             "  -w, --warn PCT                   WARNING when GC overhead is above PCT percent\n"
             "  -c, --crit PCT                   CRITICAL when it is above PCT percent\n"
+            "                                   (either may be a Nagios range, such as ~:5)\n"
+            "  -t, --timeout T                  UNKNOWN if the answer takes over T seconds\n"
             "  --force                          take the journal of another host\n"
             "\n"
             "Example:\n"

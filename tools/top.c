@@ -34,7 +34,7 @@ static int show(const watch *w)
 
 static int look_again(watch *w)
 {
-    tr_status *next = tr_status_read(w->journal);
+    tr_status *next = tr_status_read(w->journal, TR_UP_TO_NOW);
     if (!next)
         return -1;
     tr_status_free(w->before);
@@ -99,7 +99,7 @@ static int run(int argc, char **argv)
     while (cli_option(argc, argv, "", options) != -1)
         force = true;
     char *journal = input_find_journal(cli_operand(argc, argv, "TRACE"), force);
-    watch w = {.journal = journal, .now = journal ? tr_status_read(journal) : NULL};
+    watch w = {.journal = journal, .now = journal ? tr_status_read(journal, TR_UP_TO_NOW) : NULL};
     int status = w.now && watch_journal(&w) == 0 ? EXIT_SUCCESS : cli_failure();
     tr_status_free(w.now);
     tr_status_free(w.before);

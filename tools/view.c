@@ -26,7 +26,7 @@ static request parse(int argc, char **argv)
     request asked = {0};
     for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
         if (option == 'o')
-            asked.out = optarg;
+            asked.out = cli_path(optarg);
         else if (option == 'f')
             stretch_from(&asked.part, optarg);
         else

@@ -8,7 +8,7 @@ bindings_functions_libtracer_functions_la_SOURCES = \
 	bindings/functions/demangle.h \
 	bindings/functions/epoch.c bindings/functions/epoch.h \
 	bindings/functions/functions.c bindings/functions/functions.h \
-	bindings/functions/guard.h \
+	bindings/functions/guard.c bindings/functions/guard.h \
 	bindings/functions/hooks.c \
 	bindings/functions/objects.c bindings/functions/objects.h \
 	bindings/functions/pool.c bindings/functions/pool.h \
@@ -18,7 +18,7 @@ bindings_functions_libtracer_functions_la_CFLAGS = $(AM_CFLAGS) -fno-plt -fno-lt
 bindings_functions_libtracer_functions_la_LIBADD = \
 	libtracer/libtracer.la $(LIBDW_LIBS) -lstdc++ -ldl
 bindings_functions_libtracer_functions_la_LDFLAGS = \
-	$(AM_LDFLAGS) -shared -version-info 1:0:0 $(NODELETE_LDFLAGS) \
+	$(AM_LDFLAGS) -shared -version-info 1:0:0 $(GUEST_LDFLAGS) \
 	-Wl,--version-script=$(srcdir)/bindings/functions/tracer-functions.map
 EXTRA_bindings_functions_libtracer_functions_la_DEPENDENCIES = \
 	bindings/functions/tracer-functions.map

@@ -4,35 +4,21 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-_Thread_local bool guard_is_up;
-
-static atomic_bool default_was_sought, symbols_were_read;
-
-/* The first call may open the tracer. */
-static void seek_default(void)
-{
-    guard saved;
-    guard_raise(&saved);
-    tracer_default();
-    atomic_store(&default_was_sought, true);
-    guard_lower(&saved);
-}
+static atomic_bool symbols_were_read;
 
 /* This comes before the first begin, so no function is charged for it. Nor will a function that
  * first runs in a signal handler, or under the allocator's lock, have to call malloc. */
-static void read_symbols(void)
+static void read_symbols(void *unused)
 {
-    guard saved;
-    guard_raise(&saved);
+    (void)unused;
     objects_read_loaded();
     atomic_store(&symbols_were_read, true);
-    guard_lower(&saved);
 }
 
 __attribute__((noinline)) static void record_unknown(void *address, void (*record)(tracer_site_t *))
 {
     if (!atomic_load(&symbols_were_read))
-        read_symbols();
+        guard_call(read_symbols, NULL);
     tracer_site_t *site = function_site(address);
     if (site)
         record(site);
@@ -42,8 +28,6 @@ __attribute__((noinline)) static void record_unknown(void *address, void (*recor
 __attribute__((noinline)) static void record_if_tracing(void *address,
                                                         void (*record)(tracer_site_t *))
 {
-    if (!atomic_load(&default_was_sought))
-        seek_default();
     if (tracer_default())
         record_unknown(address, record);
 }
@@ -82,8 +66,8 @@ EXPORTED void hook_exit(void *address, void *caller)
 EXPORT_HOOKS("@@TRACER_FUNCTIONS_1");
 
 /* Code that wasn't asks for libc's version. We answer to that as well, for LD_PRELOAD. */
-#if defined(__x86_64__)
+#if defined(__GLIBC__) && defined(__x86_64__)
 EXPORT_HOOKS("@GLIBC_2.2.5");
-#elif defined(__aarch64__)
+#elif defined(__GLIBC__) && defined(__aarch64__)
 EXPORT_HOOKS("@GLIBC_2.17");
 #endif

@@ -1,6 +1,7 @@
 #include "objects.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
@@ -25,23 +26,54 @@ static const object *_Atomic known;
 /* Code that a program generated while it ran. */
 static const object no_object = {.name = "(anonymous)"};
 
+static mapping mapping_of(const struct dl_phdr_info *info)
+{
+    const ElfW(Phdr) *first = info->dlpi_phdr;
+    while (first->p_type != PT_LOAD)
+        first++;
+    bool is_program =
+        (uintptr_t)info->dlpi_phdr == getauxval(AT_PHDR); /* which musl gives a name */
+    return (mapping){info->dlpi_addr, is_program ? "" : info->dlpi_name,
+                     (void *)(info->dlpi_addr + first->p_vaddr)};
+}
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 has a lookup that takes no lock */
+
 static bool find_mapping(void *address, mapping *found)
 {
-#ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 has a lookup that takes no lock */
     struct dl_find_object result;
     if (_dl_find_object(address, &result) != 0)
         return false;
     const struct link_map *map = result.dlfo_link_map;
     *found = (mapping){map->l_addr, map->l_name, result.dlfo_map_start};
-#else
-    Dl_info result;
-    struct link_map *map;
-    if (!dladdr1(address, &result, (void **)&map, RTLD_DL_LINKMAP))
-        return false;
-    *found = (mapping){map->l_addr, map->l_name, result.dli_fbase};
-#endif
     return true;
 }
+
+#else
+
+/* `context` is a mapping, which comes with the address that is sought for its head. */
+static int take_if_it_holds(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    mapping *found = context;
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
+        if (part->p_type == PT_LOAD &&
+            (uintptr_t)found->head - (info->dlpi_addr + part->p_vaddr) < part->p_memsz) {
+            *found = mapping_of(info);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+static bool find_mapping(void *address, mapping *found)
+{
+    found->head = address;
+    return dl_iterate_phdr(take_if_it_holds, found);
+}
+
+#endif
 
 static bool is_executable(const mapping *loaded)
 {
@@ -109,7 +141,7 @@ static const object *read_object(const mapping *loaded, int fd)
         memcpy(fresh->head, loaded->head, OBJECT_HEAD_SIZE);
 
     const char *path = is_executable(loaded) ? executable_path() : fresh->path;
-    fresh->name = basename(path);
+    fresh->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     if (fd >= 0)
         fresh->symbols = symbols_read(fd, path);
     return publish(fresh, loaded);
@@ -118,10 +150,7 @@ static const object *read_object(const mapping *loaded, int fd)
 static int read_if_instrumented(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size, (void)context;
-    const ElfW(Phdr) *first = info->dlpi_phdr;
-    while (first->p_type != PT_LOAD)
-        first++;
-    mapping loaded = {info->dlpi_addr, info->dlpi_name, (void *)(info->dlpi_addr + first->p_vaddr)};
+    mapping loaded = mapping_of(info);
     int fd = find_known(atomic_load(&known), &loaded) ? -1 : open_file(&loaded);
     if (fd >= 0) {
         if (symbols_use_hooks(fd))
@@ -136,20 +165,29 @@ void objects_read_loaded(void)
     dl_iterate_phdr(read_if_instrumented, NULL);
 }
 
+typedef struct {
+    const mapping *loaded;
+    const object *fresh;
+} latecomer;
+
+static void read_guarded(void *context)
+{
+    latecomer *self = context;
+    int fd = open_file(self->loaded);
+    self->fresh = read_object(self->loaded, fd);
+    if (fd >= 0)
+        close(fd);
+}
+
 /* This can take long, so it is a phase of its own and not the self time of whoever called. */
 static const object *read_latecomer(const mapping *loaded)
 {
     static tracer_site_t reading = {.name = "(reading symbols)", .group = "tracer"};
-    guard saved;
-    guard_raise(&saved);
+    latecomer self = {loaded, NULL};
     tracer_site_begin(&reading);
-    int fd = open_file(loaded);
-    const object *fresh = read_object(loaded, fd);
-    if (fd >= 0)
-        close(fd);
+    guard_call(read_guarded, &self);
     tracer_site_end(&reading);
-    guard_lower(&saved);
-    return fresh;
+    return self.fresh;
 }
 
 const object *object_at(void *address)

@@ -65,6 +65,11 @@ typedef struct {
 
 #define TR_NONE UINT32_MAX
 
+static inline uint32_t tr_hash_id(uint64_t id)
+{
+    return (uint32_t)(id * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 /* The row of that hash for which `matches(key, row)` holds, or TR_NONE. */
 uint32_t tr_index_find(const tr_index *index, uint32_t hash,
                        bool (*matches)(const void *key, uint32_t row), const void *key);

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/os.h"
 #include "base/units.h"
 
 static uint64_t read_clock(clockid_t clock)
@@ -11,9 +12,18 @@ static uint64_t read_clock(clockid_t clock)
     return (uint64_t)now.tv_sec * TR_SECOND + (uint64_t)now.tv_nsec;
 }
 
+static _Atomic int64_t offset_ns;
+
+void tr_clock_find_offset(void)
+{
+    int64_t ns;
+    if (tr_os_clock_offset(&ns))
+        offset_ns = ns;
+}
+
 uint64_t tr_clock_ns(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return read_clock(CLOCK_MONOTONIC) - (uint64_t)offset_ns;
 }
 
 int64_t tr_clock_wall_offset(void)

@@ -7,7 +7,11 @@
 
 #include "base/hints.h"
 
+/* The machine's clock, even where a container has moved the process's own. */
 uint64_t tr_clock_ns(void);
+
+/* Finds out by how much it has. To be called before the first reading, and after a fork. */
+void tr_clock_find_offset(void);
 
 /* What to add to the monotonic clock to get nanoseconds since 1970. */
 int64_t tr_clock_wall_offset(void);

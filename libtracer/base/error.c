@@ -7,14 +7,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/hints.h"
 #include "base/os.h"
+#include "base/own_stack.h"
 
 /* The message is not thread-local storage, of which a library loaded by dlopen gets very little.
  * A thread's page holds it, and after it a draft of the next, which may quote it. */
 enum { PAGE = 2 * TR_MESSAGE_SIZE };
 static pthread_key_t key;
 static bool have_key;
-static _Thread_local bool unrecorded;
+static TR_THREAD_LOCAL bool unrecorded;
 
 static void release_page(void *page)
 {
@@ -63,38 +65,46 @@ static const char *advice(int code)
     }
 }
 
-TR_PRINTF(3, 0) static int record(int code, bool explain, const char *format, va_list arguments)
+typedef struct {
+    int code;
+    bool explain;
+    const char *format;
+    va_list arguments;
+} failing;
+
+static void record(void *context)
 {
+    failing *self = context;
     char *message = thread_page(true);
     unrecorded = !message;
     if (message) {
         char *draft = message + TR_MESSAGE_SIZE;
-        vsnprintf(draft, TR_MESSAGE_SIZE, format, arguments);
+        /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller has started it */
+        vsnprintf(draft, TR_MESSAGE_SIZE, self->format, self->arguments);
         size_t length = strlen(draft);
-        if (explain)
-            snprintf(draft + length, TR_MESSAGE_SIZE - length, ": %s%s", strerror(code),
-                     advice(code));
+        if (self->explain)
+            snprintf(draft + length, TR_MESSAGE_SIZE - length, ": %s%s", strerror(self->code),
+                     advice(self->code));
         memcpy(message, draft, strlen(draft) + 1);
     }
-    errno = code ? code : EIO;
-    return -1;
+    errno = self->code ? self->code : EIO;
 }
 
 int tr_fail(int code, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    record(code, false, format, arguments);
-    va_end(arguments);
+    failing self = {code, false, .format = format};
+    va_start(self.arguments, format);
+    tr_call_on_own_stack(record, &self);
+    va_end(self.arguments);
     return -1;
 }
 
 int tr_fail_errno(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    record(errno, true, format, arguments);
-    va_end(arguments);
+    failing self = {errno, true, .format = format};
+    va_start(self.arguments, format);
+    tr_call_on_own_stack(record, &self);
+    va_end(self.arguments);
     return -1;
 }
 
@@ -116,7 +126,7 @@ void tr_failure_keep(tr_failure *failure)
     if (failure->code)
         return;
     failure->code = errno ? errno : EIO;
-    snprintf(failure->message, sizeof failure->message, "%s", tr_error());
+    memcpy(failure->message, tr_error(), strlen(tr_error()) + 1);
 }
 
 int tr_failure_raise(const tr_failure *failure)
@@ -124,24 +134,19 @@ int tr_failure_raise(const tr_failure *failure)
     return failure->code ? tr_fail(failure->code, "%s", failure->message) : 0;
 }
 
-static void *announce(void *message)
+static void announce(void *unused)
 {
+    (void)unused;
     char line[TR_MESSAGE_SIZE + 16];
-    int length = snprintf(line, sizeof line, "libtracer: %s", (const char *)message);
+    int length = snprintf(line, sizeof line, "libtracer: %s", tr_error());
     for (int i = 0; i < length; i++)
         if ((unsigned char)line[i] < ' ')
             line[i] = '?';
     line[length] = '\n';
-    return write(STDERR_FILENO, line, (size_t)length + 1) < 0 ? NULL : message;
+    (void)!write(STDERR_FILENO, line, (size_t)length + 1);
 }
 
 void tr_error_announce(void)
 {
-    /* On a thread that takes no signal, a broken pipe or a full file cannot end the program. */
-    pthread_t thread;
-    void *message = (void *)tr_error();
-    if (tr_os_start_thread(&thread, announce, message) == 0)
-        pthread_join(thread, NULL);
-    else
-        announce(message);
+    tr_call_on_own_stack(announce, NULL);
 }

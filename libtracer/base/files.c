@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,10 +13,26 @@
 #include "base/os.h"
 #include "base/text.h"
 
-char *tr_path_absolute(const char *path)
+char *tr_path_expand(const char *path)
 {
-    if (path[0] == '/')
+    if (path[0] != '~')
         return tr_copy(path);
+    char user[256], room[4096];
+    int length = (int)strcspn(path + 1, "/");
+    snprintf(user, sizeof user, "%.*s", length, path + 1);
+    const char *home = length == 0 ? tr_os_getenv("HOME") : NULL;
+    struct passwd entry, *found = NULL;
+    if (length > 0)
+        getpwnam_r(user, &entry, room, sizeof room, &found);
+    else if (!home)
+        getpwuid_r(getuid(), &entry, room, sizeof room, &found);
+    if (found)
+        home = found->pw_dir;
+    return home ? tr_format("%s%s", home, path + 1 + length) : tr_copy(path);
+}
+
+static char *from_working_folder(const char *path)
+{
     char *folder = getcwd(NULL, 0);
     if (!folder) {
         tr_fail_errno("cannot find the working folder, for %s", path);
@@ -24,6 +42,16 @@ char *tr_path_absolute(const char *path)
         path += 1 + strspn(path + 1, "/");
     char *absolute = tr_format("%s%s%s", folder, folder[1] ? "/" : "", path);
     free(folder);
+    return absolute;
+}
+
+char *tr_path_absolute(const char *path)
+{
+    char *expanded = tr_path_expand(path);
+    if (!expanded || expanded[0] == '/')
+        return expanded;
+    char *absolute = from_working_folder(expanded);
+    free(expanded);
     return absolute;
 }
 
@@ -47,6 +75,14 @@ const char *tr_path_leaf(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool tr_has_folder(const char *path)
+{
+    char folder[PATH_MAX];
+    struct stat status;
+    snprintf(folder, sizeof folder, "%.*s", (int)(tr_path_leaf(path) - path), path);
+    return stat(folder, &status) == 0;
 }
 
 static int make_folder(const char *path)
@@ -111,6 +147,15 @@ int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
+int tr_fd_past_standard(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int higher = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return higher;
+}
+
 int tr_close_after(int result, int fd)
 {
     int code = errno;
@@ -169,11 +214,30 @@ static int open_stream(tr_outfile *file, bool direct)
     return tr_fail_memory();
 }
 
+/* Where a chain of links ends, which need not exist. A link that stands for a descriptor is an end
+ * too, and so is one that the kernel would not follow. The caller frees the path. */
+static char *follow_links(const char *start)
+{
+    char *path = tr_copy(start);
+    struct stat status;
+    while (path && strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/dev/fd/", 8) != 0 &&
+           (stat(path, &status) == 0 || errno == ENOENT)) {
+        char target[PATH_MAX] = "";
+        if (readlink(path, target, sizeof target - 1) < 0)
+            break;
+        int folder_length = target[0] == '/' ? 0 : (int)(tr_path_leaf(path) - path);
+        char *next = tr_format("%.*s%s", folder_length, path, target);
+        free(path);
+        path = next;
+    }
+    return path;
+}
+
 int tr_outfile_open(tr_outfile *file, const char *path)
 {
     struct stat status;
-    bool direct = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    *file = (tr_outfile){.path = tr_copy(path)};
+    *file = (tr_outfile){.path = follow_links(path)};
+    bool direct = file->path && lstat(file->path, &status) == 0 && !S_ISREG(status.st_mode);
     if (file->path && open_stream(file, direct) == 0)
         return 0;
     tr_outfile_discard(file);

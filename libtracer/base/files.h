@@ -7,7 +7,11 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-/* The absolute form of `path`, which need not exist. The caller frees it. */
+/* With a leading ~ or ~USER replaced by the home folder, as a shell does at the start of a word but
+ * not after "journal=". The caller frees it. */
+char *tr_path_expand(const char *path);
+
+/* The same, made absolute. The path need not exist. */
 char *tr_path_absolute(const char *path);
 
 /* The absolute base that a user means by `name`: "DIR/" is "DIR/traces", and a trailing ".otf2" is
@@ -16,6 +20,9 @@ char *tr_path_base(const char *name);
 
 /* What follows the last slash. */
 const char *tr_path_leaf(const char *path);
+
+/* Whether the folder that an absolute path lies in is there, and within reach. */
+bool tr_has_folder(const char *path);
 
 /* Makes the missing folders above `path`. */
 int tr_make_parents(const char *path);
@@ -27,14 +34,18 @@ bool tr_is_same_file(int fd, const char *path);
 ssize_t tr_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 int tr_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 
+/* Moves a descriptor that is one of the standard three, since a host that closed those may still
+ * print to them. Passes -1 on, and sets only errno. */
+int tr_fd_past_standard(int fd);
+
 /* Closes `fd`, and gives -1 if that fails or `result` is -1, whose errno is then kept. */
 int tr_close_after(int result, int fd);
 
 /* A new file with no name, in `folder`, or with NULL in $TMPDIR. Returns its descriptor. */
 int tr_temporary_file(const char *folder);
 
-/* A file that takes the place of `path` only once it is whole. What is not a regular file, such as
- * a pipe or /dev/stdout, is written directly. */
+/* A file that takes the place of `path`, or of what that links to, only once it is whole. What is
+ * not a regular file, such as a pipe or /dev/stdout, is written directly. */
 typedef struct {
     FILE *stream;
     char *path, *staged;

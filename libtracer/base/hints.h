@@ -2,6 +2,8 @@
 #ifndef TR_BASE_HINTS_H
 #define TR_BASE_HINTS_H
 
+#include <stdint.h> /* which tells whether this is glibc */
+
 #define TR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 /* Likely, but the other case must be fast too. */
@@ -9,5 +11,13 @@
 #define TR_RARE __attribute__((noinline))
 #define TR_HOT __attribute__((hot, aligned(64)))
 #define TR_INLINE __attribute__((always_inline)) static inline
+
+/* Any other model calls into glibc's loader, which may call malloc. musl's never does, and refuses
+ * this model in a library that is loaded by dlopen. */
+#ifdef __GLIBC__
+#define TR_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define TR_THREAD_LOCAL _Thread_local
+#endif
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/own_stack.h"
 #include "base/substring.h"
 #include "base/units.h"
 
@@ -252,10 +253,24 @@ static bool matches(const char *pattern, const char *text)
     return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
 }
 
+typedef struct {
+    const tr_glob *globs;
+    const char *name, *group;
+    bool found;
+} search;
+
+static void search_globs(void *context)
+{
+    search *self = context;
+    for (const tr_glob *glob = self->globs; glob && !self->found; glob = glob->next)
+        self->found = matches(glob->pattern, self->name) ||
+                      (*self->group && matches(glob->pattern, self->group));
+}
+
 bool tr_options_skip(const tr_options *options, const char *name, const char *group)
 {
-    for (const tr_glob *glob = options->skip; glob; glob = glob->next)
-        if (matches(glob->pattern, name) || (*group && matches(glob->pattern, group)))
-            return true;
-    return false;
+    search self = {options->skip, name, group, false};
+    if (options->skip)
+        tr_call_on_own_stack(search_globs, &self); /* fnmatch takes kilobytes */
+    return self.found;
 }

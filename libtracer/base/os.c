@@ -8,10 +8,22 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
+
+static void *map_zeros(size_t size, int sharing)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
 void *tr_os_pages(size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    return map_zeros(size, MAP_PRIVATE);
+}
+
+void *tr_os_shared_pages(size_t size)
+{
+    return map_zeros(size, MAP_SHARED);
 }
 
 void tr_os_release(void *pages, size_t size)
@@ -61,6 +73,23 @@ tr_os_name tr_os_host(void)
     return host;
 }
 
+void tr_os_hold_signals(sigset_t *mask_before)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t held;
+    sigfillset(&held);
+    for (size_t i = 0; i < TR_COUNT(faults); i++)
+        sigdelset(&held, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &held, mask_before);
+}
+
+static bool threads_are_fatal;
+
+void tr_os_note_fork(void)
+{
+    threads_are_fatal = tr_os_has_thread_sanitizer();
+}
+
 void (*tr_os_thread_prologue)(void);
 
 typedef struct {
@@ -77,19 +106,33 @@ static void *run_errand(void *given)
     return own.run(own.argument);
 }
 
+/* The default stack may be tiny: it is on musl, and under a low `ulimit -s`. Returns an errno. */
+static int create_thread(pthread_t *thread, errand *given)
+{
+    enum { LEAST_STACK = 1 << 20 };
+    pthread_attr_t attributes;
+    size_t size = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &size);
+    if (size < LEAST_STACK)
+        pthread_attr_setstacksize(&attributes, LEAST_STACK);
+
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int code = pthread_create(thread, &attributes, run_errand, given);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return code;
+}
+
 int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     errand *given = malloc(sizeof *given);
     if (!given)
         return -1;
     *given = (errand){run, argument};
-
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int code = pthread_create(thread, NULL, run_errand, given);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int code = threads_are_fatal ? ENOTSUP : create_thread(thread, given);
     if (code == 0)
         return 0;
     free(given);

@@ -3,12 +3,14 @@
 #define TR_BASE_OS_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* Zeroed memory straight from the kernel, or NULL with errno. Safe in a signal handler. */
 void *tr_os_pages(size_t size);
+void *tr_os_shared_pages(size_t size); /* which forked children share */
 void tr_os_release(void *pages, size_t size);
 
 /* Takes the page faults of the first stores to a mapping now, and together, if the system can. */
@@ -30,6 +32,9 @@ bool tr_os_lock(int fd, int byte);
 
 /* 1 if another holds that lock, 0 if none does, and -1 where the filesystem has no locks. */
 int tr_os_is_locked(int fd, int byte);
+
+/* What an open file is called now, or NULL if the system will not tell. The caller frees it. */
+char *tr_os_path_of(int fd);
 
 /* The size past which a write raises SIGXFSZ. */
 uint64_t tr_os_file_limit(void);
@@ -57,6 +62,18 @@ unsigned tr_os_cores(void);
 /* If set, each thread that is started below calls this before all else. */
 extern void (*tr_os_thread_prologue)(void);
 
+/* Blocks all but the signals of faults, such as a stack overflow, which the host's own handlers
+ * must still hear of. */
+void tr_os_hold_signals(sigset_t *mask_before);
+
+/* Discards a signal that is blocked and pending. */
+void tr_os_drop_signal(int number);
+
+/* For a forked child to call first. ThreadSanitizer ends one that starts a thread if its parent had
+ * several, as ours make it have. So under that, no thread is started from then on. */
+void tr_os_note_fork(void);
+bool tr_os_has_thread_sanitizer(void);
+
 /* Starts a thread that takes no signal. Sets only errno. */
 int tr_os_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 void tr_os_name_this_thread(const char *name);
@@ -67,6 +84,10 @@ bool tr_os_only_threads_left(unsigned ours);
 /* A condition variable whose time-outs do not follow the wall clock. */
 void tr_os_cond_init(pthread_cond_t *cond);
 void tr_os_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, uint64_t ns);
+
+/* How far the process's monotonic clock is ahead of the machine's, as it can be in a container.
+ * Gives false if the system will not tell. */
+bool tr_os_clock_offset(int64_t *ns);
 
 /* Whether the kernel trusts the cycle counter to be steady, and the same on every core. */
 bool tr_os_trusts_cycles(void);

@@ -3,7 +3,9 @@
 #ifdef __APPLE__
 
 #include <crt_externs.h>
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <mach/mach.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +36,31 @@ int tr_os_allocate(int fd, uint64_t offset, uint64_t size)
         return 0;
     fstore_t store = {F_ALLOCATEALL, F_PEOFPOSMODE, 0, end - status.st_size, 0};
     return fcntl(fd, F_PREALLOCATE, &store) < 0 ? -1 : ftruncate(fd, end);
+}
+
+char *tr_os_path_of(int fd)
+{
+    char path[PATH_MAX];
+    return fcntl(fd, F_GETPATH, path) < 0 ? NULL : strdup(path);
+}
+
+void tr_os_drop_signal(int number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    sigwait(&one, &number);
+}
+
+bool tr_os_has_thread_sanitizer(void)
+{
+    return dlsym(RTLD_DEFAULT, "__tsan_init") != NULL;
+}
+
+bool tr_os_clock_offset(int64_t *ns)
+{
+    *ns = 0;
+    return true;
 }
 
 const char *tr_os_getenv(const char *name)

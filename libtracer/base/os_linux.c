@@ -5,14 +5,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/numbers.h"
 #include "base/units.h"
 
@@ -50,12 +51,51 @@ void tr_os_expect_write(int fd, uint64_t offset, uint64_t size)
     fallocate(fd, 0, (off_t)offset, (off_t)size);
 }
 
+/* Past the end of the file, so nothing is overwritten. */
+static int append_zeros(int fd, off_t end)
+{
+    static const char zeros[4096];
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return -1;
+    for (off_t at = status.st_size; at < end;) {
+        ssize_t written = pwrite(fd, zeros, (size_t)TR_MIN(end - at, (off_t)sizeof zeros), at);
+        if (written < 0 && errno != EINTR)
+            return -1;
+        at += TR_MAX(written, 0);
+    }
+    return 0;
+}
+
+/* Not every filesystem has fallocate, and of the C libraries only glibc makes up for that. */
 int tr_os_allocate(int fd, uint64_t offset, uint64_t size)
 {
     do
         errno = posix_fallocate(fd, (off_t)offset, (off_t)size);
     while (errno == EINTR);
-    return errno ? -1 : 0;
+    return errno == EOPNOTSUPP ? append_zeros(fd, (off_t)(offset + size)) : errno ? -1 : 0;
+}
+
+char *tr_os_path_of(int fd)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return realpath(link, NULL);
+}
+
+void tr_os_drop_signal(int number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    sigtimedwait(&one, NULL, &(struct timespec){0});
+}
+
+bool tr_os_has_thread_sanitizer(void)
+{
+    /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+    extern void __tsan_init(void) __attribute__((weak));
+    return __tsan_init != NULL;
 }
 
 const char *tr_os_getenv(const char *name)
@@ -128,9 +168,30 @@ void tr_os_cond_init(pthread_cond_t *cond)
 
 void tr_os_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex, uint64_t ns)
 {
-    uint64_t until = tr_clock_ns() + ns;
-    struct timespec deadline = {(time_t)(until / TR_SECOND), (long)(until % TR_SECOND)};
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    ns += (uint64_t)now.tv_nsec;
+    struct timespec deadline = {now.tv_sec + (time_t)(ns / TR_SECOND), (long)(ns % TR_SECOND)};
     pthread_cond_timedwait(cond, mutex, &deadline);
+}
+
+/* The file has the offsets of the time namespace that children get, which after an unshare is not
+ * the process's own. */
+bool tr_os_clock_offset(int64_t *ns)
+{
+    static const char label[] = "monotonic";
+    char own[32] = "", of_children[32] = "", offsets[128];
+    if (readlink("/proc/self/ns/time", own, sizeof own - 1) < 0 ||
+        readlink("/proc/self/ns/time_for_children", of_children, sizeof of_children - 1) < 0 ||
+        strcmp(own, of_children) != 0)
+        return false;
+    read_text("/proc/self/timens_offsets", offsets, sizeof offsets);
+    if (strncmp(offsets, label, strlen(label)) != 0)
+        return false;
+    char *rest;
+    int64_t seconds = strtoll(offsets + strlen(label), &rest, 10);
+    *ns = seconds * (int64_t)TR_SECOND + strtoll(rest, NULL, 10);
+    return true;
 }
 
 bool tr_os_trusts_cycles(void)

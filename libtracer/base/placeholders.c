@@ -12,21 +12,42 @@
 #include "base/memory.h"
 #include "base/os.h"
 
-/* An MPI launcher's variables come first: under mpirun, Slurm's describe the launcher. */
-static const char *const rank_variables[] = {
-    "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID",
-};
+/* -1 unless the variable is a number that fits. */
+static int32_t number_in(const char *variable)
+{
+    const char *value = tr_os_getenv(variable);
+    char *end = NULL;
+    long long number = value ? strtoll(value, &end, 10) : -1;
+    return number >= 0 && number <= INT32_MAX && *end == '\0' ? (int32_t)number : -1;
+}
 
+/* Slurm calls a job's script task 0 too, but gives it no step, or one with a number near 2^32. And
+ * the only task of a step, such as `srun make`, has no others to be told from. */
+static int32_t slurm_rank(void)
+{
+    int32_t rank = number_in("SLURM_PROCID");
+    bool is_script = tr_os_getenv("SLURM_JOB_ID") && number_in("SLURM_STEP_ID") < 0;
+    return rank == 0 && (is_script || number_in("SLURM_STEP_NUM_TASKS") == 1) ? -1 : rank;
+}
+
+/* An MPI launcher's variables come first: under mpirun, Slurm's describe the launcher. */
 int32_t tr_job_rank(void)
 {
-    for (size_t i = 0; i < TR_COUNT(rank_variables); i++) {
-        const char *value = tr_os_getenv(rank_variables[i]);
-        char *end = NULL;
-        long rank = value ? strtol(value, &end, 10) : -1;
-        if (rank >= 0 && rank <= INT32_MAX && *end == '\0')
-            return (int32_t)rank;
-    }
-    return -1;
+    static const char *const variables[] = {
+        "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_ID", "MV2_COMM_WORLD_RANK",
+    };
+    for (size_t i = 0; i < TR_COUNT(variables); i++)
+        if (number_in(variables[i]) >= 0)
+            return number_in(variables[i]);
+    return slurm_rank();
+}
+
+bool tr_has_placeholder(const char *pattern, char letter)
+{
+    for (; (pattern = strchr(pattern, '%')) && pattern[1]; pattern += 2)
+        if (pattern[1] == letter)
+            return true;
+    return false;
 }
 
 /* Outside a job, the rank and the job are 0. */
@@ -54,13 +75,11 @@ static bool fill(char letter, char *text, size_t size)
     }
 }
 
-char *tr_expand_base(const char *pattern, bool *unique)
+char *tr_expand_base(const char *pattern)
 {
     tr_packer base = {0};
-    *unique = false;
     for (const char *next = pattern; *next; next++) {
         char text[256] = {*next};
-        *unique |= next[0] == '%' && next[1] == 'u';
         if (*next == '%' && !fill(*++next, text, sizeof text)) {
             free(base.data);
             tr_fail(EINVAL,

@@ -5,8 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The caller frees the result. `*unique` tells whether the pattern had %u. */
-char *tr_expand_base(const char *pattern, bool *unique);
+/* The caller frees the result. */
+char *tr_expand_base(const char *pattern);
+
+bool tr_has_placeholder(const char *pattern, char letter);
 
 /* The MPI or Slurm rank of this process, or -1. */
 int32_t tr_job_rank(void);

@@ -37,24 +37,37 @@ int tr_checkpoint_load(tr_checkpoint *self, uint32_t version, tr_unpacker *in)
     return self->profile ? 0 : -1;
 }
 
-static int end_open_slices(const tr_trace *trace, tr_tally *tally, uint64_t end_ns, uint64_t gc_ns)
+static int fold_made(tr_tally *tally, tr_event_kind kind, uint32_t id, tr_event at)
 {
-    if (!tally->part && !(tally->part = tr_part_new(trace, tally->lane, &tally->state)))
+    at.kind = kind;
+    at.id = id;
+    return tr_part_fold(tally->part, &at, 1);
+}
+
+/* As stream/repair.c does at the end of a lane. */
+static int end_open_slices(const tr_trace *trace, tr_tally *tally, const tr_run *run, tr_moment end)
+{
+    const tr_lane_state *state = &tally->state;
+    if (!tally->part && !(tally->part = tr_part_new(trace, tally->lane, state)))
         return -1;
-    tr_event event = {.ns = TR_MAX(end_ns, tally->position.last_ns), .kind = TR_GC};
+    tr_event at = {.ns = TR_MAX(end.ns, tally->position.last_ns)};
     if (tr_lane(trace, tally->lane)->kind == TR_LANE_THREAD)
-        event.amount = tr_unheard_gc(&tally->position, gc_ns);
-    for (size_t i = 0; i <= tally->state.depth; i++, event.kind = TR_END)
-        if (tr_part_fold(tally->part, &event, 1) < 0)
+        at.amount = tr_unheard_gc(&tally->position, end.gc_ns);
+    if (fold_made(tally, TR_GC, 0, at) < 0 ||
+        (!run->complete &&
+         fold_made(tally, TR_STOPPED, state->open[state->depth - 1].phase, at) < 0))
+        return -1;
+    for (size_t level = state->depth; level-- > 0;)
+        if ((!run->live && fold_made(tally, TR_UNCLOSED, state->open[level].phase, at) < 0) ||
+            fold_made(tally, TR_END, state->open[level].phase, at) < 0)
             return -1;
     return 0;
 }
 
-tr_summary *tr_checkpoint_summarize(tr_checkpoint *self, const tr_run *run, uint64_t gc_ns)
+tr_summary *tr_checkpoint_summarize(tr_checkpoint *self, const tr_run *run, tr_moment end)
 {
     for (tr_tally *tally = self->tallies; tally < self->tallies + self->lane_count; tally++)
-        if ((tally->state.depth > 0 &&
-             end_open_slices(self->trace, tally, run->end_ns, gc_ns) < 0) ||
+        if ((tally->state.depth > 0 && end_open_slices(self->trace, tally, run, end) < 0) ||
             tr_tally_hand_in(tally, &self->profile) < 0)
             return NULL;
     return tr_summarize(self->profile, run);

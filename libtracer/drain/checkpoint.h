@@ -4,6 +4,7 @@
 #define TR_DRAIN_CHECKPOINT_H
 
 #include "drain/tally.h"
+#include "journal/gc_clock.h"
 #include "profile/summary.h"
 
 /* Zeros and a trace are one that is not loaded yet. It must not move afterwards. */
@@ -18,9 +19,9 @@ typedef struct {
 /* A NULL `in` gives the start of the run. Damage fails with EBADMSG. */
 int tr_checkpoint_load(tr_checkpoint *checkpoint, uint32_t version, tr_unpacker *in);
 
-/* Open slices count up to the run's end, at which the collector's total is `gc_ns`. This uses the
+/* Open slices count up to `end`, or to their lane's last event if that is later. This uses the
  * profile up, but leaves the lanes' states as they were. */
-tr_summary *tr_checkpoint_summarize(tr_checkpoint *checkpoint, const tr_run *run, uint64_t gc_ns);
+tr_summary *tr_checkpoint_summarize(tr_checkpoint *checkpoint, const tr_run *run, tr_moment end);
 
 /* Leaves it not loaded. */
 void tr_checkpoint_free(tr_checkpoint *checkpoint);

@@ -10,6 +10,7 @@
 
 #include "drain/rate.h"
 #include "drain/tally.h"
+#include "journal/gc_clock.h"
 #include "journal/log.h"
 #include "journal/pool.h"
 #include "profile/summary.h"
@@ -94,6 +95,7 @@ void tr_drain_forget_profile(tr_drain *drain);
 
 /* The call graph of every event so far, in the run that `*header` tells of. This calls malloc. If
  * the running profile itself has lost events, it fails with `*spoiled` set. */
-tr_summary *tr_drain_summarize(tr_drain *drain, tr_header *_Atomic const *header, bool *spoiled);
+tr_summary *tr_drain_summarize(tr_drain *drain, tr_header *_Atomic const *header,
+                               tr_horizon horizon, bool *spoiled);
 
 #endif

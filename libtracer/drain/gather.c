@@ -8,7 +8,6 @@
 #include "base/options.h"
 #include "drain/checkpoint.h"
 #include "drain/lane.h"
-#include "journal/gc_clock.h"
 #include "journal/journal.h"
 
 /* Whether a lane's full chunks are folded too. They can be left to whoever empties them, who does
@@ -28,8 +27,6 @@ static int gather(tr_drain *drain, coverage wanted, tr_packer *out)
 {
     uint32_t count = drain->lanes.count;
     int result = 0;
-    if (!drain->settled)
-        tr_rate_measure(&drain->rate, drain->journal->header);
     if (out)
         tr_pack(out, count);
     for (uint32_t id = 0; id < count; id++) {
@@ -179,17 +176,18 @@ static int copy_running_profile(tr_drain *drain, tr_packer *out, bool *spoiled)
     return out->failed ? -1 : result;
 }
 
-tr_summary *tr_drain_summarize(tr_drain *drain, tr_header *_Atomic const *header, bool *spoiled)
+tr_summary *tr_drain_summarize(tr_drain *drain, tr_header *_Atomic const *header,
+                               tr_horizon horizon, bool *spoiled)
 {
     tr_summary *summary = NULL;
     tr_checkpoint copy = {.trace = drain->setup.trace};
     tr_packer packed = {.arena = &copy.arena};
     if (copy_running_profile(drain, &packed, spoiled) == 0) {
         tr_run run = tr_header_run(*header, tr_header_end_so_far(*header));
-        uint64_t gc_ns = tr_gc_clock_total(*header, run.end_ns);
+        tr_moment end = tr_gc_clock_horizon(*header, horizon, run.end_ns);
         tr_unpacker in = tr_unpacker_of(packed.data, packed.size);
         if (tr_checkpoint_load(&copy, TR_JOURNAL_VERSION, &in) == 0)
-            summary = tr_checkpoint_summarize(&copy, &run, gc_ns);
+            summary = tr_checkpoint_summarize(&copy, &run, end);
     }
     tr_checkpoint_free(&copy);
     return summary;

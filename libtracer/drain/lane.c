@@ -62,7 +62,6 @@ static int log_chunk(tr_drain *drain, uint32_t lane, const tr_chunk_view *chunk,
         .lane = lane,
         .count = chunk->count,
         .sequence = chunk->sequence,
-        .rate = chunk->rate,
     };
     return tr_log_append(&drain->log, &logged->record);
 }
@@ -119,7 +118,6 @@ int tr_lane_empty_one(tr_drain *drain, tr_drain_lane *lane)
     if (!space)
         return -1;
     tr_rate_measure(&drain->rate, drain->journal->header);
-    chunk.rate = drain->journal->header->rate;
     int result = empty(drain, lane, &chunk, space);
     give_back(drain, space);
     return result;
@@ -139,7 +137,6 @@ int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane)
         tr_workspace *space = take_workspace(drain);
         if (!space)
             return -1;
-        chunk.rate = drain->journal->header->rate;
         int result = fold(drain, &lane->tally, &chunk, space);
         give_back(drain, space);
         if (result < 0)

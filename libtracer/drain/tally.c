@@ -37,11 +37,12 @@ static int fold_edges(tr_tally *tally, const tr_chunk_view *chunk)
     tr_position at = tally->position;
     tr_folder folder = tr_folder_of(tally->part);
     const tr_frame *lowest = folder.top;
-    const uint64_t *word = chunk->words + at.word, *end = chunk->words + chunk->count,
-                   rate = chunk->rate;
+    const uint64_t *word = chunk->words + at.word, *end = chunk->words + chunk->count;
     for (; word < end; word++) {
         uint32_t tag = (uint32_t)*word;
-        uint64_t ns = tr_word_ns(*word, &at, rate);
+        uint64_t ns = tr_word_ns(&at, *word);
+        if (TR_UNLIKELY(ns < at.last_ns))
+            break;
         if ((tag & TR_KIND_MASK) == TR_WORD_END && TR_LIKELY(folder.top != folder.root)) {
             if (tr_fold_end(&folder, ns) < 0)
                 return -1;

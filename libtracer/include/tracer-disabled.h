@@ -118,6 +118,8 @@ TRACER_STUB_ const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *
     { (void)snapshot; (void)index; return TRACER_NONE_; }
 TRACER_STUB_ void tracer_snapshot_free(tracer_snapshot_t *snapshot)
     { (void)snapshot; }
+TRACER_STUB_ void tracer_call_unrecorded(void (*work)(void *), void *context)
+    { if (work) work(context); }
 /* NOLINTEND(performance-no-int-to-ptr) */
 /* clang-format on */
 

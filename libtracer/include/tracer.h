@@ -3,7 +3,7 @@
  * Every function is safe from any thread and does nothing on a NULL handle. One that fails returns
  * NULL or -1, sets errno and leaves a message for tracer_error(). Recording calls return nothing
  * and keep errno; a failure while recording is returned by tracer_finish() or tracer_close().
- * Strings are copied, so none has to outlive its call.
+ * Strings are copied, so none has to outlive its call. No call takes more than 4 KiB of the stack.
  *
  * With -DTRACER_DISABLE every call compiles away, and nothing need be linked.
  *
@@ -194,6 +194,13 @@ TRACER_API_ const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *s
                                                       size_t index);
 TRACER_API_ void tracer_snapshot_free(tracer_snapshot_t *snapshot);
 
+/* ---- For bindings ---- */
+
+/* Calls `work` as the library does its own: on a stack of 1 MiB that is not the thread's, with
+ * signals and cancellation held off, and with errno kept. Whatever it records is ignored. It must
+ * return, and must not fork. */
+TRACER_API_ void tracer_call_unrecorded(void (*work)(void *), void *context);
+
 /* ---- For GCC and Clang ---- */
 
 /* Read only: not 0 while it is known that there is no default tracer. */
@@ -220,43 +227,75 @@ TRACER_INLINE_ void tracer_site_end_(tracer_site_t *site)
 #define tracer_site_begin(site) tracer_site_begin_(site)
 #define tracer_site_end(site) tracer_site_end_(site)
 
-/* Runs a phase to the end of the block, however that is left, except by longjmp. A C++ exception
- * that passes through C code ends it only if that code was built with -fexceptions. */
-#define TRACER_SCOPE(phase)                                                                        \
-    tracer_phase_t *const TRACER_JOIN_(tracer_scope_, __COUNTER__)                                 \
-        __attribute__((cleanup(tracer_scope_end_), unused)) = tracer_scope_begin_(phase)
+/* Runs a phase to the end of the block, however that is left, except by longjmp or a computed goto.
+ * A jump past it, as to a later case label, skips the phase. A C++ exception that passes through C
+ * code ends it only if that code was built with -fexceptions. */
+#define TRACER_SCOPE(phase) TRACER_SCOPE_(phase, __COUNTER__)
 
 /* The same for a site at this line, named by a string literal. */
 #define TRACER_SITE(name) TRACER_SITE_(name, __COUNTER__)
 
+#define TRACER_SCOPE_(phase, n)                                                                    \
+    tracer_scope_t_ TRACER_JOIN_(tracer_scope_, n)                                                 \
+        __attribute__((cleanup(tracer_scope_end_), unused)) =                                      \
+            tracer_scope_begin_(phase, &TRACER_JOIN_(tracer_scope_, n))
 #define TRACER_SITE_(name, n)                                                                      \
     static tracer_site_t TRACER_JOIN_(tracer_site_, n) = {name, "", __FILE__, __LINE__, {0, 0}};   \
-    tracer_site_t *const TRACER_JOIN_(tracer_scope_, n)                                            \
-        __attribute__((cleanup(tracer_site_scope_end_), unused)) =                                 \
-            tracer_site_scope_begin_(&TRACER_JOIN_(tracer_site_, n))
+    tracer_scope_t_ TRACER_JOIN_(tracer_scope_,                                                    \
+                                 n) __attribute__((cleanup(tracer_site_scope_end_), unused)) =     \
+        tracer_site_scope_begin_(&TRACER_JOIN_(tracer_site_, n), &TRACER_JOIN_(tracer_scope_, n))
 #define TRACER_JOIN_(a, b) TRACER_PASTE_(a, b)
 #define TRACER_PASTE_(a, b) a##b
 
-TRACER_INLINE_ tracer_phase_t *tracer_scope_begin_(tracer_phase_t *phase)
+/* GCC lets C jump past a variable's initializer, and then still runs its cleanup. So a scope that
+ * has begun bears a seal, which stray bytes on the stack will not match, and its end breaks that.
+ */
+typedef struct {
+    void *begun;
+    uintptr_t seal;
+} tracer_scope_t_;
+
+TRACER_INLINE_ tracer_scope_t_ tracer_seal_(void *begun, tracer_scope_t_ *place)
+{
+    tracer_scope_t_ scope;
+    scope.begun = begun;
+    scope.seal = (uintptr_t)begun ^ (uintptr_t)place ^ 0x5ea1ab1e;
+    return scope;
+}
+
+/* What the scope began, or NULL. The asm keeps the compiler from reasoning about unset bytes. */
+TRACER_INLINE_ void *tracer_unseal_(tracer_scope_t_ *place)
+{
+    volatile tracer_scope_t_ *scope = place;
+    void *begun;
+    uintptr_t seal;
+    __asm__("" : "+r"(scope));
+    begun = scope->begun;
+    seal = scope->seal;
+    scope->seal = 0;
+    return seal == tracer_seal_(begun, place).seal ? begun : NULL;
+}
+
+TRACER_INLINE_ tracer_scope_t_ tracer_scope_begin_(tracer_phase_t *phase, tracer_scope_t_ *place)
 {
     tracer_phase_begin(phase);
-    return phase;
+    return tracer_seal_(phase, place);
 }
 
-TRACER_INLINE_ void tracer_scope_end_(tracer_phase_t *const *phase)
+TRACER_INLINE_ void tracer_scope_end_(tracer_scope_t_ *place)
 {
-    tracer_phase_end(*phase);
+    tracer_phase_end((tracer_phase_t *)tracer_unseal_(place));
 }
 
-TRACER_INLINE_ tracer_site_t *tracer_site_scope_begin_(tracer_site_t *site)
+TRACER_INLINE_ tracer_scope_t_ tracer_site_scope_begin_(tracer_site_t *site, tracer_scope_t_ *place)
 {
     tracer_site_begin(site);
-    return site;
+    return tracer_seal_(site, place);
 }
 
-TRACER_INLINE_ void tracer_site_scope_end_(tracer_site_t *const *site)
+TRACER_INLINE_ void tracer_site_scope_end_(tracer_scope_t_ *place)
 {
-    tracer_site_end(*site);
+    tracer_site_end((tracer_site_t *)tracer_unseal_(place));
 }
 
 #endif /* __GNUC__ */

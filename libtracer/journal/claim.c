@@ -33,12 +33,7 @@ char *tr_journal_path(const char *base, const char *folder)
 
 int tr_journal_open_fd(const char *path, int flags)
 {
-    int fd = open(path, O_RDWR | O_CLOEXEC | flags, 0666);
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    int higher = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(fd);
-    return higher;
+    return tr_fd_past_standard(open(path, O_RDWR | O_CLOEXEC | flags, 0666));
 }
 
 static int fail_busy(int fd, const char *path)
@@ -98,13 +93,13 @@ static int try_file(int fd, const char *path)
     return keep_crashed(path);
 }
 
-int tr_journal_claim(const char *path)
+static int claim(const char *path, int flags)
 {
     enum { TRIES = 100 };
     if (tr_make_parents(path) < 0)
         return -1;
     for (int i = 0; i < TRIES; i++) {
-        int fd = tr_journal_open_fd(path, O_CREAT | O_NOFOLLOW);
+        int fd = tr_journal_open_fd(path, O_CREAT | O_NOFOLLOW | flags);
         if (fd < 0)
             return errno == EISDIR || errno == ELOOP ? fail_in_the_way(path)
                                                      : tr_fail_errno("cannot create %s", path);
@@ -116,4 +111,14 @@ int tr_journal_claim(const char *path)
             return -1;
     }
     return tr_fail(EBUSY, "%s keeps being replaced by other processes; choose another base", path);
+}
+
+int tr_journal_claim(const char *path)
+{
+    return claim(path, 0);
+}
+
+int tr_journal_claim_new(const char *path)
+{
+    return claim(path, O_EXCL);
 }

@@ -9,8 +9,11 @@ char *tr_journal_path(const char *base, const char *folder);
  * kept as NAME.crashed.journal. Fails with EBUSY if a process is recording there. */
 int tr_journal_claim(const char *path);
 
-/* Opens a file for reading and writing, on a descriptor that is none of the standard three: a
- * host that closed those may still print to them. Sets only errno. */
+/* The same, but fails with EEXIST if anything is there. */
+int tr_journal_claim_new(const char *path);
+
+/* Opens a file for reading and writing, on a descriptor that is none of the standard three. Sets
+ * only errno. */
 int tr_journal_open_fd(const char *path, int flags);
 
 #endif

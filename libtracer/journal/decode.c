@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hints.h"
 #include "base/text.h"
 #include "journal/format.h"
 
@@ -11,7 +12,7 @@ _Static_assert((int)TR_WORD_BEGIN == TR_BEGIN && (int)TR_WORD_RESUME == TR_RESUM
 
 typedef struct {
     const uint64_t *next, *end;
-    uint64_t rate;
+    uint64_t rate; /* the chunk's */
     tr_position *position;
     const tr_trace *trace;
     tr_event *batch;
@@ -21,22 +22,43 @@ typedef struct {
 
 void tr_position_pack(const tr_position *position, tr_packer *out)
 {
-    const uint64_t fields[] = {position->sequence,    position->word,  position->anchor_ns,
-                               position->last_ns,     position->gc_ns, position->depth,
-                               position->anchor_ticks};
+    const uint64_t fields[] = {
+        position->sequence,     position->word,  position->anchor_ns,
+        position->last_ns,      position->gc_ns, position->depth,
+        position->anchor_ticks, position->rate,  position->clock_corrections};
     for (size_t i = 0; i < TR_COUNT(fields); i++)
         tr_pack(out, fields[i]);
 }
 
 tr_position tr_position_unpack(uint32_t version, tr_unpacker *in)
 {
-    tr_position position;
-    uint64_t *const fields[] = {&position.sequence, &position.word,  &position.anchor_ns,
-                                &position.last_ns,  &position.gc_ns, &position.depth};
-    for (size_t i = 0; i < TR_COUNT(fields); i++)
+    enum { FIELDS_IN_FORMAT_1 = 6 };
+    tr_position at = {0};
+    uint64_t *const fields[] = {&at.sequence,     &at.word,  &at.anchor_ns,
+                                &at.last_ns,      &at.gc_ns, &at.depth,
+                                &at.anchor_ticks, &at.rate,  &at.clock_corrections};
+    for (size_t i = 0; i < (version == 1 ? FIELDS_IN_FORMAT_1 : TR_COUNT(fields)); i++)
         *fields[i] = tr_unpack(in);
-    position.anchor_ticks = version == 1 ? 0 : tr_unpack(in);
-    return position;
+    return at;
+}
+
+/* Whether a word that is so much earlier than its lane's last event shows that the clock went back.
+ * One with no ticks was not timed by a reading of its own. And cycles are turned into nanoseconds
+ * at an estimated rate, so they may run a little past the next anchor. */
+static bool clock_went_back(uint64_t word, uint64_t rate, uint64_t early_ns)
+{
+    enum { ESTIMATE_NS = 10000 };
+    return word >> 32 != 0 && (early_ns > ESTIMATE_NS || rate == UINT64_C(1) << 32);
+}
+
+/* Moves on to the word's time, or stays if that is earlier, and returns where it is. */
+static inline uint64_t reach_word(tr_position *at, uint64_t word)
+{
+    uint64_t ns = tr_word_ns(at, word);
+    if (TR_LIKELY(ns >= at->last_ns))
+        return at->last_ns = ns;
+    at->clock_corrections += clock_went_back(word, at->rate, at->last_ns - ns);
+    return at->last_ns;
 }
 
 /* Nearly every word is a begin or an end. This stops at the first that is not. */
@@ -45,7 +67,6 @@ static void decode_edges(decoder *d)
     const uint64_t *next = d->next;
     const uint64_t *end = next + TR_MIN((size_t)(d->end - next), TR_BATCH - d->count);
     tr_position at = *d->position;
-    const uint64_t rate = d->rate;
     const uint32_t phases = d->trace->phases.count;
     uint64_t ends = 0;
     for (tr_event *event = d->batch + d->count; next < end; next++, event++) {
@@ -54,7 +75,7 @@ static void decode_edges(decoder *d)
         uint32_t id = (uint32_t)word >> TR_KIND_BITS;
         if (kind > TR_WORD_END || id >= phases)
             break;
-        event->ns = at.last_ns = tr_word_ns(word, &at, rate);
+        event->ns = reach_word(&at, word);
         event->kind = kind;
         event->id = id;
         ends += kind / TR_WORD_END;
@@ -62,6 +83,7 @@ static void decode_edges(decoder *d)
     size_t count = (size_t)(next - d->next);
     d->position->depth = tr_saturating_sub(d->position->depth + (count - ends), ends);
     d->position->last_ns = at.last_ns;
+    d->position->clock_corrections = at.clock_corrections;
     d->count += count;
     d->next = next;
 }
@@ -69,11 +91,9 @@ static void decode_edges(decoder *d)
 /* The event has the time of `word`. Gives NULL if its id is not defined. */
 static tr_event *add_event(decoder *d, uint64_t word, tr_event_kind kind, uint32_t id)
 {
-    tr_position *position = d->position;
     if (!tr_is_defined(d->trace, kind, id))
         return NULL;
-    position->last_ns = tr_word_ns(word, position, d->rate);
-    d->batch[d->count] = (tr_event){.ns = position->last_ns, .kind = kind, .id = id};
+    d->batch[d->count] = (tr_event){.ns = reach_word(d->position, word), .kind = kind, .id = id};
     return &d->batch[d->count++];
 }
 
@@ -83,9 +103,20 @@ int64_t tr_unheard_gc(const tr_position *position, uint64_t gc_ns)
                                : 0;
 }
 
+/* 0 for a word that begins no anchor. */
+static size_t anchor_size(uint64_t word)
+{
+    tr_word_kind kind = word & TR_KIND_MASK;
+    return kind == TR_WORD_ANCHOR     ? TR_ANCHOR_WORDS
+           : kind == TR_WORD_ANCHOR_1 ? TR_ANCHOR_WORDS - 1
+                                      : 0;
+}
+
 static size_t decode_anchor(decoder *d, uint32_t metric)
 {
     tr_position *position = d->position;
+    size_t size = anchor_size(*d->next);
+    position->rate = size == TR_ANCHOR_WORDS ? d->next[3] : d->rate;
     int64_t growth = tr_unheard_gc(position, d->next[2]);
     position->anchor_ticks = d->next[0] >> 32;
     position->anchor_ns = d->next[1];
@@ -93,7 +124,7 @@ static size_t decode_anchor(decoder *d, uint32_t metric)
     tr_event *event = growth > 0 ? add_event(d, d->next[0], TR_GC, metric) : NULL;
     if (event)
         event->amount = growth;
-    return TR_ANCHOR_WORDS;
+    return size;
 }
 
 static size_t decode_annotation(decoder *d, uint32_t key, size_t words_left)
@@ -118,9 +149,8 @@ static uint64_t time_of_charge(const decoder *d)
     for (int i = 0;
          i < MOST_IN_A_ROW && (*word & TR_KIND_MASK) == TR_WORD_CHARGE && d->end - word > 2; i++)
         word += 2;
-    bool is_anchor = (*word & TR_KIND_MASK) == TR_WORD_ANCHOR && d->end - word >= TR_ANCHOR_WORDS;
-    return is_anchor ? TR_MAX(word[1], d->position->last_ns)
-                     : tr_word_ns(*word, d->position, d->rate);
+    bool is_anchor = anchor_size(*word) > 0 && d->end - word > 1;
+    return TR_MAX(is_anchor ? word[1] : tr_word_ns(d->position, *word), d->position->last_ns);
 }
 
 static size_t decode_metric(decoder *d, uint32_t id, tr_word_kind kind)
@@ -160,8 +190,9 @@ static size_t decode_long_event(decoder *d)
         return words_left < 2 ? 0 : decode_metric(d, id, kind);
     case TR_WORD_ANNOTATION:
         return words_left < 3 ? 0 : decode_annotation(d, id, words_left);
+    case TR_WORD_ANCHOR_1:
     case TR_WORD_ANCHOR:
-        return words_left < TR_ANCHOR_WORDS ? 0 : decode_anchor(d, id);
+        return words_left < anchor_size(*d->next) ? 0 : decode_anchor(d, id);
     case TR_WORD_OTHER:
         return words_left < 2 ? 0 : decode_other_kind(d, id, words_left);
     case TR_WORD_BEGIN:
@@ -185,11 +216,15 @@ size_t tr_decode(const tr_chunk_view *chunk, tr_position *position, const tr_tra
                  batch,
                  0,
                  counts};
+    uint64_t corrections = position->clock_corrections;
+    if (position->rate == 0) /* format 1 stores none with a position */
+        position->rate = chunk->rate;
     for (decode_edges(&d); d.next < d.end && d.count < TR_BATCH; decode_edges(&d)) {
         size_t words = decode_long_event(&d);
         counts->damaged_parts += words == 0;
         d.next = words > 0 ? d.next + words : d.end;
     }
+    counts->clock_corrections += position->clock_corrections - corrections;
     bool done = chunk->full && d.next == d.end;
     position->sequence += done;
     position->word = done ? 0 : TR_MAX(position->word, (uint64_t)(d.next - chunk->words));

@@ -8,7 +8,8 @@
 
 /* The words of a chunk, wherever they are now. */
 typedef struct {
-    uint64_t sequence, rate;
+    uint64_t sequence;
+    uint64_t rate; /* for format 1's anchors */
     const uint64_t *words;
     uint32_t count;
     bool full; /* no more will come */
@@ -19,19 +20,19 @@ typedef struct {
     uint64_t sequence, word;
     uint64_t anchor_ns, last_ns, gc_ns;
     uint64_t depth;
-    uint64_t anchor_ticks;
+    uint64_t anchor_ticks, rate;
+    uint64_t clock_corrections;
 } tr_position;
 
 void tr_position_pack(const tr_position *position, tr_packer *out);
 tr_position tr_position_unpack(uint32_t version, tr_unpacker *in);
 
-/* The time of an event's first word, which is never before the lane's last. Dropping two bits of
- * the rate leaves room for the product down to a clock of 250 MHz. */
-static inline uint64_t tr_word_ns(uint64_t word, const tr_position *position, uint64_t rate)
+/* The time that an event's first word gives. Dropping two bits of the rate leaves room for the
+ * product down to a clock of 250 MHz. */
+static inline uint64_t tr_word_ns(const tr_position *at, uint64_t word)
 {
-    uint64_t ns = position->anchor_ns +
-                  (tr_saturating_sub(word >> 32, position->anchor_ticks) * (rate >> 2) >> 30);
-    return TR_MAX(ns, position->last_ns);
+    return at->anchor_ns +
+           (tr_saturating_sub(word >> 32, at->anchor_ticks) * (at->rate >> 2) >> 30);
 }
 
 /* Fills `batch`, of TR_BATCH, with the events from `position` on, and moves past them. Returns how

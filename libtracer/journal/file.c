@@ -120,7 +120,7 @@ static void *extend_and_map(tr_journal *journal, const void *start, size_t start
     return pages;
 }
 
-static int claim(tr_journal *journal, const char *path)
+static int keep_name(tr_journal *journal, const char *path)
 {
     struct stat status;
     size_t size = strlen(path) + 1;
@@ -128,9 +128,6 @@ static int claim(tr_journal *journal, const char *path)
     if (!journal->path)
         return -1;
     memcpy(journal->path, path, size);
-    journal->fd = tr_journal_claim(path);
-    if (journal->fd < 0)
-        return -1;
     if (fstat(journal->fd, &status) < 0)
         return fail_writing(journal);
     journal->device = status.st_dev;
@@ -138,23 +135,26 @@ static int claim(tr_journal *journal, const char *path)
     return 0;
 }
 
-int tr_journal_create(tr_journal *journal, const char *path, tr_identity *identity)
+int tr_journal_create(tr_journal *journal, const char *path, int fd, tr_identity *identity)
 {
     memcpy(identity->magic, TR_JOURNAL_MAGIC, sizeof identity->magic);
     identity->version = TR_JOURNAL_VERSION;
     identity->first_block = whole_pages(sizeof(tr_header));
     identity->crc = tr_identity_crc(identity);
 
-    *journal = (tr_journal){.lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1};
-    if (!path || claim(journal, path) == 0)
+    *journal = (tr_journal){.lock = PTHREAD_MUTEX_INITIALIZER, .fd = fd};
+    if (!path || keep_name(journal, path) == 0)
         journal->header =
             extend_and_map(journal, identity, sizeof *identity, identity->first_block);
     if (journal->header)
         return 0;
 
     int code = errno;
-    if (path && journal->fd >= 0)
+    if (path) {
         unlink(path);
+        close(fd);
+    }
+    journal->fd = -1;
     tr_journal_free(journal);
     errno = code;
     return -1;
@@ -204,18 +204,45 @@ int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64
     return 0;
 }
 
-int tr_journal_remove(tr_journal *journal)
+int tr_journal_remove(tr_journal *journal, const char *path)
 {
     struct stat status;
-    if (!journal->path || stat(journal->path, &status) < 0 || status.st_dev != journal->device ||
-        status.st_ino != journal->inode || unlink(journal->path) == 0)
+    if (!path || stat(path, &status) < 0 || status.st_dev != journal->device ||
+        status.st_ino != journal->inode || unlink(path) == 0)
         return 0;
-    return tr_fail_errno("cannot remove %s", journal->path);
+    return tr_fail_errno("cannot remove %s", path);
+}
+
+char *tr_journal_find(tr_journal *journal)
+{
+    struct stat status;
+    int fd = tr_journal_fd(journal);
+    if (fd < 0)
+        return NULL;
+    if (tr_is_same_file(fd, journal->path) || (fstat(fd, &status) == 0 && status.st_nlink == 0))
+        return tr_copy(journal->path);
+    char *path = tr_os_path_of(fd);
+    if (path && tr_is_same_file(fd, path))
+        return path;
+    free(path);
+    tr_fail(ESTALE,
+            "%s is out of reach, since it was moved or the process changed its root or its user",
+            journal->path);
+    return NULL;
+}
+
+void tr_journal_mark_complete(tr_journal *journal)
+{
+    const uint64_t yes = 1;
+    int code = errno, fd = journal->fd;
+    if (is_ours(journal, fd))
+        tr_write_at(fd, &yes, sizeof yes, offsetof(tr_header, complete));
+    errno = code;
 }
 
 static void close_file(tr_journal *journal)
 {
-    if (journal->path && journal->fd >= 0 && (!journal->header || is_ours(journal, journal->fd)))
+    if (journal->path && journal->fd >= 0 && is_ours(journal, journal->fd))
         close(journal->fd);
     journal->fd = -1;
 }

@@ -23,8 +23,9 @@ typedef struct {
     tr_arena arena;
 } tr_journal;
 
-/* Completes `identity` and writes it. A NULL `path` makes no file. */
-int tr_journal_create(tr_journal *journal, const char *path, tr_identity *identity);
+/* Completes `identity` and writes it in `fd`, a file that was claimed at `path`. On failure that is
+ * closed and removed. NULL and -1 make a journal with no file. */
+int tr_journal_create(tr_journal *journal, const char *path, int fd, tr_identity *identity);
 
 /* The file's descriptor. A daemon may have closed it, so this checks, and opens the file again. */
 int tr_journal_fd(tr_journal *journal);
@@ -42,8 +43,15 @@ void tr_journal_retire_block(tr_journal *journal, void *body, size_t block_size)
 /* Takes no lock, so that many threads may write at once. */
 int tr_journal_write(tr_journal *journal, const void *bytes, size_t size, uint64_t offset);
 
-/* Unlinks the file, if its path still names it. */
-int tr_journal_remove(tr_journal *journal);
+/* Where the file is now, since its folder may have been renamed; if it was removed, where it was.
+ * Fails if no path leads to it. The caller frees the result. */
+char *tr_journal_find(tr_journal *journal);
+
+/* Unlinks the file, if `path` names it. */
+int tr_journal_remove(tr_journal *journal, const char *path);
+
+/* Tells readers that the run was closed, though its journal stays. Keeps errno. */
+void tr_journal_mark_complete(tr_journal *journal);
 
 /* The mappings become private zeros, which take no memory, and where a late store does no harm. */
 void tr_journal_unmap(tr_journal *journal);

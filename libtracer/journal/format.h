@@ -68,9 +68,11 @@ typedef struct {
     _Atomic uint64_t logged;           /* how many chunks have gone to the log */
     _Atomic uint64_t length;           /* the file has been at least this long */
     _Atomic uint64_t log_end;          /* the offset after the newest place taken in the log */
+    _Atomic uint64_t complete; /* 1 if the close could write no trace, and left this in its place */
 
     alignas(64) _Atomic uint64_t unclosed;
     _Atomic uint64_t stray_ends, lost_events;
+    _Atomic uint32_t unrecorded_processes, unrecorded_pid; /* forked ones, and one of them */
 
     alignas(64) tr_gc_clock gc_clock;
 } tr_header;
@@ -136,7 +138,7 @@ typedef struct {
     uint32_t lane;
     uint32_t count; /* of words */
     uint64_t sequence;
-    uint64_t rate; /* as in the header, when the chunk was logged */
+    uint64_t rate; /* only in format 1, whose anchors have none */
     unsigned char packed[];
 } tr_logged_chunk;
 
@@ -161,11 +163,12 @@ typedef enum {
     TR_WORD_SET,        /* then the value */
     TR_WORD_ANNOTATION, /* then the text's length, and the text with zeros up to a whole word */
     TR_WORD_CHARGE,     /* then the amount; has the time of the event after it */
-    TR_WORD_ANCHOR,     /* then nanoseconds, and the collector's total, whose metric is the id */
+    TR_WORD_ANCHOR_1,   /* format 1's anchor, which lacks the rate */
     TR_WORD_OTHER,      /* then a tr_event_kind (32 bits) under a count of the words that follow */
+    TR_WORD_ANCHOR, /* then nanoseconds, the collector's total (the id is its metric), the rate */
 } tr_word_kind;
 
-enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 3 };
+enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 4 };
 
 static inline uint64_t tr_word(uint64_t ticks, uint32_t id, tr_word_kind kind)
 {

@@ -36,12 +36,21 @@ void tr_gc_clock_switch(tr_header *header, bool pausing, uint64_t now)
 }
 
 /* A step has no mark only if nothing has changed since before it. */
-static double total_at_step(const tr_header *header, uint64_t step, uint64_t now)
+static uint64_t total_at_step(const tr_header *header, uint64_t step, uint64_t now)
 {
     uint64_t total = tr_gc_clock_total(header, TR_MIN(time_of_step(header, step), now));
-    return (double)(step < header->gc_clock.marked
-                        ? header->gc_clock.marks[step % TR_GC_CLOCK_MARKS]
-                        : total);
+    return step < header->gc_clock.marked ? header->gc_clock.marks[step % TR_GC_CLOCK_MARKS]
+                                          : total;
+}
+
+tr_moment tr_gc_clock_horizon(const tr_header *header, tr_horizon horizon, uint64_t now)
+{
+    enum { STEPS_BACK = 3 }; /* for longer than a thread waits for a core */
+    if (horizon == TR_UP_TO_NOW || header->finished_ns)
+        return (tr_moment){now, tr_gc_clock_total(header, now)};
+    uint64_t age_ns = tr_saturating_sub(header->alive_ns, header->identity.start_ns);
+    uint64_t step = tr_saturating_sub(age_ns / TR_GC_CLOCK_STEP_NS, STEPS_BACK);
+    return (tr_moment){time_of_step(header, step), total_at_step(header, step, now)};
 }
 
 static double total_at(const tr_header *header, uint64_t then, uint64_t now)
@@ -49,8 +58,8 @@ static double total_at(const tr_header *header, uint64_t then, uint64_t now)
     uint64_t step = (then - header->identity.start_ns) / TR_GC_CLOCK_STEP_NS;
     uint64_t from = time_of_step(header, step);
     uint64_t until = TR_MIN(time_of_step(header, step + 1), now);
-    double before = total_at_step(header, step, now);
-    double after = total_at_step(header, step + 1, now);
+    double before = (double)total_at_step(header, step, now);
+    double after = (double)total_at_step(header, step + 1, now);
     return before + (after - before) * (double)(then - from) / (double)TR_MAX(until - from, 1);
 }
 

@@ -49,7 +49,9 @@ int tr_journal_probe_fd(int fd, const char *path, tr_journal_facts *facts)
     const tr_identity *identity = &facts->identity;
     if (read_identity(fd, path, &facts->identity) < 0)
         return -1;
-    uint64_t alive_ns = 0;
+    uint64_t alive_ns = 0, complete = 0;
+    tr_read_at(fd, &complete, sizeof complete, offsetof(tr_header, complete));
+    facts->complete = complete;
     tr_read_at(fd, &alive_ns, sizeof alive_ns, offsetof(tr_header, alive_ns));
     facts->seen_ns = TR_MAX(alive_ns, identity->start_ns);
     facts->foreign = strcmp(identity->host, tr_os_host().text) != 0;
@@ -85,6 +87,9 @@ tr_run tr_header_run(const tr_header *header, uint64_t end_ns)
         .start_ns = header->identity.start_ns,
         .end_ns = end_ns,
         .wall_offset_ns = header->identity.wall_offset_ns,
+        .complete = header->complete,
+        .unrecorded_processes = header->unrecorded_processes,
+        .unrecorded_pid = header->unrecorded_pid,
         .unclosed = header->unclosed,
         .stray_ends = header->stray_ends,
         .repairs_marked = header->identity.version > 1,

@@ -1,10 +1,13 @@
 #include "lifecycle/background.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "base/os.h"
+#include "base/supervisor.h"
 #include "base/units.h"
+#include "lifecycle/base.h"
 #include "lifecycle/fork_barrier.h"
 #include "lifecycle/metrics.h"
 #include "record/thread.h"
@@ -48,6 +51,13 @@ void tr_stop(tr_life *life)
     pthread_mutex_unlock(&tracer->lock);
 }
 
+static void count_unrecorded_children(const tr_life *life)
+{
+    tr_header *header = life->tracer.journal.header;
+    header->unrecorded_processes = life->unrecorded->count;
+    header->unrecorded_pid = life->unrecorded->pid;
+}
+
 static void refresh_metrics(server *self)
 {
     self->metrics_failure.code = 0;
@@ -73,7 +83,11 @@ static int upkeep_if_due(server *self)
 static int tick(server *self)
 {
     int result = 0;
-    tr_rate_measure(&self->tracer->drain.rate, self->tracer->journal.header);
+    tr_header *header = self->tracer->journal.header;
+    tr_rate_measure(&self->tracer->drain.rate, header);
+    if (self->tick_ns < TR_SECOND)
+        header->epoch++; /* so that no track goes on with an anchor of the rougher rate */
+    count_unrecorded_children(self->life);
     self->tick_ns = TR_MIN(4 * self->tick_ns, TR_SECOND);
     if (self->tick_ns >= TR_SECOND / 4) {
         self->outlived_host = tr_os_only_threads_left(tr_barrier_size());
@@ -100,22 +114,38 @@ static void serve(server *self)
     }
 }
 
-static int publish(tr_life *life)
+static int publish_from(tr_life *life, const char *path)
 {
     tr_journal *journal = &life->tracer.journal;
+    if (tr_follow_journal(life, path) < 0 || tr_check_root(life, life->bases.current) < 0)
+        return -1;
     tr_run run;
-    tr_publication what = {tr_journal_fd(journal), journal->path, life->bases.current,
-                           life->options.outputs, .complete = true};
+    tr_publication what = {tr_journal_fd(journal), path, life->bases.current, life->options.outputs,
+                           .complete = true};
     if (what.fd < 0)
         return -1;
     tr_journal_unmap(journal);
-    return tr_publish(&what, &run) < 0 ? -1 : tr_journal_remove(journal);
+    return tr_publish(&what, &run) < 0 ? -1 : tr_journal_remove(journal, path);
+}
+
+/* If no trace can be written, the journal stands for it. That is all that a supervisor needs. */
+static int publish(tr_life *life)
+{
+    tr_journal *journal = &life->tracer.journal;
+    char *path = tr_journal_find(journal);
+    int result = path ? publish_from(life, path) : -1;
+    free(path);
+    if (result == 0)
+        return 0;
+    tr_journal_mark_complete(journal);
+    return tr_supervisor_ask(TR_ASK_TO_MERGE, journal->path, NULL) ? 0 : -1;
 }
 
 /* Once the tracer has stopped, only this thread writes its failure. */
 static void conclude(server *self)
 {
     tracer_t *tracer = self->tracer;
+    count_unrecorded_children(self->life);
     if (tr_drain_settle(&tracer->drain) < 0)
         tr_failure_keep(&tracer->failure);
     refresh_metrics(self);
@@ -147,25 +177,40 @@ static void *run(void *argument)
     return NULL;
 }
 
+/* Recorders can do without the thread, but a file of metrics cannot. */
 int tr_background_start(tr_life *life)
 {
     tr_background *background = &life->background;
     tr_barrier_join();
     background->done = false;
-    if (tr_os_start_thread(&background->thread, run, life) < 0) {
-        tr_fail_errno("cannot start a thread");
-        tr_barrier_leave(false);
-        background->done = true;
-        return -1;
+    if (tr_os_start_thread(&background->thread, run, life) == 0) {
+        background->joinable = true;
+        return 0;
     }
-    background->joinable = true;
-    return 0;
+    int result = *life->options.metrics ? tr_fail_errno("cannot start a thread") : 0;
+    tr_barrier_leave(false);
+    background->missing = result == 0;
+    background->done = result < 0;
+    return result;
+}
+
+static void stand_in(void *argument)
+{
+    tr_life *life = argument;
+    tr_barrier_join();
+    tr_barrier_rest();
+    tr_barrier_work(true);
+    conclude(&(server){life, .tracer = &life->tracer});
+    tr_barrier_leave(true);
+    life->background.done = true;
 }
 
 /* This holds no lock, so a signal handler may call it again. */
 void tr_background_await(tr_life *life)
 {
     tr_background *background = &life->background;
+    if (atomic_exchange(&background->missing, false))
+        tracer_call_unrecorded(stand_in, life);
     int cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     if (atomic_exchange(&background->joinable, false) &&

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/placeholders.h"
+#include "base/text.h"
 
 /* Takes `name`, which may be NULL after a failure. */
 static int set_base(tr_life *life, char *name)
@@ -23,6 +24,15 @@ static int set_base(tr_life *life, char *name)
     free(name);
     free(base);
     return result;
+}
+
+static int set_base_with_pid(tr_life *life, char *name)
+{
+    if (set_base(life, name) < 0)
+        return -1;
+    life->bases.unnumbered = life->bases.current;
+    life->bases.number = 1;
+    return 0;
 }
 
 /* A child fills the pattern in again, perhaps in another working folder, so it is kept absolute. */
@@ -42,30 +52,60 @@ static int keep_pattern(tr_life *life, const char *pattern)
     return result;
 }
 
+static int take_pattern(tr_life *life, const char *pattern)
+{
+    if (tr_has_placeholder(pattern, 'u'))
+        return set_base(life, tr_expand_base(pattern)) < 0 ? -1 : keep_pattern(life, pattern);
+    return tr_has_placeholder(pattern, 'p') ? set_base_with_pid(life, tr_expand_base(pattern))
+                                            : set_base(life, tr_expand_base(pattern));
+}
+
 int tr_choose_base(tr_life *life, const char *name)
 {
-    const char *pattern = tr_os_getenv("TRACER_BASE");
-    life->bases.current = "";
+    const char *variable = tr_os_getenv("TRACER_BASE");
+    stat("/", &life->bases.root);
     if (name && *name)
         return set_base(life, tr_copy(name));
-    if (!pattern && life->options.outputs == 0)
+    if (!variable && life->options.outputs == 0)
         return 0;
-    if (!pattern)
+    if (!variable)
         return tr_fail(EINVAL, "the trace has no base: give one, or set TRACER_BASE");
 
-    bool unique;
-    if (set_base(life, tr_expand_base(pattern, &unique)) < 0)
-        return -1;
-    return unique ? keep_pattern(life, pattern) : 0;
+    char *pattern = tr_path_expand(variable);
+    int result = pattern ? take_pattern(life, pattern) : -1;
+    free(pattern);
+    return result;
 }
 
 int tr_take_own_base(tr_life *life)
 {
-    bool unique;
     life->options.metrics = ""; /* that file is the first process's */
     if (life->options.outputs == 0)
         return 0;
     if (life->bases.unique_pattern)
-        return set_base(life, tr_expand_base(life->bases.unique_pattern, &unique));
-    return set_base(life, tr_format("%s.%ld", life->bases.first, (long)getpid()));
+        return set_base(life, tr_expand_base(life->bases.unique_pattern));
+    return set_base_with_pid(life, tr_format("%s.%ld", life->bases.first, (long)getpid()));
+}
+
+int tr_take_next_base(tr_life *life)
+{
+    return set_base(life, tr_format("%s-%u", life->bases.unnumbered, ++life->bases.number));
+}
+
+int tr_follow_journal(tr_life *life, const char *path)
+{
+    static const char suffix[] = ".journal";
+    if (*life->options.journal || strcmp(path, life->tracer.journal.path) == 0 ||
+        !tr_ends_with(path, suffix))
+        return 0;
+    return set_base(life, tr_format("%.*s", (int)(strlen(path) - strlen(suffix)), path));
+}
+
+int tr_check_root(const tr_life *life, const char *path)
+{
+    struct stat root;
+    if (tr_has_folder(path) || stat("/", &root) < 0 ||
+        (root.st_dev == life->bases.root.st_dev && root.st_ino == life->bases.root.st_ino))
+        return 0;
+    return tr_fail(ENOENT, "cannot write %s, since the process has changed its root", path);
 }

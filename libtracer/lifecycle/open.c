@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/os.h"
+#include "base/own_stack.h"
+#include "base/supervisor.h"
 #include "lifecycle/base.h"
 #include "lifecycle/process.h"
 #include "lifecycle/recording.h"
@@ -23,6 +25,7 @@ static tr_life *new_life(void)
     }
     memset(life, 0, sizeof *life);
     life->options = tr_options_default();
+    life->bases.current = "";
     life->background.done = true;
 
     tracer_t *tracer = &life->tracer;
@@ -37,6 +40,7 @@ void tr_life_free(tr_life *life)
 {
     int saved = errno;
     tr_release(life);
+    tr_os_release(life->unrecorded, sizeof *life->unrecorded);
     tr_tracks_free(&life->tracer);
     tr_trace_free(&life->tracer.definitions.trace);
     tr_options_free(&life->options);
@@ -66,6 +70,7 @@ static int start_clock(tr_life *life)
         tr_arena_alloc(&tracer->definitions.trace.arena, sizeof(tr_header));
     if (!life->spare_header)
         return -1;
+    tr_clock_find_offset();
     tracer->settings.started = tr_clock_instant(tracer->settings.cycles);
     if (tr_calibrate(tracer) < 0)
         return -1;
@@ -73,23 +78,41 @@ static int start_clock(tr_life *life)
     return 0;
 }
 
+typedef struct {
+    const char *base, *options;
+    bool yielding;
+    tracer_t *tracer;
+} opening;
+
+static int start(tr_life *life, const opening *asked)
+{
+    if (read_options(life, asked->base, asked->options) < 0 || start_clock(life) < 0)
+        return -1;
+    if (tr_start(life) == 0)
+        return 0;
+    return errno == EBUSY && asked->yielding && tr_take_own_base(life) == 0 ? tr_start(life) : -1;
+}
+
+static void open_tracer(void *context)
+{
+    opening *asked = context;
+    tr_life *life = tr_process_prepare() < 0 ? NULL : new_life();
+    if (life && start(life, asked) == 0) {
+        asked->tracer = &life->tracer;
+        tr_registry_add(asked->tracer);
+        return;
+    }
+    if (!asked->base || !*asked->base)
+        tr_supervisor_ask(TR_ASK_TO_COUNT_LOSS, life ? life->bases.current : "", NULL);
+    if (life)
+        tr_life_free(life);
+}
+
 tracer_t *tr_open(const char *base, const char *options, bool yielding)
 {
-    tr_life *life = tr_process_prepare() < 0 ? NULL : new_life();
-    if (!life)
-        return NULL;
-    int result = read_options(life, base, options) < 0 ? -1 : start_clock(life);
-    if (result == 0) {
-        result = tr_start(life);
-        if (result < 0 && errno == EBUSY && yielding && tr_take_own_base(life) == 0)
-            result = tr_start(life);
-    }
-    if (result < 0) {
-        tr_life_free(life);
-        return NULL;
-    }
-    tr_registry_add(&life->tracer);
-    return &life->tracer;
+    opening asked = {base, options, yielding, NULL};
+    tr_call_on_own_stack(open_tracer, &asked);
+    return asked.tracer;
 }
 
 tracer_t *tracer_open(const char *base, const char *options)

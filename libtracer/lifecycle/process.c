@@ -77,8 +77,10 @@ static void inherit(tr_life *life)
     tracer_t *tracer = &life->tracer;
     bool goes_on = tracer->state <= TR_FORKED;
     life->spare_header->paused = goes_on ? tracer->header->paused : 1;
+    life->spare_header->rate = tracer->header->rate;
     life->options.metrics = "";
-    life->background.joinable = false;
+    life->told = false;
+    life->background.joinable = life->background.missing = false;
     life->background.done = true;
     tracer->collector.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     tracer->header = life->spare_header;
@@ -96,6 +98,10 @@ static void after_fork_in_child(void)
 {
     pid = getpid();
     tr_barrier_forget();
+    if (tr_registry_first()) {
+        tr_os_note_fork();
+        tr_clock_find_offset();
+    }
     for (tracer_t *tracer = tr_registry_first(); tracer; tracer = tracer->next) {
         unlock_tracer(tracer);
         inherit(tr_life_of(tracer));

@@ -6,18 +6,19 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "base/own_stack.h"
 #include "base/placeholders.h"
-#include "journal/claim.h"
+#include "base/supervisor.h"
 #include "journal/journal.h"
 #include "lifecycle/background.h"
 #include "lifecycle/base.h"
+#include "lifecycle/journal_file.h"
 #include "lifecycle/metrics.h"
 #include "record/thread.h"
 #include "record/unrecorded.h"
-#include "replay/publish.h"
 
 /* All but the cost of a pair, which stays as it was measured. */
-static int describe(const tr_life *life, tr_identity *identity)
+static void describe(const tr_life *life, tr_identity *identity)
 {
     const tr_options *options = &life->options;
     const char *base = life->bases.current;
@@ -34,23 +35,21 @@ static int describe(const tr_life *life, tr_identity *identity)
     snprintf(identity->host, sizeof identity->host, "%s", tr_os_host().text);
     snprintf(identity->boot, sizeof identity->boot, "%s", tr_os_boot().text);
     tr_os_command(identity->command, sizeof identity->command);
-    if (strlen(base) >= sizeof identity->base)
-        return tr_fail(ENAMETOOLONG, "the base %.200s... is too long; choose a shorter one", base);
     snprintf(identity->base, sizeof identity->base, "%s", *options->journal ? base : "");
-    return 0;
 }
 
 static int create_journal(tr_life *life)
 {
-    const tr_options *options = &life->options;
+    tr_identity *identity = &life->spare_header->identity;
+    if (strlen(life->bases.current) >= sizeof identity->base)
+        return tr_fail(ENAMETOOLONG, "the base %.200s... is too long; choose a shorter one",
+                       life->bases.current);
     char *path = NULL;
-    tr_identity *identity = &life->spare_header->identity; /* a host's stack may be small */
-    if (describe(life, identity) < 0)
-        return -1;
-    if (options->outputs && (tr_outputs_check(life->bases.current, options->outputs) < 0 ||
-                             !(path = tr_journal_path(life->bases.current, options->journal))))
-        return -1;
-    int result = tr_journal_create(&life->tracer.journal, path, identity);
+    int fd = life->options.outputs ? tr_get_journal_file(life, &path) : -1;
+    describe(life, identity);
+    int result = life->options.outputs && fd < 0
+                     ? -1
+                     : tr_journal_create(&life->tracer.journal, path, fd, identity);
     free(path);
     return result;
 }
@@ -77,9 +76,23 @@ static int prepare(tr_life *life)
         tr_definitions_store(&tracer->definitions.writer, &tracer->journal, trace) < 0)
         return -1;
 
+    tr_rate_measure(&tracer->drain.rate, header);
+
     /* Writing the file now makes a wrong path a failure of the open. A child has no such file. */
     tracer->header = header;
     return *life->options.metrics ? tr_write_metrics(life) : 0;
+}
+
+/* From here on, the descendants that cannot record are this process's to count. */
+static int start_serving(tr_life *life)
+{
+    tr_unrecorded_children *ancestors = life->unrecorded;
+    life->unrecorded = tr_os_shared_pages(sizeof *life->unrecorded);
+    int result = life->unrecorded ? tr_background_start(life) : tr_fail_memory();
+    tr_os_release(result == 0 ? ancestors : life->unrecorded, sizeof *life->unrecorded);
+    if (result < 0)
+        life->unrecorded = ancestors;
+    return result;
 }
 
 int tr_start(tr_life *life)
@@ -87,28 +100,50 @@ int tr_start(tr_life *life)
     tracer_t *tracer = &life->tracer;
     if (create_journal(life) < 0)
         return -1;
-    if (prepare(life) == 0 && tr_background_start(life) == 0)
+    if (prepare(life) == 0 && start_serving(life) == 0)
         return 0;
 
     tr_failure_keep(&tracer->failure);
     tracer->header = life->spare_header;
     tr_drain_free(&tracer->drain);
-    tr_journal_remove(&tracer->journal);
+    tr_journal_remove(&tracer->journal, tracer->journal.path);
     tr_journal_detach(&tracer->journal);
     return tr_failure_raise(&tracer->failure);
 }
 
+/* At once, since the child may leave by _exit. */
+static void report_unrecorded_child(tr_life *life)
+{
+    if (tr_supervisor_ask(TR_ASK_TO_COUNT_LOSS, life->bases.current, NULL)) {
+        life->told = true;
+        return;
+    }
+    life->unrecorded->pid = (uint32_t)getpid();
+    life->unrecorded->count++;
+    if (life->was_default) {
+        tr_fail(errno, "process %ld cannot record: %s", (long)getpid(), tr_error());
+        tr_error_announce();
+        life->told = true;
+    }
+}
+
+static void start_in_child(void *context)
+{
+    tr_life *life = context;
+    bool started = tr_take_own_base(life) == 0 && tr_start(life) == 0;
+    if (!started) {
+        tr_failure_keep(&life->tracer.failure);
+        report_unrecorded_child(life);
+    }
+    life->tracer.state = started ? TR_RECORDING : TR_FAILED;
+}
+
 void tr_start_in_child(tracer_t *tracer)
 {
-    tr_life *life = tr_life_of(tracer);
     tr_guard guard = tr_guard_begin();
     pthread_mutex_lock(&tracer->lock);
-    if (tracer->state == TR_FORKED) {
-        bool started = tr_take_own_base(life) == 0 && tr_start(life) == 0;
-        if (!started)
-            tr_failure_keep(&tracer->failure);
-        tracer->state = started ? TR_RECORDING : TR_FAILED;
-    }
+    if (tracer->state == TR_FORKED)
+        tr_call_on_own_stack(start_in_child, tr_life_of(tracer));
     pthread_mutex_unlock(&tracer->lock);
     tr_guard_end_quietly(&guard);
 }

@@ -73,10 +73,12 @@ static void define_phases(OTF_WStream *stream, const tr_trace *trace, tr_otf_tex
     }
 }
 
-static void define_metrics(OTF_WStream *stream, const tr_trace *trace, tr_otf_text *room)
+static void define_metrics(OTF_WStream *stream, const tr_trace *trace, const atomic_bool *falls,
+                           tr_otf_text *room)
 {
     enum {
         COUNTER = OTF_COUNTER_TYPE_ACC | OTF_COUNTER_SCOPE_START | OTF_COUNTER_VARTYPE_SIGNED8,
+        FALLING = OTF_COUNTER_TYPE_ABS | OTF_COUNTER_SCOPE_NEXT | OTF_COUNTER_VARTYPE_SIGNED8,
         GAUGE = OTF_COUNTER_TYPE_ABS | OTF_COUNTER_SCOPE_NEXT | OTF_COUNTER_VARTYPE_DOUBLE,
     };
     if (trace->metrics.count > 0)
@@ -86,17 +88,20 @@ static void define_metrics(OTF_WStream *stream, const tr_trace *trace, tr_otf_te
         char unit[256];
         tr_clip(unit, sizeof unit, metric->unit);
         OTF_WStream_writeDefCounter(stream, id + 1, tr_otf_fit(room, NULL, metric->name),
-                                    metric->kind == TR_GAUGE ? GAUGE : COUNTER, COUNTER_GROUP,
-                                    unit);
+                                    metric->kind == TR_GAUGE ? GAUGE
+                                    : falls[id]              ? FALLING
+                                                             : COUNTER,
+                                    COUNTER_GROUP, unit);
     }
 }
 
-int tr_otf_define(OTF_WStream *stream, const tr_trace *trace, uint32_t main_lane, tr_otf_text *room)
+int tr_otf_define(OTF_WStream *stream, const tr_trace *trace, uint32_t main_lane,
+                  const atomic_bool *falls, tr_otf_text *room)
 {
     define_run(stream, trace, room);
     if (define_lanes(stream, trace, main_lane, room) < 0)
         return -1;
     define_phases(stream, trace, room);
-    define_metrics(stream, trace, room);
+    define_metrics(stream, trace, falls, room);
     return 0;
 }

@@ -3,6 +3,7 @@
 #define TR_OTF_CLASSIC_DEFINE_H
 
 #include <otf.h>
+#include <stdatomic.h>
 
 #include "stream/trace.h"
 
@@ -30,6 +31,6 @@ static inline uint32_t tr_otf_process(uint32_t lane, uint32_t main_lane)
 
 /* A failure of libotf shows in errno. */
 int tr_otf_define(OTF_WStream *stream, const tr_trace *trace, uint32_t main_lane,
-                  tr_otf_text *room);
+                  const atomic_bool *falls, tr_otf_text *room);
 
 #endif

@@ -10,9 +10,6 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
-#include "otf/stage.h"
-
-#define COPY TR_STAGED ".copy"
 
 enum {
     UNSYNCED_SIZE = 4096, /* the reader takes a file up to this size from its start */
@@ -50,8 +47,10 @@ int tr_otf_make_seekable(int folder, const char *name)
     int from = openat(folder, name, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return -1;
-    int to = openat(folder, COPY, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    char copy[64]; /* named for its stream, since other threads are at other streams */
+    snprintf(copy, sizeof copy, "%s.copy", name);
+    int to = openat(folder, copy, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     int result =
         tr_close_after(to < 0 ? -1 : tr_close_after(copy_with_opening(from, to), to), from);
-    return result < 0 ? -1 : renameat(folder, COPY, folder, name);
+    return result < 0 ? -1 : renameat(folder, copy, folder, name);
 }

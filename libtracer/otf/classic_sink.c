@@ -22,7 +22,8 @@ typedef struct {
     tr_stage stage;
     uint32_t main_lane; /* the first thread's, or TR_NONE */
     uint32_t process_count;
-    bool *written; /* by process */
+    bool *written;      /* by process */
+    atomic_bool *falls; /* by metric */
 } classic_sink;
 
 /* Each has a file manager of its own, since libotf has no locks. */
@@ -111,8 +112,11 @@ static bool write_event(stream_writer *self, const tr_event *event)
     case TR_ADD:
     case TR_GC: {
         uint64_t *total = tr_total(&self->totals, event->id);
-        return total && OTF_WStream_writeCounter(stream, tick, self->process, token,
-                                                 *total += (uint64_t)event->amount);
+        if (!total)
+            return false;
+        *total += (uint64_t)event->amount;
+        tr_note_total(self->owner->falls, event->id, event->amount, (int64_t)*total);
+        return OTF_WStream_writeCounter(stream, tick, self->process, token, *total);
     }
     case TR_SET:
         return OTF_WStream_writeCounter(stream, tick, self->process, token,
@@ -128,6 +132,7 @@ static bool write_event(stream_writer *self, const tr_event *event)
                                                         tr_phase(trace, event->id)->name));
     case TR_UNCLOSED:
     case TR_STRAY_END:
+    case TR_STOPPED:
         break;
     }
     return true;
@@ -188,7 +193,9 @@ static int start(tr_sink *sink, const tr_trace *trace)
             self->main_lane = lane;
     self->process_count = trace->lanes.count + (self->main_lane == TR_NONE);
     self->written = tr_alloc(self->process_count + 1, sizeof *self->written);
-    if (!self->written || tr_stage_open(&self->stage, self->base.text, TR_OTF_STAGE) < 0)
+    self->falls = tr_alloc(trace->metrics.count, sizeof *self->falls);
+    if (!self->written || !self->falls ||
+        tr_stage_open(&self->stage, self->base.text, TR_OTF_STAGE) < 0)
         return -1;
     clear_libotf_error();
     return tr_filename_join(&self->staged, self->stage.path, "/" TR_STAGED);
@@ -218,9 +225,10 @@ static int write_master(classic_sink *self, OTF_FileManager *files)
 static int write_definitions(classic_sink *self)
 {
     stream_writer *out = open_stream(self, DEFINITIONS);
-    bool written = out &&
-                   tr_otf_define(out->stream, self->trace, self->main_lane, &out->room) == 0 &&
-                   close_file(out) == 0 && write_master(self, out->files) == 0;
+    bool written =
+        out &&
+        tr_otf_define(out->stream, self->trace, self->main_lane, self->falls, &out->room) == 0 &&
+        close_file(out) == 0 && write_master(self, out->files) == 0;
     tr_writer_free((tr_writer *)out);
     return written ? 0 : -1;
 }
@@ -244,6 +252,7 @@ static void destroy(tr_sink *sink)
     clear_libotf_error();
     tr_stage_close(&self->stage);
     free(self->written);
+    free(self->falls);
     free(self);
 }
 

@@ -143,7 +143,7 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef ref, OTF2_Stri
     (void)type;
     tr_otf2_catalog *self = data;
     if (TR_FIND(tr_otf2_location, &self->locations, ref))
-        return OTF2_CALLBACK_INTERRUPT;
+        return self->ours ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
     tr_otf2_location *location = ADD(tr_otf2_location, &self->locations, ref);
     if (location) {
         location->def.name = tr_otf2_string(self, name);
@@ -253,7 +253,8 @@ static double power(int base, int64_t exponent)
     return exponent < 0 ? 1 / result : result;
 }
 
-/* Whole numbers that add up make a counter, whose scale goes into its unit. The rest are gauges. */
+/* Whole numbers that add up make a counter, whose scale goes into its unit. The rest are gauges.
+ * Our own whole numbers are always totals, and only called absolute if they fall. */
 static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef ref, OTF2_StringRef name,
                                    OTF2_StringRef description, OTF2_MetricType source,
                                    OTF2_MetricMode mode, OTF2_Type type, OTF2_Base base,
@@ -265,10 +266,10 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef ref, OTF2_St
     if (!member)
         return outcome(self, false);
     int radix = base == OTF2_BASE_BINARY ? 2 : 10;
-    bool counter =
-        type != OTF2_TYPE_DOUBLE && (mode & OTF2_METRIC_VALUE_MASK) != OTF2_METRIC_VALUE_ABSOLUTE;
-    member->accumulated =
-        mode == OTF2_METRIC_ACCUMULATED_START || mode == OTF2_METRIC_ACCUMULATED_POINT;
+    bool counter = type != OTF2_TYPE_DOUBLE &&
+                   (self->ours || (mode & OTF2_METRIC_VALUE_MASK) != OTF2_METRIC_VALUE_ABSOLUTE);
+    member->accumulated = self->ours || mode == OTF2_METRIC_ACCUMULATED_START ||
+                          mode == OTF2_METRIC_ACCUMULATED_POINT;
     member->scale = power(radix, exponent);
 
     tr_metric_def def = {tr_otf2_string(self, name), tr_otf2_string(self, unit),
@@ -326,7 +327,7 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks)
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);
 }
 
-int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, uint64_t limit,
+int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, tr_otf2_file file,
                          tr_error_scope *errors)
 {
     self->resumed = OTF2_UNDEFINED_ATTRIBUTE;
@@ -338,9 +339,11 @@ int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, uint64_t li
     if (tr_errors_got(errors, definitions) && tr_errors_got(errors, callbacks)) {
         set_callbacks(callbacks);
         OTF2_GlobalDefReader_SetCallbacks(definitions, callbacks, self);
-        OTF2_ErrorCode result =
-            OTF2_GlobalDefReader_ReadDefinitions(definitions, TR_MIN(declared + 1, limit), &read);
-        if (!self->failed && (result || read != declared || self->ticks_per_second == 0))
+        bool counts = self->ours || !file.is_whole; /* another tool's count may be wrong */
+        uint64_t limit = counts ? TR_MIN(declared + 1, file.limit) : file.limit;
+        OTF2_ErrorCode result = OTF2_GlobalDefReader_ReadDefinitions(definitions, limit, &read);
+        bool is_sound = counts ? read == declared : read < limit;
+        if (!self->failed && (result || !is_sound || self->ticks_per_second == 0))
             tr_errors_ok(errors, OTF2_ERROR_INVALID_DATA);
     }
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);

@@ -6,6 +6,7 @@
 #define TR_OTF_OTF2_CATALOG_H
 
 #include "otf/otf2_annotations.h"
+#include "otf/otf2_files.h"
 #include "otf/otf2_schema.h"
 #include "otf/refs.h"
 #include "stream/event.h"
@@ -37,7 +38,7 @@ typedef struct {
     tr_lane_def def;
     uint64_t group, events;
     bool described;
-    uint32_t lane; /* TR_NONE for the idle location of an empty trace */
+    uint32_t lane; /* TR_NONE for the idle location of a process that has no lane */
 } tr_otf2_location;
 
 typedef struct {
@@ -75,9 +76,9 @@ typedef struct {
 #define TR_FIND(type, refs, ref) ((type *)tr_refs_find(refs, ref, sizeof(type)))
 #define TR_ROW(type, refs, position) ((type *)tr_refs_row(refs, position, sizeof(type)))
 
-/* Reads at most `limit` records. Errors of libotf2 are left in the error scope; the others give -1.
- */
-int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, uint64_t limit,
+/* `file` is that of the definitions. Errors of libotf2 are left in the error scope; the others give
+ * -1. */
+int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, tr_otf2_file file,
                          tr_error_scope *errors);
 
 /* Defines the run, processes, lanes and phases of the trace, and lets go of what reading events

@@ -3,10 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "otf/otf2_events.h"
-#include "otf/place.h"
 
 typedef struct {
     tr_cursor cursor;
@@ -17,33 +15,23 @@ typedef struct {
 
     /* As positions in the location. */
     uint64_t read, limit;
-    uint64_t declared; /* up to which there must be records; 0 if the archive does not say */
+    uint64_t declared; /* in one of our archives, up to which there must be records */
+    bool is_cut_short; /* in another tool's */
 
     bool holds_last; /* the last event of the batch was kept back */
 } location_cursor;
 
-uint64_t tr_otf2_record_limit(const char *base, const char *suffix)
-{
-    enum { SMALLEST_RECORD = 2 };
-    tr_filename path;
-    struct stat status;
-    if (tr_filename_join(&path, base, suffix) < 0 || stat(path.text, &status) < 0 ||
-        !S_ISREG(status.st_mode))
-        return 0;
-    return (uint64_t)status.st_size / SMALLEST_RECORD;
-}
-
-static uint64_t location_limit(const tr_otf2_input *input, uint64_t location, const char *type)
+static tr_otf2_file examine(const tr_otf2_input *input, uint64_t location, const char *type)
 {
     char suffix[32];
     snprintf(suffix, sizeof suffix, "/%" PRIu64 ".%s", location, type);
-    return tr_otf2_record_limit(input->base, suffix);
+    return tr_otf2_examine(input->base, suffix);
 }
 
 /* Reading them is what makes libotf2 apply a location's id mappings and clock offsets. */
 static bool read_local_definitions(location_cursor *self, uint64_t location, tr_error_scope *errors)
 {
-    uint64_t limit = self->input->catalog.ours ? 0 : location_limit(self->input, location, "def"),
+    uint64_t limit = self->input->catalog.ours ? 0 : examine(self->input, location, "def").limit,
              read = 0;
     if (limit == 0)
         return true;
@@ -91,8 +79,9 @@ static int stop(location_cursor *self, const tr_error_scope *errors)
     if (decoder->status == TR_READ_FAILED)
         return -1;
 
-    bool damaged = errors->error || (self->declared ? self->read < self->declared
-                                                    : self->read > 0 && self->read == self->limit);
+    bool damaged = errors->error || self->is_cut_short ||
+                   (self->declared ? self->read < self->declared
+                                   : self->read > 0 && self->read == self->limit);
     decoder->counts->damaged_parts += damaged;
     if (damaged && decoder->count > 0)
         decoder->count--; /* the last record that could be read may be only part of one */
@@ -161,15 +150,26 @@ static int restore_totals(tr_totals *totals, const tr_lane_state *state)
     return 0;
 }
 
+/* Other tools' counts of events mean nothing: some declare a tiny part of what they wrote. */
+static void set_limits(location_cursor *self, const tr_range *range,
+                       const tr_otf2_location *location)
+{
+    tr_otf2_file file = examine(self->input, location->ref, "evt");
+    self->limit = file.limit;
+    if (self->input->catalog.ours) {
+        self->declared = range->last ? range->last->place : location->events;
+        self->limit = TR_MIN(self->limit, self->declared);
+    } else {
+        self->decoder.is_trusted = file.is_whole;
+        self->is_cut_short = !file.is_whole && (file.limit > 0 || location->events > 0);
+    }
+}
+
 static int start(location_cursor *self, const tr_range *range)
 {
     const tr_otf2_location *location = self->input->locations[range->lane];
-    bool counted = location->events != OTF2_UNDEFINED_UINT64; /* not every writer counts them */
     self->decoder.position = self->read = range->first ? range->first->place : 0;
-    self->declared = range->last ? range->last->place : counted ? location->events : 0;
-    self->limit = location_limit(self->input, location->ref, "evt");
-    if (self->declared || self->input->catalog.ours)
-        self->limit = TR_MIN(self->limit, self->declared);
+    set_limits(self, range, location);
     if (restore_totals(&self->decoder.totals, range->state) < 0)
         return -1;
 
@@ -193,7 +193,7 @@ tr_cursor *tr_otf2_cursor(tr_source *source, const tr_range *range)
     self->input = input;
     self->decoder = (tr_otf2_decoder){
         &input->catalog, source->from_ns, source->until_ns ? source->until_ns : UINT64_MAX,
-        range->counts, .last_ns = tr_otf2_ns(&input->catalog, input->catalog.first_tick)};
+        range->counts, .last_ns = input->catalog.ours ? input->catalog.first_tick : 0};
     if (start(self, range) == 0)
         return &self->cursor;
     tr_cursor_free(&self->cursor);

@@ -15,8 +15,4 @@ typedef struct {
 
 tr_cursor *tr_otf2_cursor(tr_source *source, const tr_range *range);
 
-/* More records than the file BASE + `suffix` can hold, or 0 if there is no such file. libotf2 may
- * read a cut file for ever, so every read has this limit. */
-uint64_t tr_otf2_record_limit(const char *base, const char *suffix);
-
 #endif

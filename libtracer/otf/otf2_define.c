@@ -75,14 +75,14 @@ static int define_groups(definer *self)
 }
 
 /* Classes only, since a metric instance crashes ViTE. */
-static void define_metrics(definer *self)
+static void define_metrics(definer *self, const atomic_bool *falls)
 {
     for (uint32_t id = 0; id < self->trace->metrics.count; id++) {
         const tr_metric_def *metric = tr_metric(self->trace, id);
         bool counter = metric->kind != TR_GAUGE;
         WRITE(self, MetricMember, id, string(self, metric->name), EMPTY_STRING,
               OTF2_METRIC_TYPE_USER,
-              counter ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_NEXT,
+              counter && !falls[id] ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_NEXT,
               counter ? OTF2_TYPE_INT64 : OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0,
               string(self, metric->unit));
         WRITE(self, MetricClass, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
@@ -132,10 +132,10 @@ int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_
     define_clock(self, contents);
     WRITE(self, String, EMPTY_STRING, "");
     if (define_annotations(self, &contents->annotations) < 0 ||
-        tr_otf2_define_system(self, contents->event_counts) < 0)
+        tr_otf2_define_system(self, contents) < 0)
         return -1;
     define_regions(self);
-    define_metrics(self);
+    define_metrics(self, contents->falls);
     define_parameters(self);
     if (contents->marked)
         define_marks(self);

@@ -3,17 +3,13 @@
 #ifndef TR_OTF_OTF2_DEFINE_H
 #define TR_OTF_OTF2_DEFINE_H
 
+#include <stdatomic.h>
+
 #include "otf/otf2_annotations.h"
 #include "otf/otf2_errors.h"
 #include "stream/event.h"
 
 enum { TR_OTF2_RESUMED_ATTRIBUTE = 0 };
-
-/* Readers refuse an archive without a location, so an empty trace gets one that is no lane. */
-static inline uint32_t tr_otf2_location_count(const tr_trace *trace)
-{
-    return trace->lanes.count > 0 ? trace->lanes.count : 1;
-}
 
 /* Each kind of mark is a parameter, after those of the keys. */
 OTF2_ParameterRef tr_otf2_mark_parameter(const tr_trace *trace, tr_event_kind mark);
@@ -23,11 +19,23 @@ typedef struct {
     const tr_trace *trace;
     uint64_t first_ns, last_ns;
     uint64_t *event_counts; /* by location */
-    bool resumed;           /* some enter has the attribute */
-    bool marked;            /* there is a mark */
+    atomic_bool *falls;     /* by metric */
+
+    /* Readers want a location in every process, and at least one. So each of these processes gets
+     * one that is no lane, after those of the lanes. */
+    uint32_t *idle_processes;
+    uint32_t idle_count;
+
+    bool resumed; /* some enter has the attribute */
+    bool marked;  /* there is a mark */
     tr_annotation_texts annotations;
     pthread_mutex_t annotations_lock;
 } tr_otf2_contents;
+
+static inline uint32_t tr_otf2_location_count(const tr_otf2_contents *contents)
+{
+    return contents->trace->lanes.count + contents->idle_count;
+}
 
 /* At least the bytes that the definitions will take. */
 uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents);

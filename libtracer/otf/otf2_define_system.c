@@ -109,16 +109,18 @@ static int define_lane(definer *self, const tr_trace *hosts, uint32_t id, uint64
     return 0;
 }
 
-static void define_idle_location(definer *self)
+static void define_idle_locations(definer *self, const tr_otf2_contents *contents)
 {
     if (self->trace->processes.count == 0)
         WRITE(self, LocationGroup, 0, string(self, "process"), OTF2_LOCATION_GROUP_TYPE_PROCESS,
               MACHINE_NODE, OTF2_UNDEFINED_LOCATION_GROUP);
-    WRITE(self, Location, 0, string(self, "no events"), OTF2_LOCATION_TYPE_CPU_THREAD, 0, 0);
+    for (uint32_t i = 0; i < contents->idle_count; i++)
+        WRITE(self, Location, self->trace->lanes.count + i, string(self, "no events"),
+              OTF2_LOCATION_TYPE_CPU_THREAD, 0, contents->idle_processes[i]);
 }
 
 /* The keys of `hosts` number the hosts. */
-static int define_tree(definer *self, tr_trace *hosts, const uint64_t *event_counts)
+static int define_tree(definer *self, tr_trace *hosts, const tr_otf2_contents *contents)
 {
     const tr_trace *trace = self->trace;
     define_node(self, MACHINE_NODE, MACHINE);
@@ -134,17 +136,16 @@ static int define_tree(definer *self, tr_trace *hosts, const uint64_t *event_cou
         if (define_process(self, hosts, id) < 0)
             return -1;
     for (uint32_t id = 0; id < trace->lanes.count; id++)
-        if (define_lane(self, hosts, id, event_counts[id]) < 0)
+        if (define_lane(self, hosts, id, contents->event_counts[id]) < 0)
             return -1;
-    if (trace->lanes.count == 0)
-        define_idle_location(self);
+    define_idle_locations(self, contents);
     return 0;
 }
 
-int tr_otf2_define_system(definer *self, const uint64_t *event_counts)
+int tr_otf2_define_system(definer *self, const tr_otf2_contents *contents)
 {
     tr_trace hosts = {0};
-    int result = define_tree(self, &hosts, event_counts);
+    int result = define_tree(self, &hosts, contents);
     tr_trace_free(&hosts);
     return result;
 }

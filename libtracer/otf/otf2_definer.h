@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "otf/otf2_errors.h"
+#include "otf/otf2_define.h"
 #include "stream/trace.h"
 
 enum { EMPTY_STRING = 0, KNOWN_STRINGS = 256 };
@@ -49,6 +49,6 @@ static inline OTF2_StringRef string(definer *self, const char *text)
 }
 
 /* The hosts, processes and lanes. */
-int tr_otf2_define_system(definer *self, const uint64_t *event_counts);
+int tr_otf2_define_system(definer *self, const tr_otf2_contents *contents);
 
 #endif

@@ -21,16 +21,21 @@ static OTF2_CallbackCode fail(tr_otf2_decoder *self)
     return STOP;
 }
 
+static bool is_in_stretch(const tr_otf2_decoder *self)
+{
+    return self->last_ns >= self->from_ns && self->last_ns <= self->until_ns;
+}
+
 /* A record with no callback shows no time, so it is taken to have that of the one before. */
 void tr_otf2_decoder_skip(tr_otf2_decoder *self, uint64_t position)
 {
-    if (self->last_ns >= self->from_ns && self->last_ns <= self->until_ns)
+    if (is_in_stretch(self))
         self->counts->skipped_records += tr_saturating_sub(position, self->position);
     self->position = position;
 }
 
-/* Takes the record's time, or gives false. Our own times are in order and within the clock's range,
- * so one that is not shows damage: in a cut file, libotf2 reads stale memory. */
+/* Takes the record's time, or gives false. Times are in order, and ours are within the clock's
+ * range, so one that is not shows damage: in a cut file, libotf2 reads stale memory. */
 static inline bool reach(tr_otf2_decoder *self, uint64_t time, uint64_t position)
 {
     if (TR_UNLIKELY(position != self->position + 1))
@@ -38,10 +43,30 @@ static inline bool reach(tr_otf2_decoder *self, uint64_t time, uint64_t position
     self->position = position;
     if (!self->catalog->ours)
         time = tr_otf2_ns(self->catalog, time);
-    else if (time < self->last_ns || time > self->catalog->last_tick)
+    else if (time > self->catalog->last_tick)
+        return false;
+    if (time < self->last_ns && !self->is_trusted)
         return false;
     self->last_ns = time;
     return true;
+}
+
+static OTF2_CallbackCode skip(tr_otf2_decoder *self, uint64_t *of_its_kind)
+{
+    self->counts->skipped_records += is_in_stretch(self);
+    *of_its_kind += is_in_stretch(self);
+    return GO_ON;
+}
+
+static OTF2_CallbackCode meet_undefined(tr_otf2_decoder *self)
+{
+    return self->is_trusted ? skip(self, &self->counts->skipped.undefined) : STOP;
+}
+
+static inline void skip_attributes(tr_otf2_decoder *self, const OTF2_AttributeList *attributes)
+{
+    if (self->is_trusted && OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
+        skip(self, &self->counts->skipped.attribute_list);
 }
 
 static inline OTF2_CallbackCode add_event(tr_otf2_decoder *self, tr_event_kind kind, uint32_t id,
@@ -57,7 +82,7 @@ static inline OTF2_CallbackCode add_of_region(tr_otf2_decoder *self, tr_event_ki
                                               uint64_t region)
 {
     const tr_otf2_link *phase = TR_FIND(tr_otf2_link, &self->catalog->phases, region);
-    return phase ? add_event(self, kind, phase->target, 0) : STOP;
+    return phase ? add_event(self, kind, phase->target, 0) : meet_undefined(self);
 }
 
 static OTF2_CallbackCode add_annotation(tr_otf2_decoder *self, OTF2_ParameterRef ref,
@@ -67,7 +92,7 @@ static OTF2_CallbackCode add_annotation(tr_otf2_decoder *self, OTF2_ParameterRef
     const tr_otf2_link *key = TR_FIND(tr_otf2_link, &self->catalog->parameters, ref);
     tr_packer *texts = &self->texts;
     if (!key)
-        return STOP;
+        return meet_undefined(self);
     if (!tr_pack_reserve(texts, tr_utf8_clean(NULL, text) + 1) ||
         add_event(self, TR_ANNOTATION, key->target, (int64_t)texts->size) != GO_ON)
         return fail(self);
@@ -83,7 +108,7 @@ static OTF2_CallbackCode add_value(tr_otf2_decoder *self, OTF2_MetricMemberRef r
 {
     const tr_otf2_member *member = TR_FIND(tr_otf2_member, &self->catalog->members, ref);
     if (!member)
-        return STOP;
+        return meet_undefined(self);
     tr_event payload = {.amount = value.signed_int};
     if (member->kind == TR_SET) {
         double whole =
@@ -104,13 +129,18 @@ static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef region)
     tr_otf2_decoder *self = data;
     bool resumed = self->catalog->resumed != OTF2_UNDEFINED_ATTRIBUTE &&
                    OTF2_AttributeList_TestAttributeByID(attributes, self->catalog->resumed);
-    return reach(self, time, position) ? add_of_region(self, resumed ? TR_RESUME : TR_BEGIN, region)
-                                       : STOP;
+    if (!reach(self, time, position))
+        return STOP;
+    skip_attributes(self, attributes);
+    return add_of_region(self, resumed ? TR_RESUME : TR_BEGIN, region);
 }
 
 static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region)
 {
-    return reach(data, time, position) ? add_of_region(data, TR_END, region) : STOP;
+    if (!reach(data, time, position))
+        return STOP;
+    skip_attributes(data, attributes);
+    return add_of_region(data, TR_END, region);
 }
 
 static OTF2_RegionRef region_of(const tr_otf2_decoder *self, OTF2_CallingContextRef ref)
@@ -137,8 +167,10 @@ static OTF2_CallbackCode on_metric(RECORD, OTF2_MetricRef ref, uint8_t count,
 {
     tr_otf2_decoder *self = data;
     const tr_otf2_class *class = TR_FIND(tr_otf2_class, &self->catalog->classes, ref);
-    if (!class || class->count != count || !reach(self, time, position))
+    if (!reach(self, time, position))
         return STOP;
+    if (!class || class->count != count)
+        return meet_undefined(self);
     for (uint8_t i = 0; i < count; i++)
         if (add_value(self, class->members[i], types[i], values[i]) != GO_ON)
             return STOP;
@@ -180,8 +212,22 @@ static OTF2_CallbackCode on_unsigned(RECORD, OTF2_ParameterRef parameter, uint64
     return add_annotation(self, parameter, text);
 }
 
+#define DEFINE_SKIPPER(Kind, kind)                                                                 \
+    static OTF2_CallbackCode skip_##kind(RECORD)                                                   \
+    {                                                                                              \
+        tr_otf2_decoder *self = data;                                                              \
+        return reach(self, time, position) ? skip(self, &self->counts->skipped.kind) : STOP;       \
+    }
+TR_SKIPPED_RECORDS(DEFINE_SKIPPER)
+
+/* Each kind has further arguments, which a function that does not declare them never sees. */
+#define SET_SKIPPER(Kind, kind)                                                                    \
+    OTF2_EvtReaderCallbacks_Set##Kind##Callback(                                                   \
+        callbacks, (OTF2_EvtReaderCallback_##Kind)(void (*)(void))skip_##kind);
+
 void tr_otf2_decoder_callbacks(OTF2_EvtReaderCallbacks *callbacks)
 {
+    TR_SKIPPED_RECORDS(SET_SKIPPER)
     OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
     OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
     OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);

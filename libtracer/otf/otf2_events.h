@@ -11,6 +11,7 @@ typedef struct {
     const tr_otf2_catalog *catalog;
     uint64_t from_ns, until_ns; /* between which skipped records are counted */
     tr_run *counts;
+    bool is_trusted; /* another tool's whole file, in which an odd record is no sign of damage */
 
     enum { TR_READING, TR_BATCH_IS_FULL, TR_READ_FAILED } status; /* else, it is for damage */
     uint64_t position; /* of the last record that had a callback, from 1 */

@@ -1,7 +1,9 @@
 #include "otf/otf2_files.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -46,6 +48,25 @@ bool tr_otf2_anchor_is_plausible(const char *path, uint64_t size)
         count =
             count << 8 | (unsigned char)field[head[1] == BIG_ENDIAN_MARK ? i : COUNT_SIZE - 1 - i];
     return (unsigned char)head[VERSION_AT] < 2 || count <= size;
+}
+
+tr_otf2_file tr_otf2_examine(const char *base, const char *suffix)
+{
+    enum { SMALLEST_RECORD = 2 };
+    static const char ending[] = {2, 1}; /* the marks for the end of the file and of the buffer */
+    tr_filename path;
+    struct stat status;
+    if (tr_filename_join(&path, base, suffix) < 0 || stat(path.text, &status) < 0 ||
+        !S_ISREG(status.st_mode))
+        return (tr_otf2_file){0};
+    char tail[sizeof ending] = {0};
+    uint64_t size = (uint64_t)status.st_size;
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        tr_read_at(fd, tail, sizeof tail, tr_saturating_sub(size, sizeof tail));
+        close(fd);
+    }
+    return (tr_otf2_file){size / SMALLEST_RECORD, memcmp(tail, ending, sizeof tail) == 0};
 }
 
 static tr_finding judge_anchor(const char *path)
@@ -102,6 +123,30 @@ int tr_otf2_check(const char *base)
     return tr_stage_check(base, TR_OTF2_STAGE);
 }
 
+/* Gives 1 if the file is not there. One that is not OTF2's stays. */
+static int remove_addition(const char *base, const char *suffix)
+{
+    tr_filename path;
+    if (tr_filename_join(&path, base, suffix) < 0)
+        return -1;
+    tr_finding finding = tr_judge_file(path.text, is_chunk);
+    if (finding == TR_OURS)
+        return tr_remove_file(path.text);
+    return finding == TR_UNREADABLE ? -1 : finding == TR_ABSENT;
+}
+
+/* Other tools add markers and thumbnails to an archive. Viewers would show them on the next. */
+static int remove_additions(const char *base)
+{
+    int result = remove_addition(base, ".marker") < 0 ? -1 : 0;
+    for (unsigned number = 0; result == 0; number++) {
+        char suffix[24];
+        snprintf(suffix, sizeof suffix, ".%u.thumb", number);
+        result = remove_addition(base, suffix);
+    }
+    return TR_MIN(result, 0);
+}
+
 static int remove_parts(const char *base)
 {
     for (size_t i = 0; i < TR_COUNT(parts); i++) {
@@ -112,7 +157,7 @@ static int remove_parts(const char *base)
         if (finding == TR_UNREADABLE || (finding == TR_OURS && parts[i].remove(path.text) < 0))
             return -1;
     }
-    return 0;
+    return remove_additions(base);
 }
 
 int tr_otf2_remove(const char *base)

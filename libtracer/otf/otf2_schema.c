@@ -32,7 +32,7 @@ static property_name name_of(const tr_run_field *field)
 void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,
                               tr_error_scope *errors)
 {
-    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+    for (const tr_run_field *field = NULL; (field = tr_run_next(&properties->run, field));)
         tr_errors_ok(errors,
                      OTF2_Archive_SetProperty(archive, name_of(field).text,
                                               tr_run_text(&properties->run, field).text, false));

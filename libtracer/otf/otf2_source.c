@@ -59,6 +59,49 @@ static int check_folder(const tr_otf2_input *self)
                    self->anchor, self->base);
 }
 
+static int find_first_event(tr_source *source, uint64_t *first_ns)
+{
+    for (uint32_t lane = 0; lane < source->trace.lanes.count; lane++) {
+        tr_range range = {lane, .state = &(tr_lane_state){0}, .counts = &(tr_run){0}};
+        tr_cursor *cursor = tr_otf2_cursor(source, &range);
+        const tr_event *events;
+        ssize_t count = cursor ? cursor->next(cursor, &events) : -1;
+        if (count > 0)
+            *first_ns = TR_MIN(*first_ns, events[0].ns);
+        tr_cursor_free(cursor);
+        if (count < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Another tool's clock record may miss the events. The run then starts with the first of them, and
+ * playing it moves the end out to the last. */
+static int check_start(tr_source *source)
+{
+    tr_trace *trace = &source->trace;
+    uint64_t first_ns = UINT64_MAX;
+    if (find_first_event(source, &first_ns) < 0)
+        return -1;
+    if (first_ns == UINT64_MAX ||
+        (trace->run.start_ns <= first_ns && first_ns <= trace->run.end_ns))
+        return 0;
+    trace->run.start_ns = first_ns;
+    trace->run.end_ns = TR_MAX(trace->run.end_ns, first_ns);
+    for (uint32_t id = 0; id < trace->processes.count; id++) {
+        tr_process(trace, id)->start_ns = trace->run.start_ns;
+        tr_process(trace, id)->end_ns = trace->run.end_ns;
+    }
+    return 0;
+}
+
+static int describe(tr_otf2_input *self)
+{
+    if (tr_otf2_import(&self->catalog) < 0 || list_lanes(self) < 0 || check_folder(self) < 0)
+        return -1;
+    return self->catalog.ours ? 0 : check_start(&self->source);
+}
+
 static int open_archive(tr_otf2_input *self)
 {
     struct stat status;
@@ -67,8 +110,8 @@ static int open_archive(tr_otf2_input *self)
     if (!S_ISREG(status.st_mode) || status.st_size == 0 ||
         !tr_otf2_anchor_is_plausible(self->anchor, (uint64_t)status.st_size))
         return fail_anchor(self);
-    uint64_t limit = tr_otf2_record_limit(self->base, ".def");
-    if (limit == 0)
+    tr_otf2_file definitions = tr_otf2_examine(self->base, ".def");
+    if (definitions.limit == 0)
         return tr_fail(ENOENT,
                        "cannot read %s: %s.def is missing or empty; a trace must be copied with "
                        "that and its folder",
@@ -80,15 +123,13 @@ static int open_archive(tr_otf2_input *self)
     OTF2_Reader *reader = OTF2_Reader_Open(self->anchor);
     bool opened = tr_errors_got(&errors, reader);
     if (opened && tr_errors_ok(&errors, OTF2_Reader_SetSerialCollectiveCallbacks(reader)))
-        result = tr_otf2_catalog_read(&self->catalog, reader, limit, &errors);
+        result = tr_otf2_catalog_read(&self->catalog, reader, definitions, &errors);
     if (result == 0 && !errors.error && self->catalog.ours)
         result = read_command(&self->source.trace, reader, &errors);
     if (reader)
         OTF2_Reader_Close(reader);
     if (tr_errors_raise(&errors, "read", self->base) == 0)
-        return result < 0 || tr_otf2_import(&self->catalog) < 0 || list_lanes(self) < 0
-                   ? -1
-                   : check_folder(self);
+        return result < 0 ? -1 : describe(self);
     if (errors.code != 0)
         return -1;
     if (!opened)

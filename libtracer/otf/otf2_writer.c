@@ -5,6 +5,7 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "otf/otf2_index.h"
+#include "otf/totals.h"
 
 typedef struct {
     tr_writer writer;
@@ -46,6 +47,13 @@ static OTF2_ErrorCode write_metric(lane_writer *self, const tr_event *event, OTF
                                  &value);
 }
 
+static OTF2_ErrorCode write_total(lane_writer *self, const tr_event *event)
+{
+    int64_t total = tr_lane_state_total(&self->state, event->id);
+    tr_note_total(self->contents->falls, event->id, event->amount, total);
+    return write_metric(self, event, OTF2_TYPE_INT64, (OTF2_MetricValue){.signed_int = total});
+}
+
 static int write_annotation(lane_writer *self, const tr_event *event, tr_error_scope *errors)
 {
     pthread_mutex_lock(&self->contents->annotations_lock);
@@ -74,9 +82,7 @@ static int write_other(lane_writer *self, const tr_event *event, tr_error_scope 
         break;
     case TR_ADD:
     case TR_GC:
-        result = write_metric(
-            self, event, OTF2_TYPE_INT64,
-            (OTF2_MetricValue){.signed_int = tr_lane_state_total(&self->state, event->id)});
+        result = write_total(self, event);
         break;
     case TR_SET:
         result = write_metric(self, event, OTF2_TYPE_DOUBLE,
@@ -87,6 +93,7 @@ static int write_other(lane_writer *self, const tr_event *event, tr_error_scope 
     case TR_UNCLOSED:
     case TR_STRAY_END:
     case TR_CLIPPED:
+    case TR_STOPPED:
         self->marked = true;
         result = OTF2_EvtWriter_ParameterUnsignedInt(
             self->encoder.writer, NULL, event->ns,

@@ -13,7 +13,7 @@ typedef struct {
 
 static uint32_t hash(uint64_t ref)
 {
-    return (uint32_t)(((ref ^ ref >> 32) * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+    return tr_hash_id(ref ^ ref >> 32);
 }
 
 static bool matches(const void *key, uint32_t position)

@@ -3,6 +3,8 @@
 #ifndef TR_OTF_TOTALS_H
 #define TR_OTF_TOTALS_H
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -12,6 +14,15 @@ typedef struct {
     uint64_t *of_metric;
     size_t capacity;
 } tr_totals;
+
+/* Both formats have a type for a total that never falls. Writers on any thread set a counter's
+ * flag, in an array by metric, when it must have another. */
+static inline void tr_note_total(atomic_bool *falls, uint32_t counter, int64_t amount,
+                                 int64_t total)
+{
+    if (amount < 0 || total < 0)
+        falls[counter] = true;
+}
 
 /* NULL on failure. */
 static inline uint64_t *tr_total(tr_totals *totals, uint32_t counter)

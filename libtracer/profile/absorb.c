@@ -1,4 +1,6 @@
 /* Adding a lane's part to a profile. */
+#include <string.h>
+
 #include "profile/part.h"
 
 /* Where a path of the part is counted in the profile's tree, and what ran inside one that did not
@@ -13,10 +15,21 @@ static bool overflows(const placement *place)
     return place->in_tree->phase == TR_OTHER_PHASE;
 }
 
+static int copy_last_stack(tr_arena *arena, tr_last_stack *to, tr_last_stack from)
+{
+    if (from.depth == 0)
+        return 0;
+    uint32_t *phases = tr_arena_alloc(arena, from.depth * sizeof *phases);
+    if (!phases)
+        return -1;
+    *to = (tr_last_stack){memcpy(phases, from.phases, from.depth * sizeof *phases), from.depth};
+    return 0;
+}
+
 static int add_to_totals(tr_profile *profile, const tr_part *part)
 {
     tr_lane_totals *totals = tr_totals_of(profile, part->lane);
-    if (!totals)
+    if (!totals || copy_last_stack(&profile->arena, &totals->last_stack, part->last_stack) < 0)
         return -1;
     for (size_t i = 0; i < part->profile.path_count; i++) {
         const tr_path *path = part->profile.paths[i];
@@ -144,6 +157,7 @@ int tr_profile_absorb(tr_profile **profile, tr_part *part)
         return add_to_totals(*profile, part);
     }
     bool added = add_to_totals(sum, part) == 0 && add_gauges(sum, &part->profile) == 0 &&
+                 tr_repairs_merge(&sum->repairs, &sum->arena, &part->profile.repairs) == 0 &&
                  add_paths(sum, &part->profile) == 0;
     tr_part_free(part);
     return added ? 0 : -1;

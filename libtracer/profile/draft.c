@@ -69,6 +69,33 @@ static int label_namesakes(tr_summary *summary)
     return 0;
 }
 
+static int most_repaired_first(const void *left, const void *right)
+{
+    const tr_repair_row *a = left, *b = right;
+    uint64_t of_a = a->unclosed + a->stray_ends, of_b = b->unclosed + b->stray_ends;
+    int by_name = strcmp(a->name, b->name);
+    return of_a != of_b ? (of_a < of_b ? 1 : -1) : by_name ? by_name : strcmp(a->group, b->group);
+}
+
+int tr_draft_repairs(tr_draft *draft)
+{
+    const tr_repairs *repairs = &draft->profile->repairs;
+    tr_summary *summary = draft->summary;
+    if (!(summary->repairs = tr_draft_array(draft, repairs->count, sizeof *summary->repairs)))
+        return -1;
+    for (size_t i = 0; i < repairs->count; i++) {
+        const tr_phase_def *phase = tr_phase(draft->profile->trace, repairs->rows[i].phase);
+        tr_repair_row row = {tr_arena_text(&summary->arena, phase->name),
+                             tr_arena_text(&summary->arena, phase->group),
+                             repairs->rows[i].unclosed, repairs->rows[i].stray_ends};
+        if (!row.name || !row.group)
+            return -1;
+        summary->repairs[summary->repair_count++] = row;
+    }
+    qsort(summary->repairs, summary->repair_count, sizeof *summary->repairs, most_repaired_first);
+    return 0;
+}
+
 /* Every counter has a reading, and every gauge that was set. */
 static int add_reading(tr_draft *draft, uint32_t metric)
 {
@@ -86,6 +113,7 @@ static int add_reading(tr_draft *draft, uint32_t metric)
     reading->label = reading->name = tr_arena_text(&summary->arena, def->name);
     reading->unit = tr_arena_text(&summary->arena, def->unit);
     reading->kind = def->kind;
+    reading->falls = def->kind == TR_COUNTER && is_set;
     reading->value = is_set ? profile->gauges[metric].value : 0;
     return reading->name && reading->unit ? 0 : -1;
 }

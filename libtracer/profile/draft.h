@@ -21,6 +21,7 @@ void tr_row_set_quantiles(tr_row *row, const tr_histogram *histogram);
 
 /* The steps, in their order. */
 int tr_draft_readings(tr_draft *draft);
+int tr_draft_repairs(tr_draft *draft);
 int tr_draft_paths(tr_draft *draft); /* phases, groups and nodes, but for the root's figures */
 
 #endif

@@ -32,11 +32,6 @@ typedef struct {
     uint32_t phase;
 } phase_key;
 
-static uint32_t hash_phase(uint32_t phase)
-{
-    return (uint32_t)(phase * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 static bool is_path_of(const void *wanted, uint32_t index)
 {
     const phase_key *key = wanted;
@@ -46,7 +41,7 @@ static bool is_path_of(const void *wanted, uint32_t index)
 
 tr_histogram *tr_phase_histogram(const tr_profile *profile, unsigned kind, uint32_t phase)
 {
-    uint32_t first = tr_index_find(&profile->by_phase, hash_phase(phase), is_path_of,
+    uint32_t first = tr_index_find(&profile->by_phase, tr_hash_id(phase), is_path_of,
                                    &(phase_key){profile, kind, phase});
     return first == TR_NONE ? NULL : profile->paths[first]->histogram;
 }
@@ -59,7 +54,7 @@ static int give_histogram(tr_profile *profile, tr_path *path)
     path->first_of_phase = true;
     path->histogram = tr_arena_alloc(&profile->arena, sizeof *path->histogram);
     return path->histogram ? tr_index_add(&profile->by_phase, &profile->arena,
-                                          hash_phase(path->phase), path->index)
+                                          tr_hash_id(path->phase), path->index)
                            : -1;
 }
 

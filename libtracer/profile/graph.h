@@ -12,6 +12,7 @@
 #include "profile/amounts.h"
 #include "profile/histogram.h"
 #include "profile/profile.h"
+#include "profile/repairs.h"
 
 enum { TR_OTHER_PHASE = TR_MAX_IDS, TR_ROOT_PHASE };
 
@@ -51,13 +52,21 @@ static inline bool tr_is_overflow_sized(uint32_t phase, unsigned flags)
     return flags & TR_OVERFLOW || phase == TR_OTHER_PHASE;
 }
 
+/* The phases that were open when an unfinished run stopped, outermost first. */
+typedef struct {
+    uint32_t *phases;
+    size_t depth;
+} tr_last_stack;
+
 typedef struct {
     bool ran;
+    tr_last_stack last_stack;
     tr_histogram histogram;
     uint64_t resumes, clipped, outer_slices, total_ns, gc_ns;
     tr_amounts amounts;
 } tr_lane_totals;
 
+/* A counter has one too, which is `set` once it has been given a negative amount. */
 typedef struct {
     double value;
     uint64_t ns;
@@ -79,6 +88,7 @@ struct tr_profile {
     size_t lane_capacity;
     tr_gauge *gauges; /* by metric */
     size_t gauge_capacity;
+    tr_repairs repairs;
     tr_arena arena;
 };
 

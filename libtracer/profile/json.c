@@ -102,8 +102,10 @@ static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_v
             continue;
         fprintf(out, "%s\n  {\"id\": %zu", comma, i + 1);
         put_row(out, summary, &rows[i]);
-        if (view.by == TR_BY_PHASE)
+        if (view.by == TR_BY_PHASE) {
             put_flag(out, "mostly_probes", tr_row_is_mostly_probes(summary, &rows[i]));
+            put_count(out, "unclosed", rows[i].unclosed);
+        }
         fputc('}', out);
         comma = ",";
     }
@@ -143,6 +145,8 @@ void tr_json_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind)
         tr_put_json(out, reading->name);
         put_text(out, "unit", reading->unit);
         put_text(out, "label", reading->label);
+        if (reading->falls)
+            put_flag(out, "falls", true);
         if (kind == TR_COUNTER)
             fprintf(out, ", \"value\": %" PRId64, reading->sum);
         else
@@ -153,12 +157,45 @@ void tr_json_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind)
     fputc(']', out);
 }
 
+static void put_repairs(FILE *out, const tr_summary *summary)
+{
+    fputs(",\n \"repairs\": [", out);
+    for (size_t i = 0; i < summary->repair_count; i++) {
+        const tr_repair_row *row = &summary->repairs[i];
+        fprintf(out, "%s\n  {\"name\": ", i ? "," : "");
+        tr_put_json(out, row->name);
+        put_text(out, "group", row->group);
+        put_count(out, "unclosed", row->unclosed);
+        put_count(out, "stray_ends", row->stray_ends);
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_open(FILE *out, const tr_summary *summary)
+{
+    fputs(",\n \"open\": [", out);
+    for (size_t i = 0; i < summary->open_count; i++) {
+        const tr_open_row *row = &summary->open[i];
+        fprintf(out, "%s\n  {\"process\": ", i ? "," : "");
+        tr_put_json(out, row->process);
+        put_text(out, "lane", row->lane);
+        fputs(", \"stack\": [", out);
+        for (size_t level = 0; level < row->depth; level++) {
+            fputs(level ? ", " : "", out);
+            tr_put_json(out, row->stack[level]);
+        }
+        fputs("]}", out);
+    }
+    fputc(']', out);
+}
+
 static void put_run(FILE *out, const tr_summary *summary)
 {
     fprintf(out, "\n \"duration_ns\": %" PRIu64, tr_summary_duration(summary));
     put_count(out, "gc_ns", summary->gc_ns);
     put_fraction(out, "gc_overhead", tr_share(summary->gc_ns, tr_summary_duration(summary)));
-    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+    for (const tr_run_field *field = NULL; (field = tr_run_next(&summary->run, field));)
         fprintf(out, ",\n \"%s\": %s", field->name, tr_run_text(&summary->run, field).text);
     fprintf(out, ",\n \"pid\": %" PRIu32, summary->process.pid);
     put_text(out, "command", summary->process.command);
@@ -179,6 +216,8 @@ void tr_summary_json(FILE *out, const tr_summary *summary, const tr_view *view)
     put_fraction(out, "threshold", view->threshold);
     fputc(',', out);
     put_run(out, summary);
+    put_open(out, summary);
+    put_repairs(out, summary);
     tr_json_readings(out, summary, TR_COUNTER);
     tr_json_readings(out, summary, TR_GAUGE);
     put_rows(out, "phases", summary, *view);

@@ -1,4 +1,4 @@
-/* A profile as bytes: its paths, its lanes' totals and its gauges. */
+/* A profile as bytes: its paths, its lanes' totals, its repairs and its gauges. */
 #include "profile/pack.h"
 
 #include <errno.h>
@@ -36,7 +36,7 @@ static void pack_totals(const tr_lane_totals *totals, tr_packer *out)
     tr_amounts_pack(&totals->amounts, out);
 }
 
-/* Only a running profile is packed, and that has no clipped slices. */
+/* Only a running profile is packed, and that has no clipped slices and no last stacks. */
 void tr_profile_pack(const tr_profile *profile, tr_packer *out)
 {
     tr_pack(out, profile->path_count - TR_LANE_KINDS);
@@ -49,6 +49,7 @@ void tr_profile_pack(const tr_profile *profile, tr_packer *out)
         }
     }
     tr_pack(out, 0);
+    tr_repairs_pack(&profile->repairs, out);
     for (size_t metric = 0; metric < profile->gauge_capacity; metric++) {
         const tr_gauge *gauge = &profile->gauges[metric];
         if (gauge->set) {
@@ -148,6 +149,8 @@ static int unpack_into(tr_profile *profile, tr_unpacker *in)
     for (uint32_t lane; (lane = tr_unpack_next_id(in, profile->trace->lanes.count)) != TR_NONE;)
         if (unpack_totals(profile, lane, in) < 0)
             return -1;
+    if (tr_repairs_unpack(&profile->repairs, &profile->arena, profile->trace->phases.count, in) < 0)
+        return -1;
     return tr_gauges_unpack(profile, in);
 }
 

@@ -18,6 +18,17 @@ static tr_path *push(tr_part *part, uint32_t phase, uint64_t since_ns)
     return frame.path;
 }
 
+static int keep_last_stack(tr_part *part)
+{
+    uint32_t *phases = tr_arena_alloc(&part->profile.arena, part->depth * sizeof *phases);
+    if (!phases)
+        return -1;
+    for (size_t i = 0; i < part->depth; i++)
+        phases[i] = part->frames[i + 1].path->phase;
+    part->last_stack = (tr_last_stack){phases, part->depth};
+    return 0;
+}
+
 /* All but the two common cases, and so an end only if nothing is open. */
 TR_RARE static int fold_other(tr_part *part, const tr_event *event)
 {
@@ -31,6 +42,9 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
         path->resumes += event->kind == TR_RESUME;
         break;
     case TR_ADD:
+        if (event->amount < 0 &&
+            tr_gauge_set(&part->profile, event->id, (tr_gauge){.set = true}) < 0)
+            return -1;
         return tr_amounts_add(&path->amounts, &part->profile.arena, event->id, event->amount);
     case TR_SET:
         return tr_gauge_set(&part->profile, event->id, (tr_gauge){event->value, event->ns, true});
@@ -41,10 +55,15 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
         path->clipped += path->last_clipped != (uint32_t)path->slices;
         path->last_clipped = (uint32_t)path->slices;
         break;
-    case TR_END:
-    case TR_ANNOTATION:
     case TR_UNCLOSED:
     case TR_STRAY_END:
+        return tr_repairs_add(
+            &part->profile.repairs, &part->profile.arena,
+            (tr_repair_count){event->id, event->kind == TR_UNCLOSED, event->kind == TR_STRAY_END});
+    case TR_STOPPED:
+        return keep_last_stack(part);
+    case TR_END:
+    case TR_ANNOTATION:
         break;
     }
     return 0;

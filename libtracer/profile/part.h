@@ -20,6 +20,7 @@ struct tr_part {
     uint32_t lane;
     tr_frame *frames; /* frames[0] is the root's */
     size_t depth, capacity;
+    tr_last_stack last_stack;
     struct tr_marked *marked; /* see recursion.c */
     size_t marked_size;
 };

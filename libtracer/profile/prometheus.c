@@ -115,20 +115,26 @@ static void put_rows(page *p, size_t which, const tr_row *rows, size_t count)
     }
 }
 
-static void put_readings(page *p, const tr_summary *summary, tr_metric_kind kind)
+enum { RISING_COUNTER, FALLING_COUNTER, GAUGE };
+
+/* Prometheus takes a counter that falls for one that has started again. */
+static const family reading_families[] = {
+    [RISING_COUNTER] = {"amount_total", "counter", "What the program has added to the counter."},
+    [FALLING_COUNTER] = {"amount", "gauge", "The sum of a counter that has had negative amounts."},
+    [GAUGE] = {"value", "gauge", "What the program last set the gauge to."},
+};
+
+static void put_readings(page *p, const tr_summary *summary, size_t which)
 {
-    static const family families[] = {
-        [TR_COUNTER] = {"amount_total", "counter", "What the program has added to the counter."},
-        [TR_GAUGE] = {"value", "gauge", "What the program last set the gauge to."},
-    };
     for (size_t i = 0; i < summary->metric_count; i++) {
         const tr_reading *reading = &summary->metrics[i];
-        if (reading->kind != kind)
+        bool is_gauge = reading->kind == TR_GAUGE;
+        if (which != (is_gauge ? GAUGE : reading->falls ? FALLING_COUNTER : RISING_COUNTER))
             continue;
-        const char *key = kind == TR_COUNTER ? "counter" : "gauge";
-        put_sample(p, &families[kind],
-                   (const char *[]){key, reading->name, "unit", reading->unit, NULL},
-                   kind == TR_COUNTER ? (double)reading->sum : reading->value);
+        put_sample(p, &reading_families[which],
+                   (const char *[]){is_gauge ? "gauge" : "counter", reading->name, "unit",
+                                    reading->unit, NULL},
+                   is_gauge ? reading->value : (double)reading->sum);
     }
 }
 
@@ -143,8 +149,8 @@ int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health 
         put_run(&p, summary, health);
         for (size_t i = 0; i < TR_COUNT(row_families); i++)
             put_rows(&p, i, rows, count);
-        put_readings(&p, summary, TR_COUNTER);
-        put_readings(&p, summary, TR_GAUGE);
+        for (size_t i = 0; i < TR_COUNT(reading_families); i++)
+            put_readings(&p, summary, i);
     }
     int status = rows ? 0 : -1;
     free(rows);

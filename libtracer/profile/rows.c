@@ -141,6 +141,8 @@ static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uin
     row->group = group->name;
     row->file = *def->file ? tr_arena_text(&summary->arena, def->file) : "";
     row->line = def->line;
+    const tr_repair_count *repairs = tr_repairs_find(&t->draft->profile->repairs, path->phase);
+    row->unclosed = repairs ? repairs->unclosed : 0;
     row->collector = def->collector;
     row->kind = path->kind;
     if (!row->name || !row->group || !row->file)

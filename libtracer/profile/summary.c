@@ -31,12 +31,27 @@ static int name_thread(tr_summary *summary, tr_row *row, const tr_trace *trace, 
     return row->name && row->group ? 0 : -1;
 }
 
+static int add_open_row(tr_draft *draft, const tr_row *thread, tr_last_stack last)
+{
+    tr_summary *summary = draft->summary;
+    const char **names = (const char **)tr_draft_array(draft, last.depth, sizeof *names);
+    for (size_t i = 0; names && i < last.depth; i++) {
+        const char *name = tr_phase(draft->profile->trace, last.phases[i])->name;
+        if (!(names[i] = tr_arena_text(&summary->arena, name)))
+            return -1;
+    }
+    summary->open[summary->open_count++] =
+        (tr_open_row){thread->group, thread->name, names, last.depth};
+    return names ? 0 : -1;
+}
+
 static int add_thread(tr_draft *draft, uint32_t lane)
 {
     tr_summary *summary = draft->summary;
     const tr_lane_totals *totals = &draft->profile->lanes[lane];
     tr_row *row = &summary->threads[summary->thread_count++];
-    if (name_thread(summary, row, draft->profile->trace, lane) < 0)
+    if (name_thread(summary, row, draft->profile->trace, lane) < 0 ||
+        (totals->last_stack.depth > 0 && add_open_row(draft, row, totals->last_stack) < 0))
         return -1;
     uint64_t slices = tr_histogram_count(&totals->histogram);
     row->figures = (tr_figures){
@@ -61,7 +76,8 @@ static int add_threads(tr_draft *draft)
 {
     const tr_profile *profile = draft->profile;
     draft->summary->threads = tr_draft_array(draft, profile->lane_capacity, sizeof(tr_row));
-    if (!draft->summary->threads)
+    draft->summary->open = tr_draft_array(draft, profile->lane_capacity, sizeof(tr_open_row));
+    if (!draft->summary->threads || !draft->summary->open)
         return -1;
     for (uint32_t lane = 0; lane < profile->lane_capacity; lane++)
         if (profile->lanes[lane].ran && add_thread(draft, lane) < 0)
@@ -109,7 +125,8 @@ tr_summary *tr_summarize(const tr_profile *profile, const tr_run *run)
 {
     tr_draft draft = {.profile = profile, .summary = tr_alloc(1, sizeof(tr_summary))};
     if (!draft.summary || copy_run(draft.summary, profile->trace, run) < 0 ||
-        tr_draft_readings(&draft) < 0 || tr_draft_paths(&draft) < 0 || add_threads(&draft) < 0) {
+        tr_draft_readings(&draft) < 0 || tr_draft_repairs(&draft) < 0 ||
+        tr_draft_paths(&draft) < 0 || add_threads(&draft) < 0) {
         tr_summary_free(draft.summary);
         return NULL;
     }

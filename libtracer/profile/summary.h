@@ -28,6 +28,7 @@ typedef struct {
     uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */
     uint64_t min_ns, median_ns, p99_ns, max_ns;
+    uint64_t unclosed; /* of a phase */
 } tr_row;
 
 /* The phase of the nodes that stand for paths beyond the cap. Its own row is all zeros, since
@@ -48,9 +49,23 @@ typedef struct {
     const char *name, *unit;
     const char *label; /* the name, with the unit if that alone tells it from another */
     tr_metric_kind kind;
+    bool falls; /* a counter that was given a negative amount */
     int64_t sum;
     double value;
 } tr_reading;
+
+/* A phase that was repaired. One with stray ends need not have run, and so have no other row. */
+typedef struct {
+    const char *name, *group;
+    uint64_t unclosed, stray_ends;
+} tr_repair_row;
+
+/* What a lane was inside when an unfinished run stopped. */
+typedef struct {
+    const char *process, *lane;
+    const char **stack; /* outermost first */
+    size_t depth;
+} tr_open_row;
 
 typedef struct {
     tr_run run;
@@ -68,6 +83,10 @@ typedef struct {
     size_t node_count;
     tr_reading *metrics;
     size_t metric_count;
+    tr_repair_row *repairs; /* the most repaired first */
+    size_t repair_count;
+    tr_open_row *open;
+    size_t open_count;
     tr_arena arena;
 } tr_summary;
 

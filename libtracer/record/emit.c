@@ -54,20 +54,16 @@ static void reopen_phases(tracer_track_t *track)
     }
 }
 
-/* A time, and the collector's total as it was then. */
-typedef struct {
-    uint64_t ns, gc_ns;
-} moment;
-
-static moment moment_at(const tracer_track_t *track, uint64_t ns)
+static tr_moment moment_at(const tracer_track_t *track, uint64_t ns)
 {
-    return (moment){ns, track->kind == TR_LANE_THREAD ? tr_gc_clock_total(track->tracer->header, ns)
-                                                      : 0};
+    return (tr_moment){
+        ns, track->kind == TR_LANE_THREAD ? tr_gc_clock_total(track->tracer->header, ns) : 0};
 }
 
-static void store_anchor(tracer_track_t *track, uint32_t ticks, moment at)
+static void store_anchor(tracer_track_t *track, uint32_t ticks, tr_moment at)
 {
     uint64_t *words = &track->chunk->words[track->used];
+    words[3] = TR_LOAD(track->tracer->header->rate);
     words[2] = at.gc_ns;
     words[1] = at.ns;
     words[0] = tr_word(ticks, at.gc_ns ? track->tracer->collector.metric : 0, TR_WORD_ANCHOR);
@@ -76,7 +72,7 @@ static void store_anchor(tracer_track_t *track, uint32_t ticks, moment at)
 }
 
 /* So that the time is not taken for that of the phase which happened to be open. */
-static void record_wait(tracer_track_t *track, moment since)
+static void record_wait(tracer_track_t *track, tr_moment since)
 {
     tracer_t *tracer = track->tracer;
     const tracer_phase_t *phase = tracer->wait_phase;
@@ -94,7 +90,7 @@ static int next_chunk(tracer_track_t *track, uint32_t words)
     enum { WAIT_WORDS = 2 * (TR_ANCHOR_WORDS + 1) };
     tr_track_lane *lane = track->lane;
     bool waited;
-    moment since = moment_at(track, tr_clock_ns());
+    tr_moment since = moment_at(track, tr_clock_ns());
     lane->chunk = tr_drain_exchange(&track->tracer->drain, lane->drained,
                                     WAIT_WORDS + TR_ANCHOR_WORDS + words, &waited);
     adopt_chunk(track);
@@ -119,8 +115,8 @@ static bool make_room(tracer_track_t *track, uint32_t words)
     return has_room(track, words);
 }
 
-/* An anchor ties the ticks after it to the clock, and tells the lane of the collector's time.
- * Returns its own ticks. */
+/* An anchor ties the ticks after it to the clock, for good, and tells the lane of the collector's
+ * time. Returns its own ticks. */
 static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
 {
     const tracer_t *tracer = track->tracer;

@@ -22,7 +22,7 @@ static tracer_track_t *gc_track(tracer_t *tracer)
     return tracer->collector.track = track;
 }
 
-/* the GC clock and the lane get the same time, so that the two agree to the nanosecond. */
+/* The GC clock and the lane get the same time, so that the two agree to the nanosecond. */
 static void switch_gc_clock(tracer_t *tracer, bool pausing, uint64_t now)
 {
     tr_header *header = tracer->header;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/own_stack.h"
 #include "record/thread.h"
 #include "record/tracer.h"
 
@@ -68,19 +69,33 @@ static tracer_snapshot_t *snapshot_of(tracer_t *tracer, tr_summary *summary)
     return NULL;
 }
 
+typedef struct {
+    tracer_t *tracer;
+    tracer_snapshot_t *snapshot;
+} taking;
+
+static void take(void *context)
+{
+    taking *self = context;
+    tracer_t *tracer = self->tracer;
+    bool spoiled;
+    tr_is_recording(tracer); /* which gives a forked child a profile of its own */
+    tr_summary *summary =
+        tr_drain_summarize(&tracer->drain, &tracer->header, TR_UP_TO_NOW, &spoiled);
+    if (spoiled)
+        tr_give_up(tracer);
+    self->snapshot = summary ? snapshot_of(tracer, summary) : NULL;
+}
+
 tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
 {
     if (!tracer)
         return NULL;
+    taking self = {tracer, NULL};
     tr_guard guard = tr_guard_begin();
-    bool spoiled;
-    tr_is_recording(tracer); /* which gives a forked child a profile of its own */
-    tr_summary *summary = tr_drain_summarize(&tracer->drain, &tracer->header, &spoiled);
-    if (spoiled)
-        tr_give_up(tracer);
-    tracer_snapshot_t *snapshot = summary ? snapshot_of(tracer, summary) : NULL;
+    tr_call_on_own_stack(take, &self);
     tr_guard_end(&guard);
-    return snapshot;
+    return self.snapshot;
 }
 
 size_t tracer_snapshot_size(const tracer_snapshot_t *snapshot)

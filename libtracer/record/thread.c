@@ -3,21 +3,16 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "base/numbers.h"
+#include "base/os.h"
+#include "base/own_stack.h"
 
-_Thread_local tr_thread tr_self;
+TR_THREAD_LOCAL tr_thread tr_self;
 
 tr_guard tr_guard_begin(void)
 {
-    /* The host's own handlers must still hear of faults, such as a stack overflow. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     tr_guard guard = {.busy = tr_self.busy, .errno_before = errno};
-    sigset_t held;
-    sigfillset(&held);
-    for (size_t i = 0; i < TR_COUNT(faults); i++)
-        sigdelset(&held, faults[i]);
     if (guard.busy != TR_IN_LIBRARY) {
-        pthread_sigmask(SIG_BLOCK, &held, &guard.signals);
+        tr_os_hold_signals(&guard.signals);
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancellation);
     }
     tr_self.busy = TR_IN_LIBRARY;
@@ -39,4 +34,13 @@ void tr_guard_end_quietly(const tr_guard *guard)
 {
     errno = guard->errno_before;
     tr_guard_end(guard);
+}
+
+void tracer_call_unrecorded(void (*work)(void *), void *context)
+{
+    if (!work)
+        return;
+    tr_guard guard = tr_guard_begin();
+    tr_call_on_own_stack(work, context);
+    tr_guard_end_quietly(&guard);
 }

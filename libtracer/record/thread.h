@@ -31,8 +31,7 @@ typedef struct {
     tr_arena arena; /* in which that grows */
 } tr_thread;
 
-/* Initial-exec: any other model calls into the loader, which may call malloc. */
-extern _Thread_local tr_thread tr_self __attribute__((tls_model("initial-exec")));
+extern TR_THREAD_LOCAL tr_thread tr_self;
 
 /* A recording call marks its thread busy, so that one which interrupts it, from a signal handler,
  * never sees a track half changed. This fails if the thread is busy already. */

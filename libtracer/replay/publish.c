@@ -1,8 +1,11 @@
 #include "replay/publish.h"
 
+#include <unistd.h>
+
 #include "base/options.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
+#include "otf/place.h"
 #include "replay/status.h"
 #include "stream/driver.h"
 
@@ -13,6 +16,17 @@ int tr_outputs_check(const char *base, unsigned outputs)
         (outputs & TR_OUTPUT_PROFILE && tr_summary_check(base) < 0))
         return -1;
     return 0;
+}
+
+bool tr_outputs_exist(const char *base)
+{
+    for (unsigned output = TR_OUTPUT_OTF2; output <= TR_OUTPUT_PROFILE; output <<= 1) {
+        tr_filename path;
+        if (tr_filename_join(&path, base, tr_outputs_suffix(output)) == 0 &&
+            access(path.text, F_OK) == 0)
+            return true;
+    }
+    return false;
 }
 
 const char *tr_outputs_suffix(unsigned outputs)
@@ -33,7 +47,7 @@ static int publish_timeline(const tr_publication *what, tr_run *run)
     tr_sink *sink = source ? tr_outputs_sink(what->base, what->outputs) : NULL;
     int result = -1;
     if (sink) {
-        source->trace.run.complete = what->complete;
+        source->trace.run.complete |= what->complete;
         source->progress = what->progress;
         result = tr_connect(source, sink);
         *run = source->trace.run;
@@ -45,10 +59,9 @@ static int publish_timeline(const tr_publication *what, tr_run *run)
 
 static int publish_profile(const tr_publication *what, tr_run *run)
 {
-    tr_status *status = tr_status_read_fd(what->fd, what->journal);
+    tr_status *status = tr_status_read_fd(what->fd, what->journal, what->complete);
     if (!status)
         return -1;
-    status->summary->run.complete = what->complete;
     *run = status->summary->run;
     int result = tr_summary_save(status->summary, what->base);
     tr_status_free(status);
@@ -69,5 +82,14 @@ int tr_publish(const tr_publication *what, tr_run *run)
     if ((what->outputs & TR_OUTPUT_PROFILE && publish_profile(what, run) < 0) ||
         (what->outputs & TR_OUTPUT_TIMELINE && publish_timeline(what, run) < 0))
         return -1;
-    return tr_outputs_remove_others(what->base, what->outputs);
+
+    /* A timeline that lacks its start gets the whole run's profile beside it, if that place is
+     * free. A monitor's counters would fall without it. */
+    unsigned outputs = what->outputs;
+    if (run->start_dropped && !(outputs & TR_OUTPUT_PROFILE) && tr_summary_check(what->base) == 0) {
+        if (publish_profile(what, &(tr_run){0}) < 0)
+            return -1;
+        outputs |= TR_OUTPUT_PROFILE;
+    }
+    return tr_outputs_remove_others(what->base, outputs);
 }

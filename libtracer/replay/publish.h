@@ -7,6 +7,9 @@
 /* Fails if something that is not a trace is in the way of those TR_OUTPUT_ bits. */
 int tr_outputs_check(const char *base, unsigned outputs);
 
+/* Whether the base has a finished trace, in any form. */
+bool tr_outputs_exist(const char *base);
+
 /* Of the file that stands for the first of them: the one to open. */
 const char *tr_outputs_suffix(unsigned outputs);
 
@@ -21,7 +24,7 @@ typedef struct {
     const char *journal;
     const char *base;
     unsigned outputs;
-    bool complete;
+    bool complete; /* the run has been closed; if false, the journal may still say so */
     void (*progress)(double done); /* may be NULL */
 } tr_publication;
 

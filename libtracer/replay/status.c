@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "drain/checkpoint.h"
 #include "journal/cursor.h"
-#include "journal/gc_clock.h"
 
 /* The last checkpoint, brought up to date with the chunks that came after it. */
 typedef struct {
@@ -15,7 +14,8 @@ typedef struct {
     tr_unpacker rest; /* of those */
     tr_trace trace;
     tr_checkpoint checkpoint;
-    bool overtaken;
+    tr_horizon horizon;
+    bool complete, overtaken;
 } replay;
 
 static int restore(replay *r)
@@ -64,6 +64,7 @@ static int replay_lanes(replay *r)
     tr_run *run = &r->trace.run;
     for (uint32_t lane = 0; lane < r->checkpoint.lane_count; lane++) {
         tr_tally *tally = &r->checkpoint.tallies[lane];
+        run->clock_corrections += tally->position.clock_corrections; /* and the cursor adds more */
         if (replay_lane(r, tally) < 0)
             return -1;
         run->end_ns = TR_MAX(run->end_ns, tally->position.last_ns);
@@ -175,17 +176,19 @@ static int fill(tr_status *status, replay *r)
     const tr_header *header = &r->reader->header;
     status->health = (tr_health){r->reader->live, header->paused,
                                  tr_gc_clock_overhead(header, r->trace.run.end_ns, 60)};
-    status->summary = tr_checkpoint_summarize(&r->checkpoint, &r->trace.run,
-                                              tr_gc_clock_total(header, r->trace.run.end_ns));
+    tr_run *run = &r->trace.run;
+    run->complete |= r->complete;
+    tr_moment end = tr_gc_clock_horizon(header, run->live ? r->horizon : TR_UP_TO_NOW, run->end_ns);
+    status->summary = tr_checkpoint_summarize(&r->checkpoint, run, end);
     return status->summary ? 0 : -1;
 }
 
-static tr_status *read_once(int fd, const char *journal_path, bool *overtaken)
+static tr_status *read_once(int fd, const char *journal_path, replay r, bool *overtaken)
 {
     tr_status *status = tr_alloc(1, sizeof *status);
     if (!status)
         return NULL;
-    replay r = {.reader = tr_reader_open(journal_path, fd)};
+    r.reader = tr_reader_open(journal_path, fd);
     if (fill(status, &r) < 0) {
         tr_status_free(status);
         status = NULL;
@@ -199,20 +202,21 @@ static tr_status *read_once(int fd, const char *journal_path, bool *overtaken)
 }
 
 /* A reading that was overtaken is sound but old, and a monitor's counters should not go back. */
-tr_status *tr_status_read_fd(int fd, const char *journal_path)
+tr_status *tr_status_read(const char *journal_path, tr_horizon horizon)
 {
     for (int tries = 50;; tries--) {
         bool overtaken = false;
-        tr_status *status = read_once(fd, journal_path, &overtaken);
+        tr_status *status = read_once(-1, journal_path, (replay){.horizon = horizon}, &overtaken);
         if (!overtaken || tries == 1)
             return status;
         tr_status_free(status);
     }
 }
 
-tr_status *tr_status_read(const char *journal_path)
+tr_status *tr_status_read_fd(int fd, const char *journal_path, bool complete)
 {
-    return tr_status_read_fd(-1, journal_path);
+    bool overtaken;
+    return read_once(fd, journal_path, (replay){.complete = complete}, &overtaken);
 }
 
 void tr_status_free(tr_status *status)

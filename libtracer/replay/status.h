@@ -2,6 +2,7 @@
 #ifndef TR_REPLAY_STATUS_H
 #define TR_REPLAY_STATUS_H
 
+#include "journal/gc_clock.h"
 #include "profile/summary.h"
 
 typedef struct {
@@ -25,10 +26,11 @@ typedef struct {
 } tr_status;
 
 /* Reads a journal, live or crashed. */
-tr_status *tr_status_read(const char *journal_path);
+tr_status *tr_status_read(const char *journal_path, tr_horizon horizon);
 
-/* The same through `fd`, which stays the caller's, of a journal that no longer changes. */
-tr_status *tr_status_read_fd(int fd, const char *journal_path);
+/* The same through `fd`, which stays the caller's, of a journal that no longer changes. With
+ * `complete`, its run has been closed. */
+tr_status *tr_status_read_fd(int fd, const char *journal_path, bool complete);
 
 void tr_status_free(tr_status *status);
 

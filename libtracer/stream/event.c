@@ -11,6 +11,7 @@ const tr_kind_def tr_event_kinds[TR_EVENT_KINDS] = {
     [TR_UNCLOSED] = {"unclosed", .id = TR_PHASE_ID},
     [TR_STRAY_END] = {"stray_end", .id = TR_PHASE_ID},
     [TR_CLIPPED] = {"clipped", .id = TR_PHASE_ID},
+    [TR_STOPPED] = {"stopped", .id = TR_PHASE_ID},
 };
 
 uint32_t tr_id_count(const tr_trace *trace, tr_id_space space)

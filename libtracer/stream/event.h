@@ -17,9 +17,10 @@ typedef enum {
     TR_UNCLOSED,   /* the end that follows is a repair, which the program did not ask for */
     TR_STRAY_END,  /* an end was dropped here, since its phase was not open */
     TR_CLIPPED,    /* the innermost open slice reaches past this edge of a cut in time */
+    TR_STOPPED,    /* an unfinished run stopped here, inside all the slices that are open */
 } tr_event_kind;
 
-enum { TR_EVENT_KINDS = TR_CLIPPED + 1 };
+enum { TR_EVENT_KINDS = TR_STOPPED + 1 };
 
 typedef struct {
     uint64_t ns;

@@ -130,6 +130,7 @@ static int follow_other(tr_lane_state *state, const tr_event *event)
     case TR_UNCLOSED:
     case TR_STRAY_END:
     case TR_CLIPPED:
+    case TR_STOPPED:
         break;
     }
     return 0;

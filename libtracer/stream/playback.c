@@ -79,6 +79,7 @@ static tr_cursor *open_repaired(const tr_playback *playback, lane_reader *self, 
         .sequel = range.last ? &self->sequel : NULL,
         .damaged_parts = &range.counts->damaged_parts,
         .counts = cut_counts_repairs ? &self->unwanted_counts : range.counts,
+        .clock_corrections = &range.counts->clock_corrections,
         .last_ns = playback->is_cut ? &self->unwanted_counts.end_ns : &range.counts->end_ns,
     };
     return tr_repair(source->open(source, &range), &plan);

@@ -17,6 +17,8 @@ typedef struct {
     size_t counted;
     size_t agreed; /* after the raw events: how many open phases the sequel has too */
 
+    bool must_mark_stop;
+
     tr_event made[2];
 } repairer;
 
@@ -86,16 +88,25 @@ static ssize_t repair_event(repairer *self)
     tr_event *event = &self->made[0];
     *event = *self->next;
     self->last_ns = event->ns = TR_MIN(TR_MAX(event->ns, self->last_ns), self->latest_ns);
+    const tr_event *raw = self->next;
+    ssize_t count = 1;
     if (follow_sound_events(self, event, 1) == 0)
-        return repair_end(self, event->id);
-    self->next++;
-    return 1;
+        count = repair_end(self, event->id);
+    else
+        self->next++;
+    *self->plan.clock_corrections += self->next > raw && raw->ns < self->last_ns;
+    return count;
 }
 
 /* After the raw events: one step toward the sequel's open phases, or toward none. */
 static ssize_t wind_up(repairer *self)
 {
     const tr_lane_state *sequel = self->plan.sequel;
+    if (self->must_mark_stop) {
+        self->must_mark_stop = false;
+        self->made[0] = made_event(self, TR_STOPPED, self->open[self->depth - 1]);
+        return 1;
+    }
     if (self->depth > self->agreed)
         return end_innermost(self, sequel || !self->plan.trace->run.live);
     if (!sequel || self->agreed == sequel->depth)
@@ -111,9 +122,11 @@ static void end_raw_events(repairer *self)
     tr_cursor_free(self->raw);
     self->raw = NULL;
     *self->plan.last_ns = TR_MAX(self->last_ns, self->plan.end_ns);
-    if (*self->plan.damaged_parts == 0)
-        self->last_ns = *self->plan.last_ns;
     const tr_lane_state *sequel = self->plan.sequel;
+    if (*self->plan.damaged_parts == 0) {
+        self->last_ns = *self->plan.last_ns;
+        self->must_mark_stop = self->depth > 0 && !sequel && !self->plan.trace->run.complete;
+    }
     while (sequel && self->agreed < TR_MIN(self->depth, sequel->depth) &&
            self->open[self->agreed] == sequel->open[self->agreed].phase)
         self->agreed++;

@@ -6,33 +6,47 @@
 #include "base/numbers.h"
 
 /* clang-format off */
-#define FIELD(member, rule, optional) {#member, offsetof(tr_run, member), \
+#define FIELD(member, rule, presence) {#member, offsetof(tr_run, member), \
     _Generic((tr_run){0}.member, bool: TR_FIELD_FLAG, uint32_t: TR_FIELD_UINT32, \
-             uint64_t: TR_FIELD_UINT64, int64_t: TR_FIELD_INT64), rule, optional}
+             uint64_t: TR_FIELD_UINT64, int64_t: TR_FIELD_INT64), rule, presence}
+#define SKIPPED(Kind, kind) \
+    {TR_SKIPPED_PREFIX #kind, offsetof(tr_run, skipped.kind), TR_FIELD_UINT64, TR_MERGE_SUM, TR_SPARSE},
 /* clang-format on */
 
 const tr_run_field tr_run_fields[] = {
-    FIELD(start_ns, TR_MERGE_BY_HAND, false),
-    FIELD(end_ns, TR_MERGE_BY_HAND, true),
-    FIELD(wall_offset_ns, TR_MERGE_BY_HAND, false),
-    FIELD(complete, TR_MERGE_MIN, false),
-    FIELD(live, TR_MERGE_BY_HAND, true),
-    FIELD(start_dropped, TR_MERGE_MAX, false),
-    FIELD(cut, TR_MERGE_MAX, true),
-    FIELD(cut_from_ns, TR_MERGE_MIN, true),
-    FIELD(unclosed, TR_MERGE_SUM, false),
-    FIELD(stray_ends, TR_MERGE_SUM, false),
-    FIELD(repairs_marked, TR_MERGE_MIN, true),
-    FIELD(lost_events, TR_MERGE_SUM, false),
-    FIELD(damaged_parts, TR_MERGE_SUM, false),
-    FIELD(skipped_records, TR_MERGE_SUM, false),
-    FIELD(pair_ps, TR_MERGE_BY_HAND, false),
-    FIELD(inner_ps, TR_MERGE_BY_HAND, false),
-    FIELD(sample_period_ns, TR_MERGE_MAX, false),
-    FIELD(samples, TR_MERGE_SUM, false),
-    FIELD(broken_stacks, TR_MERGE_SUM, false),
+    FIELD(start_ns, TR_MERGE_BY_HAND, TR_REQUIRED),
+    FIELD(end_ns, TR_MERGE_BY_HAND, TR_OPTIONAL),
+    FIELD(wall_offset_ns, TR_MERGE_BY_HAND, TR_REQUIRED),
+    FIELD(complete, TR_MERGE_MIN, TR_REQUIRED),
+    FIELD(live, TR_MERGE_BY_HAND, TR_OPTIONAL),
+    FIELD(start_dropped, TR_MERGE_MAX, TR_REQUIRED),
+    FIELD(cut, TR_MERGE_MAX, TR_OPTIONAL),
+    FIELD(cut_from_ns, TR_MERGE_MIN, TR_OPTIONAL),
+    FIELD(unclosed, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(stray_ends, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(repairs_marked, TR_MERGE_MIN, TR_OPTIONAL),
+    FIELD(lost_events, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(damaged_parts, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(skipped_records, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(clock_corrections, TR_MERGE_SUM, TR_OPTIONAL),
+    FIELD(unrecorded_processes, TR_MERGE_SUM, TR_OPTIONAL),
+    FIELD(unrecorded_pid, TR_MERGE_MAX, TR_OPTIONAL),
+    FIELD(pair_ps, TR_MERGE_BY_HAND, TR_REQUIRED),
+    FIELD(inner_ps, TR_MERGE_BY_HAND, TR_REQUIRED),
+    FIELD(sample_period_ns, TR_MERGE_MAX, TR_REQUIRED),
+    FIELD(samples, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(broken_stacks, TR_MERGE_SUM, TR_REQUIRED),
+    TR_SKIPPED_KINDS(SKIPPED) /* with their commas */
     {0},
 };
+
+const tr_run_field *tr_run_next(const tr_run *run, const tr_run_field *field)
+{
+    for (field = field ? field + 1 : tr_run_fields; field->name; field++)
+        if (field->presence != TR_SPARSE || tr_run_get(run, field) != 0)
+            return field;
+    return NULL;
+}
 
 uint64_t tr_run_get(const tr_run *run, const tr_run_field *field)
 {

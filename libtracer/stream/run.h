@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "stream/skipped.h"
+
 /* A source knows the times and flags when it opens. The counts are final once it has played. */
 typedef struct {
     uint64_t start_ns, end_ns;
@@ -14,8 +16,11 @@ typedef struct {
     bool live;              /* it was still going, so what was open is not counted as unclosed */
     bool start_dropped;     /* the flight recorder let the oldest events go */
     uint64_t unclosed, stray_ends, lost_events;
-    uint64_t damaged_parts;   /* pieces of the input that could not be read */
-    uint64_t skipped_records; /* records of a foreign trace that have no event here */
+    uint64_t damaged_parts;     /* pieces of the input that could not be read */
+    uint64_t skipped_records;   /* records of a foreign trace that have no event here */
+    tr_skipped skipped;         /* the same by kind, as far as that is known */
+    uint64_t clock_corrections; /* events that were moved, since their clock had gone back */
+    uint32_t unrecorded_processes, unrecorded_pid; /* that could not record, and one of them */
     uint32_t pair_ps;  /* picoseconds that a begin and its end add to the phase around them */
     uint32_t inner_ps; /* the part of that which falls inside the phase itself */
     uint64_t sample_period_ns, samples, broken_stacks;
@@ -29,16 +34,25 @@ typedef enum { TR_FIELD_FLAG, TR_FIELD_UINT32, TR_FIELD_UINT64, TR_FIELD_INT64 }
 /* What a field becomes when runs are merged. */
 typedef enum { TR_MERGE_SUM, TR_MERGE_MAX, TR_MERGE_MIN, TR_MERGE_BY_HAND } tr_merge_rule;
 
+/* Older profiles lack an optional field. A sparse one is stored only if it is not 0. */
+typedef enum { TR_REQUIRED, TR_OPTIONAL, TR_SPARSE } tr_presence;
+
+/* The name of a field that counts a skipped kind is this and the kind's. Only those are sparse. */
+#define TR_SKIPPED_PREFIX "skipped_"
+
 typedef struct {
     const char *name; /* in JSON; an archive has it in capitals */
     size_t offset;
     tr_field_type type;
     tr_merge_rule rule;
-    bool optional; /* older profiles lack it */
+    tr_presence presence;
 } tr_run_field;
 
 /* Ends with a row that has no name. */
 extern const tr_run_field tr_run_fields[];
+
+/* The next field that is to be stored, or with NULL the first. Gives NULL after the last. */
+const tr_run_field *tr_run_next(const tr_run *run, const tr_run_field *field);
 
 /* A signed field is given and taken as its 64 bits. */
 uint64_t tr_run_get(const tr_run *run, const tr_run_field *field);

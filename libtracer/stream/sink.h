@@ -55,6 +55,17 @@ void tr_sink_free(tr_sink *sink);
 /* The `destroy` of a writer that is one block from malloc. */
 void tr_destroy_plain_writer(tr_writer *writer);
 
+/* The first member of a writer that passes events on to another. */
+typedef struct {
+    tr_writer writer;
+    tr_writer *next;
+} tr_filter_writer;
+
+/* One of `size` zeroed bytes, which ends, commits and is destroyed with `next`. It owns that even
+ * if it fails, and takes NULL for a failure. */
+tr_writer *tr_filter_writer_new(tr_writer *next,
+                                int (*write)(tr_writer *, const tr_event *, size_t), size_t size);
+
 /* A sink that feeds both of two, and owns them even if it fails. */
 tr_sink *tr_tee(tr_sink *first, tr_sink *second);
 

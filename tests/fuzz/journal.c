@@ -184,7 +184,7 @@ static void read_every_way(int fd)
 {
     check_stream(fd, false);
     check_stream(fd, true);
-    tr_status_free(tr_status_read_fd(fd, "journal"));
+    tr_status_free(tr_status_read_fd(fd, "journal", false));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -27,9 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     tr_options_free(&options);
 
-    bool unique;
     uint64_t ns;
-    free(tr_expand_base(text, &unique));
+    free(tr_expand_base(text));
     if (tr_parse_duration(text, &ns) == 0 && strlen(tr_duration_text(ns).text) > 10)
         abort();
     free(text);

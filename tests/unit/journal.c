@@ -14,7 +14,8 @@
 #include "journal/gc_clock.h"
 
 #define YEAR (TR_SECOND * 365 * 86400)
-#define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0
+#define HALF (1U << 31)
+#define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0, HALF
 
 static tr_event seen[TR_BATCH];
 static size_t seen_count;
@@ -26,7 +27,7 @@ static uint64_t decode(const uint64_t *words, size_t count)
     tr_trace trace = {0};
     tr_define_phase(&trace, &(tr_phase_def){.name = "A"});
     tr_define_metric(&trace, &(tr_metric_def){.name = "n"});
-    tr_chunk_view chunk = {.rate = 1U << 31, .words = words, .count = (uint32_t)count};
+    tr_chunk_view chunk = {.words = words, .count = (uint32_t)count};
     counts = (tr_run){0};
     seen_count = tr_decode(&chunk, &(tr_position){0}, &trace, seen, &counts);
     tr_trace_free(&trace);
@@ -36,8 +37,9 @@ static uint64_t decode(const uint64_t *words, size_t count)
 static void ticks_count_from_those_of_the_anchor(void **state)
 {
     (void)state;
-    const uint64_t words[] = {tr_word(5000, 0, TR_WORD_ANCHOR), 1000, 0,
-                              tr_word(4999, 0, TR_WORD_BEGIN), tr_word(5200, 0, TR_WORD_END)};
+    const uint64_t words[] = {
+        tr_word(5000, 0, TR_WORD_ANCHOR), 1000, 0, HALF, tr_word(4999, 0, TR_WORD_BEGIN),
+        tr_word(5200, 0, TR_WORD_END)};
     assert_int_equal(decode(words, TR_COUNT(words)), 0);
     assert_true(seen[0].ns == 1000 && seen[1].ns == 1100);
 }

@@ -211,7 +211,9 @@ static bool use_checkpoint(const rig *r, const unsigned char *bytes, size_t size
     tr_unpacker in = tr_unpacker_of(bytes, size);
     bool taken = tr_checkpoint_load(&loaded, 2, &in) == 0;
     assert_true(taken || errno == EBADMSG);
-    tr_summary *summary = taken ? tr_checkpoint_summarize(&loaded, &r->trace.run, 0) : NULL;
+    tr_summary *summary =
+        taken ? tr_checkpoint_summarize(&loaded, &r->trace.run, (tr_moment){r->trace.run.end_ns, 0})
+              : NULL;
     if (summary) {
         assert_int_equal(tr_summary_compensate(summary), 0);
         tr_summary_json(nowhere, summary, &(tr_view){0});

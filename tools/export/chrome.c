@@ -11,11 +11,15 @@
 #include "export/output.h"
 #include "otf/totals.h"
 
+/* Perfetto drops a begin that is deeper, and gives its end to an outer slice of the same name. A
+ * complete event it only drops. */
+enum { PERFETTO_DEPTH = 512 };
+
 typedef struct {
     tr_sink sink;
     output *output;
     const tr_trace *trace;
-    uint64_t not_finite;
+    uint64_t not_finite, too_deep;
 } chrome;
 
 typedef struct {
@@ -24,11 +28,11 @@ typedef struct {
     const tr_trace *trace;
     output *section;
     FILE *out;
-    uint64_t not_finite;
+    uint64_t not_finite, too_deep;
     uint32_t tid;
     char place[48]; /* its "pid" and "tid", as JSON */
-    bool *resumed;  /* for each open slice */
-    size_t depth, resumed_capacity;
+    tr_open_slice *open;
+    size_t depth, open_capacity;
     tr_totals totals;
 } lane_writer;
 
@@ -40,21 +44,26 @@ static void begin_record(FILE *out, char type, const char *name)
 }
 
 /* The format counts microseconds; three decimals keep every nanosecond. */
+static void put_microseconds(FILE *out, uint64_t ns)
+{
+    json_number(out, ns / 1000);
+    putc_unlocked('.', out);
+    for (unsigned unit = 100; unit > 0; unit /= 10)
+        putc_unlocked('0' + (int)(ns / unit % 10), out);
+}
+
 static void end_record(lane_writer *self, uint64_t ns)
 {
-    uint64_t since = tr_saturating_sub(ns, self->trace->run.start_ns);
     fputs(self->place, self->out);
-    json_number(self->out, since / 1000);
-    putc_unlocked('.', self->out);
-    for (unsigned unit = 100; unit > 0; unit /= 10)
-        putc_unlocked('0' + (int)(since / unit % 10), self->out);
+    put_microseconds(self->out, tr_saturating_sub(ns, self->trace->run.start_ns));
     putc_unlocked('}', self->out);
 }
 
 /* An end repeats all that its begin said, because speedscope pairs them by name and arguments. */
-static void put_slice(lane_writer *self, char type, const tr_event *event, bool resumed)
+static void begin_slice_record(lane_writer *self, char type, const tr_open_slice *slice)
 {
-    const tr_phase_def *phase = tr_phase(self->trace, event->id);
+    const tr_phase_def *phase = tr_phase(self->trace, slice->phase);
+    bool resumed = slice->kind == TR_RESUME;
     begin_record(self->out, type, phase->name);
     if (*phase->group)
         json_text(self->out, ",\"cat\":", phase->group);
@@ -66,7 +75,32 @@ static void put_slice(lane_writer *self, char type, const tr_event *event, bool 
     } else if (resumed) {
         fputs(",\"args\":{\"resumed\":true}", self->out);
     }
-    end_record(self, event->ns);
+}
+
+static int put_begin(lane_writer *self, const tr_event *event)
+{
+    if (TR_RESERVE(self->open, self->open_capacity, self->depth + 1) < 0)
+        return -1;
+    self->open[self->depth] = (tr_open_slice){event->ns, event->kind, event->id};
+    if (self->depth < PERFETTO_DEPTH) {
+        begin_slice_record(self, 'B', &self->open[self->depth]);
+        end_record(self, event->ns);
+    }
+    self->depth++;
+    return 0;
+}
+
+static void put_end(lane_writer *self, uint64_t ns)
+{
+    const tr_open_slice *slice = &self->open[--self->depth];
+    bool is_too_deep = self->depth >= PERFETTO_DEPTH;
+    begin_slice_record(self, is_too_deep ? 'X' : 'E', slice);
+    if (is_too_deep) {
+        self->too_deep++;
+        fputs(",\"dur\":", self->out);
+        put_microseconds(self->out, ns - slice->since_ns);
+    }
+    end_record(self, is_too_deep ? slice->since_ns : ns);
 }
 
 static void begin_metric(lane_writer *self, const tr_metric_def *metric)
@@ -112,13 +146,9 @@ static int put_event(lane_writer *self, const tr_event *event)
     switch (event->kind) {
     case TR_BEGIN:
     case TR_RESUME:
-        if (TR_RESERVE(self->resumed, self->resumed_capacity, self->depth + 1) < 0)
-            return -1;
-        self->resumed[self->depth++] = event->kind == TR_RESUME;
-        put_slice(self, 'B', event, event->kind == TR_RESUME);
-        return 0;
+        return put_begin(self, event);
     case TR_END:
-        put_slice(self, 'E', event, self->resumed[--self->depth]);
+        put_end(self, event->ns);
         return 0;
     case TR_ADD:
         return put_counter(self, event);
@@ -129,6 +159,7 @@ static int put_event(lane_writer *self, const tr_event *event)
         put_instant(self, event->ns, tr_key(self->trace, event->id), event->text);
         return 0;
     case TR_CLIPPED:
+    case TR_STOPPED:
         put_instant(self, event->ns, tr_event_kinds[event->kind].name,
                     tr_phase(self->trace, event->id)->name);
         return 0;
@@ -155,6 +186,7 @@ static int commit(tr_writer *writer)
 {
     lane_writer *self = (lane_writer *)writer;
     self->owner->not_finite += self->not_finite;
+    self->owner->too_deep += self->too_deep;
     return output_commit(self->section);
 }
 
@@ -162,7 +194,7 @@ static void destroy_writer(tr_writer *writer)
 {
     lane_writer *self = (lane_writer *)writer;
     output_free(self->section);
-    free(self->resumed);
+    free(self->open);
     free(self->totals.of_metric);
     free(self);
 }
@@ -232,13 +264,16 @@ static int finish(tr_sink *sink)
     for (uint32_t id = 0; id < self->trace->lanes.count; id++)
         name_lane(out, self->trace, id);
     fputs("\n],\"otherData\":", out);
-    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+    for (const tr_run_field *field = NULL; (field = tr_run_next(&self->trace->run, field));)
         fprintf(out, "%c\"%s\":%s", field == tr_run_fields ? '{' : ',', field->name,
                 tr_run_text(&self->trace->run, field).text);
     fputs("}}\n", out);
     if (self->not_finite > 0)
         cli_say("gauge values left out, since JSON has no NaN or infinity: %" PRIu64,
                 self->not_finite);
+    if (self->too_deep > 0)
+        cli_say("warning: slices more than %d deep, which Perfetto does not show: %" PRIu64,
+                PERFETTO_DEPTH, self->too_deep);
     return output_commit(self->output);
 }
 

@@ -18,4 +18,7 @@ int folded_write(const tr_summary *summary, const char *path);
  * it fails, and takes NULL for a failure. */
 tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next);
 
+/* The same for all but the counters, the gauges and GC time, which also lose their definitions. */
+tr_sink *no_metrics_filter(tr_sink *next);
+
 #endif

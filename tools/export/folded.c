@@ -1,4 +1,5 @@
 /* Folded stacks, as flamegraph.pl and its like read them: "main;parse 1200". */
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,9 +18,19 @@ typedef struct {
     uint64_t ns; /* its self time, and that of the paths below it which are too deep */
 } path_line;
 
+/* flamegraph.pl would take the number that ends "pass 1" for a second count. So the space before
+ * such a number becomes the symbol for one. The caller frees the name. */
+static char *frame_name(const char *name)
+{
+    const char *space = strrchr(name, ' ');
+    if (space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")])
+        return tr_format("%.*s\u2423%s", (int)(space - name), name, space + 1);
+    return tr_copy(*name ? name : "(unnamed)");
+}
+
 static int put_frame(FILE *out, const char *name)
 {
-    char *copy = tr_copy(*name ? name : "(unnamed)");
+    char *copy = frame_name(name);
     if (!copy)
         return -1;
     for (char *rest = copy; rest;) {

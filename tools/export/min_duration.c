@@ -110,6 +110,7 @@ static bool goes_with_its_slice(tr_event_kind kind)
     case TR_SET:
     case TR_GC:
     case TR_STRAY_END:
+    case TR_STOPPED:
         return false;
     case TR_BEGIN:
     case TR_RESUME:

@@ -79,6 +79,7 @@ static int write_events(tr_writer *writer, const tr_event *events, size_t count)
         case TR_GC:
         case TR_UNCLOSED:
         case TR_STRAY_END:
+        case TR_STOPPED:
             break;
         }
     }

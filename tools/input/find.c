@@ -123,6 +123,11 @@ static void explain_absence(const char *name)
                 "%s is classic OTF, which tracer writes but does not read; give an .otf2 file, "
                 "from a run with output=otf2+otf",
                 name);
+    else if (is_a(name, S_IFREG))
+        tr_fail(ENOENT,
+                "%s is a file in a format that tracer does not read, such as pprof or folded "
+                "stacks; give an .otf2, .journal or .profile.json file, or the base of one",
+                name);
     else
         tr_fail(ENOENT,
                 "there is no trace at '%s'; give the base that the program recorded to, or "

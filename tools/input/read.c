@@ -17,6 +17,8 @@ static int announce_journal(const char *path, tr_journal_facts *facts)
         return -1;
     if (facts->live)
         cli_say("reading the live journal %s, of process %" PRIu32, path, facts->identity.pid);
+    else if (facts->complete)
+        cli_say("reading the journal %s, of a finished run that could not write its trace", path);
     else if (facts->foreign)
         cli_say("reading the journal %s, of a run on %s that crashed or is still going", path,
                 facts->identity.host);
@@ -63,7 +65,7 @@ static tr_summary *summarize_journal(const char *path)
     if (facts.identity.outputs & TR_OUTPUT_TIMELINE)
         return summarize(tr_journal_source(path));
 
-    tr_status *status = tr_status_read(path);
+    tr_status *status = tr_status_read(path, TR_UP_TO_NOW);
     if (!status)
         return NULL;
     tr_summary *summary = status->summary;

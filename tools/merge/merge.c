@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "input.h"
 #include "merge/plan.h"
+#include "named.h"
 #include "overwrite.h"
 #include "profile/summary.h"
 #include "replay/publish.h"
@@ -38,9 +39,7 @@ static void tell(const merge_plan *plan, const tr_trace *merged, const merge_set
     tell_unfinished(plan);
     if (settings->outputs & TR_OUTPUT_OTF2)
         warn_of_many_lanes(settings->name, merged->lanes.count);
-    if (merged->run.skipped_records > 0)
-        cli_say("%" PRIu64 " records of kinds that tracer does not model were left out",
-                merged->run.skipped_records);
+    say_skipped(&merged->run);
     uint32_t count = merged->processes.count;
     const char *name = settings->name;
     if (count == 1 || plan->list->count == 1)
@@ -55,6 +54,9 @@ static void tell(const merge_plan *plan, const tr_trace *merged, const merge_set
 static int write_outputs(tr_source *source, const merge_settings *settings)
 {
     source->progress = cli_progress;
+    tr_run *run = &source->trace.run;
+    run->unrecorded_processes += settings->unrecorded_processes;
+    run->unrecorded_pid = TR_MAX(run->unrecorded_pid, settings->unrecorded_pid);
     if (settings->command) {
         source->trace.command = tr_arena_text(&source->trace.arena, settings->command);
         if (!source->trace.command)

@@ -10,7 +10,8 @@ typedef struct {
     unsigned outputs; /* TR_OUTPUT_ bits, with a timeline among them */
     /* A phase, or NULL. Aligning plays each part twice, so none may be given as a source. */
     const char *align;
-    const char *command; /* that started all the processes, or NULL */
+    const char *command;                           /* that started all the processes, or NULL */
+    uint32_t unrecorded_processes, unrecorded_pid; /* as in a run, beside those of the parts */
 } merge_settings;
 
 /* Fails if something is in the way of the merged trace. */

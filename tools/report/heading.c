@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "named.h"
 #include "report/report.h"
 
 static cell start_date(const tr_run *run)
@@ -69,8 +70,22 @@ static void put_unfinished(const screen *s, const tr_summary *summary)
                    who);
 }
 
-static void put_troubles(const screen *s, const tr_run *run)
+static void put_unrecorded(const screen *s, const tr_run *run)
 {
+    if (run->unrecorded_processes > 0)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s could not record, and %s missing from these figures (%s%u).",
+                   cell_of("%s %s", cell_count(run->unrecorded_processes).text,
+                           plural(run->unrecorded_processes, "process", "processes"))
+                       .text,
+                   plural(run->unrecorded_processes, "is", "are"),
+                   plural(run->unrecorded_processes, "process ", "such as process "),
+                   (unsigned)run->unrecorded_pid);
+}
+
+static void put_troubles(const screen *s, const tr_summary *summary)
+{
+    const tr_run *run = &summary->run;
     if (run->start_dropped)
         screen_say(s, INK_WARNING, "! ",
                    "The start of the run was let go: these figures are of its newest events only.");
@@ -78,23 +93,38 @@ static void put_troubles(const screen *s, const tr_run *run)
         uint64_t count;
         bool is_timed; /* so that a part of the run has only its own */
         const char *one, *many, *fate;
+        name_list which;
     } troubles[] = {
-        {run->damaged_parts, true, "damaged part", "damaged parts",
-         "the figures are of what is readable"},
-        {run->lost_events, false, "lost event", "lost events", "missing from these figures"},
+        {run->damaged_parts,
+         true,
+         "damaged part",
+         "damaged parts",
+         "the figures are of what is readable",
+         {""}},
+        {run->lost_events, false, "lost event", "lost events", "missing from these figures", {""}},
+        {run->clock_corrections,
+         false,
+         "clock reading went back",
+         "clock readings went back",
+         "held at the time of the event before, which makes a phase too short",
+         {""}},
         {run->unclosed, run->repairs_marked, "unclosed phase", "unclosed phases",
-         "ended with the enclosing phase, thread or run"},
+         "ended with the enclosing phase, thread or run", named_unclosed(summary)},
         {run->stray_ends, run->repairs_marked, "stray end", "stray ends",
-         "dropped, as no such phase was open"},
-        {run->skipped_records, true, "record of another kind", "records of other kinds", "skipped"},
+         "dropped, as no such phase was open", named_stray_ends(summary)},
+        {run->skipped_records, true, "record of another kind", "records of other kinds", "skipped",
+         named_skipped(run)},
     };
     bool is_part = run->cut || run->start_dropped;
-    for (size_t i = 0; i < TR_COUNT(troubles); i++)
-        if (troubles[i].count > 0)
-            screen_say(s, INK_WARNING, "! ", "%s %s%s: %s.", cell_count(troubles[i].count).text,
-                       plural(troubles[i].count, troubles[i].one, troubles[i].many),
-                       is_part && !troubles[i].is_timed ? " in the whole run" : "",
-                       troubles[i].fate);
+    for (size_t i = 0; i < TR_COUNT(troubles); i++) {
+        if (troubles[i].count == 0)
+            continue;
+        screen_say(s, INK_WARNING, "! ", "%s %s%s: %s.", cell_count(troubles[i].count).text,
+                   plural(troubles[i].count, troubles[i].one, troubles[i].many),
+                   is_part && !troubles[i].is_timed ? " in the whole run" : "", troubles[i].fate);
+        if (*troubles[i].which.text)
+            screen_say(s, INK_PLAIN, "  ", "%s", troubles[i].which.text);
+    }
 }
 
 /* The counters that the library and the bindings charge a slice with, at its begin and its end. */
@@ -141,7 +171,7 @@ static void put_waiting(const screen *s, const tr_summary *summary)
     }
 }
 
-void report_heading(const screen *s, const tr_summary *summary)
+int report_heading(const screen *s, const tr_summary *summary)
 {
     const tr_process_def *process = &summary->process;
     if (screen_put(s, INK_BOLD, *process->command ? process->command : process->name, s->width))
@@ -149,10 +179,14 @@ void report_heading(const screen *s, const tr_summary *summary)
     screen_say(s, INK_PLAIN, "", "%s%s%.255s%s%s", cell_duration(tr_summary_duration(summary)).text,
                *process->host ? " on " : "", process->host, extent(summary).text,
                start_date(&summary->run).text);
+    put_unfinished(s, summary);
+    if (report_stopped(s, summary) < 0)
+        return -1;
     put_collector(s, summary);
     put_sampling(s, &summary->run);
-    put_unfinished(s, summary);
-    put_troubles(s, &summary->run);
+    put_unrecorded(s, &summary->run);
+    put_troubles(s, summary);
     put_cut(s, summary);
     put_waiting(s, summary);
+    return 0;
 }

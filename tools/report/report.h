@@ -9,14 +9,18 @@ typedef struct {
     screen screen;
     const tr_summary *summary;
     tr_view view;
-    bool brief; /* no threshold was given, so long lists are cut to a few screens */
+    bool brief;         /* no threshold was given, so long lists are cut to a few screens */
+    const char **notes; /* by phase, from namesake_notes; report_text sets this */
 } report;
 
 void report_csv(FILE *out, const tr_summary *summary, const tr_view *view);
 int report_text(const report *r);
 
 /* The command, host, date and length of the run, and all that is amiss with it. */
-void report_heading(const screen *s, const tr_summary *summary);
+int report_heading(const screen *s, const tr_summary *summary);
+
+/* What each thread was inside when an unfinished run stopped. */
+int report_stopped(const screen *s, const tr_summary *summary);
 
 int report_tree(const report *r, tr_lane_kind kind);
 int report_rows(const report *r, tr_lane_kind kind);

@@ -1,8 +1,6 @@
 /* The table of phases, groups or threads, for one kind of lane. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "profile/compensate.h"
 #include "report/report.h"
@@ -11,7 +9,6 @@ enum { BRIEF_ROWS = 40, BRIEF_COUNTERS = 12 };
 
 typedef struct {
     const tr_row *row;
-    bool has_namesake;
 } entry;
 
 typedef struct {
@@ -21,11 +18,6 @@ typedef struct {
     table_column *columns;
     size_t column_count;
 } listing;
-
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(((const entry *)left)->row->name, ((const entry *)right)->row->name);
-}
 
 static int most_self_time_first(const void *left, const void *right)
 {
@@ -47,10 +39,6 @@ static void choose_rows(listing *l, const tr_row *rows, size_t count, tr_lane_ki
         if (tr_view_shows(&r->view, r->summary, kind, row->figures.total_ns))
             l->entries[l->count++].row = row;
     }
-    qsort(l->entries, l->count, sizeof(entry), by_name);
-    for (size_t i = 1; i < l->count; i++)
-        if (by_name(&l->entries[i - 1], &l->entries[i]) == 0)
-            l->entries[i - 1].has_namesake = l->entries[i].has_namesake = true;
     qsort(l->entries, l->count, sizeof(entry), most_self_time_first);
     if (r->brief)
         l->count = TR_MIN(l->count, BRIEF_ROWS);
@@ -125,14 +113,11 @@ static void label_row(const void *data, size_t index, table_label *label)
     tr_grouping by = l->report->view.by;
     label->name = by == TR_BY_GROUP && !*row->name ? "(no group)" : row->name;
     label->marked = by == TR_BY_PHASE && tr_row_is_mostly_probes(l->report->summary, row);
-    if (by == TR_BY_THREAD) {
-        if (l->report->summary->process_count > 1)
-            snprintf(label->note, sizeof label->note, "%.60s", row->group);
-    } else if (l->entries[index].has_namesake && *row->file) {
-        snprintf(label->note, sizeof label->note, "%.60s:%u", tr_path_leaf(row->file), row->line);
-    } else if (l->entries[index].has_namesake) {
+    if (by == TR_BY_THREAD && l->report->summary->process_count > 1)
         snprintf(label->note, sizeof label->note, "%.60s", row->group);
-    }
+    if (by == TR_BY_PHASE)
+        snprintf(label->note, sizeof label->note, "%s",
+                 l->report->notes[row - l->report->summary->phases]);
 }
 
 static cell row_figure(const void *data, size_t index, size_t column_id)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "namesakes.h"
 #include "report/report.h"
 
 enum { BRIEF_READINGS = 40 };
@@ -68,9 +69,10 @@ static const char *why_empty(const tr_run *run)
            "program may have opened a base of its own.";
 }
 
-int report_text(const report *r)
+static int put_parts(const report *r)
 {
-    report_heading(&r->screen, r->summary);
+    if (report_heading(&r->screen, r->summary) < 0)
+        return -1;
     if (r->summary->compensated)
         put_compensation(&r->screen, &r->summary->run);
     if (r->summary->phase_count == 0)
@@ -84,4 +86,14 @@ int report_text(const report *r)
     if (put_readings(r, TR_COUNTER) < 0 || put_readings(r, TR_GAUGE) < 0)
         return -1;
     return report_probe_advice(r);
+}
+
+int report_text(const report *asked)
+{
+    tr_arena arena = {0};
+    report r = *asked;
+    r.notes = namesake_notes(r.summary, &arena);
+    int result = r.notes ? put_parts(&r) : -1;
+    tr_arena_free(&arena);
+    return result;
 }

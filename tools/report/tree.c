@@ -43,7 +43,7 @@ static uint32_t branch_for(tree *t, uint32_t parent, uint32_t phase)
 {
     t->branches[t->count] =
         (branch){.parent = parent, .phase = phase, .depth = t->branches[parent].depth + 1};
-    uint32_t hash = (uint32_t)((((uint64_t)parent << 28) + phase) * 0x9e3779b97f4a7c15U >> 32);
+    uint32_t hash = tr_hash_id(((uint64_t)parent << 28) + phase);
     uint32_t found = tr_index_find(&t->index, hash, is_next_branch, t);
     if (found != TR_NONE)
         return found;
@@ -171,8 +171,12 @@ static void label_line(const void *data, size_t line, table_label *label)
     draw_guide(t, b, label);
     label->name = phase->name;
     label->marked = tr_row_is_mostly_probes(t->report->summary, phase);
+    const char *place = t->report->notes[b->phase];
     if (b->recursion > 1)
-        snprintf(label->note, sizeof label->note, "%s deep", cell_count(b->recursion).text);
+        snprintf(label->note, sizeof label->note, "%.60s%s%.20s deep", place, *place ? ", " : "",
+                 cell_count(b->recursion).text);
+    else
+        snprintf(label->note, sizeof label->note, "%s", place);
 }
 
 static cell line_figure(const void *data, size_t line, size_t column_id)

@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "base/text.h"
 #include "cli.h"
 #include "journal/journal.h"
@@ -49,13 +50,20 @@ int folder_list(const parts_folder *folder, part_list *parts)
     return parts_add_folder(parts, folder->path, folder->base);
 }
 
+/* A container has a host name of its own, but its locks are this machine's. */
+static bool is_of_another_machine(const tr_journal_facts *facts)
+{
+    return facts->foreign &&
+           (!*facts->identity.boot || strcmp(facts->identity.boot, tr_os_boot().text) != 0);
+}
+
 size_t folder_count_live(const part_list *parts)
 {
     size_t count = 0;
     for (const part *item = parts->items; item < parts->items + parts->count; item++) {
         tr_journal_facts facts;
         count += part_is_journal(item) && tr_journal_probe(item->path, &facts) == 0 &&
-                 (facts.live || facts.foreign);
+                 (facts.live || is_of_another_machine(&facts));
     }
     return count;
 }

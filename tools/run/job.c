@@ -10,12 +10,13 @@
 #include "input.h"
 #include "report/report.h"
 #include "run/environment.h"
-#include "run/folder.h"
+#include "run/supervisor.h"
 
 typedef struct {
     const job_settings *settings;
     parts_folder folder;
     part_list parts;
+    supervisor supervisor;
     bool failed;
 } job;
 
@@ -50,14 +51,16 @@ static bool execute(job *self, child *process)
         return false;
     }
     sampler *samples = settings->sample ? sampler_attach(process->pid, &settings->sampling) : NULL;
-    bool ready = check(self, settings->sample && !samples ? -1 : 0);
+    bool ready =
+        check(self, settings->sample && !samples ? -1 : supervisor_answer(&self->supervisor));
     child_release(process, ready);
-    if (samples)
+    if (samples && ready)
         check(self, sampler_watch(samples, 0, NULL));
     child_wait(process);
 
     if (!ready) {
         process->pid = 0;
+        sampler_free(samples);
     } else if (process->exec_error) {
         cli_say("cannot run %s: %s%s", settings->command[0], strerror(process->exec_error),
                 process->exec_error == ENOENT ? advice_on_missing(settings->command[0]) : "");
@@ -70,11 +73,12 @@ static bool execute(job *self, child *process)
 }
 
 /* Standard output is the command's alone. */
-static int show_report(const char *base)
+static int show_report(job *self)
 {
-    tr_summary *summary = input_summary(base);
+    tr_summary *summary = input_summary(self->settings->trace.base);
     if (!summary)
         return -1;
+    self->failed |= summary->run.unrecorded_processes > 0;
     int result = report_text(&(report){screen_of(stderr), summary, .brief = true});
     tr_summary_free(summary);
     return result;
@@ -99,7 +103,10 @@ static bool any_skipped(const part_list *parts)
 static void make_trace(job *self)
 {
     size_t live = folder_count_live(&self->parts); /* beforehand: one may end while we merge */
-    if (!check(self, merge_parts(&self->parts, &self->settings->trace))) {
+    merge_settings trace = self->settings->trace;
+    trace.unrecorded_processes = self->supervisor.loss_count;
+    trace.unrecorded_pid = self->supervisor.losses[0].pid;
+    if (!check(self, merge_parts(&self->parts, &trace))) {
         tell_parts_kept(self, "the trace could not be written");
         return;
     }
@@ -112,12 +119,14 @@ static void make_trace(job *self)
         cli_say("warning: %s keeps what is not in the trace: late processes, or those that chose "
                 "an output without OTF2",
                 self->folder.path);
-    check(self, show_report(self->settings->trace.base));
+    check(self, show_report(self));
 }
 
 static void tell_nothing_recorded(const job *self)
 {
-    if (!folder_is_empty(&self->folder))
+    if (self->supervisor.loss_count > 0)
+        cli_say("no process could record, so no trace was written");
+    else if (!folder_is_empty(&self->folder))
         cli_say("nothing recorded OTF2, so no trace was written; other output is in %s. Add "
                 "--options output=otf2 to override the program's choice",
                 self->folder.path);
@@ -131,6 +140,8 @@ static void conclude(job *self)
 {
     /* A reader of our messages that has left, such as `head`, must not cost the trace. */
     signal(SIGPIPE, SIG_IGN);
+    supervisor_stop(&self->supervisor);
+    self->failed |= self->supervisor.loss_count > 0;
 
     if (!check(self, folder_list(&self->folder, &self->parts)))
         return;
@@ -147,8 +158,10 @@ bool job_run(const job_settings *settings, child *process)
         return false;
     if (check(self,
               folder_open(&self->folder, settings->trace.base, settings->journals, &self->parts)) &&
-        check(self, environment_set_parts(self->folder.path)) && execute(self, process))
+        check(self, environment_set_parts(self->folder.path)) &&
+        check(self, supervisor_listen(&self->supervisor, &self->folder)) && execute(self, process))
         conclude(self);
+    supervisor_stop(&self->supervisor);
     parts_free(&self->parts);
     folder_close(&self->folder);
     return !self->failed;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@
 #include "sampler/backend.h"
 #include "sampler/perf_records.h"
 
-enum { SMALLEST_RING = 1 << 18, LARGEST_RING = 1 << 23, ALL_RINGS = 1 << 27 };
+enum { SMALLEST_RING = 1 << 15, LARGEST_RING = 1 << 23, ALL_RINGS = 1 << 27 };
 
 /* PERF_FORMAT_LOST, which came with Linux 6.0. */
 enum { READ_LOST = 1 << 4 };
@@ -95,26 +96,51 @@ static int open_first_events(perf *self, const thread *first, int *events)
     return 0;
 }
 
-/* Rings are locked memory, of which ordinary users get little: take the most that is granted. */
-static int make_rings(perf *self, const int *events)
+/* Rings are locked memory. The kernel takes that from an allowance for each processor, which all of
+ * a user's processes share, and the rest from the process's own `ulimit -l`. A ring is greedy if it
+ * would be granted only by leaving other samplers next to nothing. */
+static bool is_greedy(const perf *self)
 {
+    struct rlimit own;
+    size_t shared = (size_t)proc_kernel_setting("perf_event_mlock_kb", 516) << 10;
+    return self->ring_size > shared / 4 && self->ring_size <= shared &&
+           getrlimit(RLIMIT_MEMLOCK, &own) == 0 && own.rlim_cur < self->ring_size * self->cpu_count;
+}
+
+static void close_events(perf *self)
+{
+    while (self->event_count > 0)
+        close(self->events[--self->event_count]);
+}
+
+/* Takes the largest rings that are granted. Each must hold a few copies of a stack, whose size is
+ * fixed as an event is opened. */
+static int open_rings(perf *self, const thread *first, int *events)
+{
+    int code = EPERM;
     for (self->ring_size = LARGEST_RING; self->ring_size >= SMALLEST_RING; self->ring_size /= 2) {
-        bool modest = self->ring_size * self->cpu_count <= ALL_RINGS;
-        if ((modest || self->ring_size == SMALLEST_RING) && map_rings(self, events))
+        if (self->ring_size * self->cpu_count > ALL_RINGS || is_greedy(self))
+            continue;
+        self->wanted.sample_stack_user =
+            TR_MIN(self->wanted.sample_stack_user, self->ring_size / 4);
+        if (open_first_events(self, first, events) < 0)
+            return -1;
+        if (map_rings(self, events))
             return 0;
+        code = errno;
+        close_events(self);
     }
     return tr_fail(
-        errno,
+        code,
         "cannot lock memory for perf events (%s). The setting kernel.perf_event_mlock_kb "
         "and `ulimit -l` decide how much there is. Or use --ptrace",
-        strerror(errno));
+        strerror(code));
 }
 
 static int follow_first(perf *self, thread *first)
 {
     int *events = tr_alloc(self->cpu_count, sizeof *events);
-    bool failed =
-        !events || open_first_events(self, first, events) < 0 || make_rings(self, events) < 0;
+    bool failed = !events || open_rings(self, first, events) < 0;
     free(events);
     first->followed = true;
     return failed ? -1 : space_load(&first->process->space, first->tid);
@@ -196,7 +222,8 @@ static int collect(backend *base, uint64_t *due_ns)
         self->hurry_until_ns = now_ns + TR_SECOND / 10;
     self->scratch.thread.went_beyond = false;
 
-    uint64_t fill_ns = self->ring_size / RING_RECORD_LIMIT * self->wanted.sample_period;
+    uint64_t fill_ns =
+        self->ring_size / self->wanted.sample_stack_user * self->wanted.sample_period;
     uint64_t patience_ns = now_ns < self->hurry_until_ns ? TR_SECOND / 500 : TR_SECOND / 40;
     *due_ns = now_ns + TR_MIN(fill_ns / 4, patience_ns);
     return result;
@@ -223,8 +250,7 @@ static void leave(backend *base)
     count_untold_losses(self);
     for (size_t cpu = 0; self->rings && cpu < self->cpu_count; cpu++)
         ring_unmap(&self->rings[cpu]);
-    for (size_t i = 0; i < self->event_count; i++)
-        close(self->events[i]);
+    close_events(self);
     free(self->events);
     free(self->rings);
     free(self->oldest_ns);
@@ -243,7 +269,7 @@ backend *perf_backend(family *members, bool held)
     self->wanted.read_format = READ_LOST;
     self->wanted.disabled = held;
     self->wanted.enable_on_exec = held;
-    self->cpu_count = (size_t)sysconf(_SC_NPROCESSORS_CONF);
+    self->cpu_count = proc_processor_count();
     self->rings = tr_alloc(self->cpu_count, sizeof *self->rings);
     self->oldest_ns = tr_alloc(self->cpu_count, sizeof *self->oldest_ns);
     if (!self->rings || !self->oldest_ns || follow_first(self, members->threads) < 0 ||

@@ -45,6 +45,10 @@ pid_t proc_newest_id(void);
 /* The value of kernel.NAME, or `otherwise`. */
 long proc_kernel_setting(const char *name, long otherwise);
 
+/* One more than the highest number that a processor can have. musl's sysconf counts only those that
+ * the caller may run on. */
+size_t proc_processor_count(void);
+
 /* A listing, which may be NULL, yields its ids and then 0, at which it is closed. */
 DIR *proc_list_processes(void);
 DIR *proc_list_threads(pid_t pid);

@@ -168,7 +168,7 @@ static void put_paragraph(const screen *s, ink colour, const char *lead, char *t
 
 void screen_say(const screen *s, ink colour, const char *lead, const char *format, ...)
 {
-    char text[1024];
+    char text[8192];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);

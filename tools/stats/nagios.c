@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "screen/cell.h"
@@ -56,8 +58,10 @@ static void add_figure(line *l, const char *what, const char *group, const char 
 static void add_run(line *l, const tr_run *run, double overhead, nagios_limits limits)
 {
     append(l, cell_of(" | gc_overhead=%.2f%%;", overhead).text);
-    append(l, isfinite(limits.warn) ? cell_of("%g;", limits.warn).text : ";");
-    append(l, isfinite(limits.crit) ? cell_of("%g;0;100", limits.crit).text : ";0;100");
+    append(l, range_format(limits.warn).text);
+    append(l, ";");
+    append(l, range_format(limits.crit).text);
+    append(l, ";0;100");
     append(l, cell_of(" lost_events=%" PRIu64 "c", run->lost_events).text);
     append(l, cell_of(" unclosed=%" PRIu64 "c", run->unclosed).text);
     append(l, cell_of(" stray_ends=%" PRIu64 "c", run->stray_ends).text);
@@ -68,7 +72,8 @@ static void add_readings(line *l, const tr_summary *summary)
     for (const tr_reading *r = summary->metrics; r < summary->metrics + summary->metric_count;
          r++) {
         if (r->kind == TR_COUNTER)
-            add_figure(l, "counter", "", r->label, cell_of("%" PRId64 "c", r->sum));
+            add_figure(l, "counter", "", r->label,
+                       cell_of("%" PRId64 "%s", r->sum, r->falls ? "" : "c"));
         else /* a value has no exponent, and U is one that is not known */
             add_figure(l, "gauge", "", r->label,
                        fabs(r->value) < 1e24 ? cell_of("%.9f", r->value) : cell_of("U"));
@@ -103,8 +108,8 @@ nagios_state nagios_answer(const tr_summary *summary, const tr_health *health, n
         return nagios_failure();
 
     double overhead = health->gc_overhead * 100;
-    nagios_state state = overhead > limits.warn ? NAGIOS_WARNING : NAGIOS_OK;
-    if (overhead > limits.crit || !health->up)
+    nagios_state state = range_alerts(limits.warn, overhead) ? NAGIOS_WARNING : NAGIOS_OK;
+    if (range_alerts(limits.crit, overhead) || !health->up)
         state = NAGIOS_CRITICAL;
     line l = {.length = 0};
     append(&l, cell_of("TRACER %s - ", states[state]).text);
@@ -134,4 +139,18 @@ nagios_state nagios_failure(void)
     tr_put_visible(stdout, message);
     putchar('\n');
     return NAGIOS_UNKNOWN;
+}
+
+static void give_up(int signal)
+{
+    static const char message[] = "TRACER UNKNOWN - timed out while reading the trace\n";
+    (void)signal;
+    (void)!write(STDOUT_FILENO, message, sizeof message - 1);
+    _exit(NAGIOS_UNKNOWN);
+}
+
+void nagios_time_out(unsigned seconds)
+{
+    signal(SIGALRM, give_up);
+    alarm(seconds);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "named.h"
 #include "screen/table.h"
 #include "top/top.h"
 
@@ -199,6 +200,10 @@ static void put_heading(const screen *s, const tr_status *now, const activities 
         screen_say(s, INK_WARNING, "! ", "lost events %s, unclosed phases %s, stray ends %s",
                    cell_count(run->lost_events).text, cell_count(run->unclosed).text,
                    cell_count(run->stray_ends).text);
+    if (*named_unclosed(summary).text)
+        screen_say(s, INK_PLAIN, "  ", "Unclosed: %s", named_unclosed(summary).text);
+    if (*named_stray_ends(summary).text)
+        screen_say(s, INK_PLAIN, "  ", "Stray: %s", named_stray_ends(summary).text);
 }
 
 /* The two lists share the screen evenly, and either may use what the other leaves. */

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "named.h"
+#include "namesakes.h"
 #include "viewer/page.h"
 #include "viewer/phase_rows.h"
 
@@ -50,7 +52,7 @@ static double gc_share(const tr_summary *summary)
 /* By name, with an empty one after the last. */
 static void pack_run_fields(tr_packer *out, const tr_run *run)
 {
-    for (const tr_run_field *field = tr_run_fields; field->name; field++) {
+    for (const tr_run_field *field = NULL; (field = tr_run_next(run, field));) {
         pack_text(out, field->name);
         pack_real(out, (double)tr_run_get(run, field));
     }
@@ -74,15 +76,20 @@ static void pack_run(tr_packer *out, const page_content *content)
     tr_pack(out, tr_summary_samples(summary, summary->busy_ns[TR_LANE_SAMPLES]));
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
                  drawn->annotations_left_out);
+    pack_text(out, named_unclosed(summary).text);
+    pack_text(out, named_stray_ends(summary).text);
+    pack_text(out, named_skipped(run).text);
 }
 
-static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *phase)
+static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *phase,
+                       const char *note)
 {
     const tr_figures *figures = &phase->figures;
     bool sampled = phase->kind == TR_LANE_SAMPLES;
     pack_text(out, phase->name);
     pack_text(out, phase->group);
     pack_text(out, phase->file);
+    pack_text(out, note);
     PACK_NUMBERS(out, phase->line, phase->kind, figures->calls, figures->total_ns, figures->self_ns,
                  figures->gc_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns);
     tr_pack(out, sampled ? tr_summary_samples(summary, figures->total_ns) : 0);
@@ -111,9 +118,13 @@ static void pack_summary(tr_packer *out, const tr_summary *summary)
         const tr_reading *metric = &summary->metrics[i];
         pack_metric(out, metric->label, metric->unit, metric->kind);
     }
+    tr_arena arena = {0};
+    const char **notes = namesake_notes(summary, &arena);
+    out->failed |= !notes;
     tr_pack(out, summary->phase_count);
-    for (size_t i = 0; i < summary->phase_count; i++)
-        pack_phase(out, summary, &summary->phases[i]);
+    for (size_t i = 0; notes && i < summary->phase_count; i++)
+        pack_phase(out, summary, &summary->phases[i], notes[i]);
+    tr_arena_free(&arena);
     tr_pack(out, summary->group_count);
     for (const tr_row *row = summary->groups; row < summary->groups + summary->group_count; row++) {
         pack_text(out, row->name);

@@ -85,6 +85,7 @@ static int take(lane_drawer *self, const tr_event *event)
     case TR_GC: /* the collector's lane shows the same */
     case TR_UNCLOSED:
     case TR_STRAY_END:
+    case TR_STOPPED:
         break;
     }
     return 0;

@@ -35,10 +35,15 @@ let report_mismatch landmark =
   own work @@ fun () ->
   if not (Hashtbl.mem reported landmark) then begin
     Hashtbl.add reported landmark ();
+    let innermost =
+      match Tracer_site.mismatched () with
+      | Some site -> Printf.sprintf "that is \"%s\"" (Registry.of_site site).name
+      | None -> "none is open"
+    in
     warn
-      "exit from \"%s\", which is not the innermost open landmark. If it was open, those inside it \
-       ended too. Landmark.wrap pairs an enter with its exit."
-      (Registry.of_site landmark).name
+      "exit from \"%s\", which is not the innermost open landmark: %s. If it was open, those \
+       inside it ended too. Landmark.wrap pairs an enter with its exit."
+      (Registry.of_site landmark).name innermost
   end
 
 let tell what landmark =

@@ -12,6 +12,7 @@ typedef struct {
 
 static THREAD_LOCAL struct {
     frame *bottom, *top, *limit;
+    tracer_site_t *mismatched; /* the innermost one, if any, at the last end of another */
 } stack;
 
 static const metered_tracer no_tracer;
@@ -93,6 +94,7 @@ HOT_STUB(caml_tracer_site_begin, handle)
 static RARE void repair_and_end(tracer_site_t *site)
 {
     frame *above = stack.top;
+    stack.mismatched = above == stack.bottom ? NULL : above[-1].site;
     while (above != stack.bottom && above[-1].site != site)
         above--;
     if (above != stack.bottom)
@@ -120,6 +122,12 @@ HOT_STUB(caml_tracer_site_end, handle)
 value caml_tracer_site_end_checked(value handle)
 {
     return Val_bool(end_site(Handle_val(handle)));
+}
+
+value caml_tracer_site_mismatched(value unit)
+{
+    (void)unit;
+    return stack.mismatched ? caml_alloc_some(Val_handle(stack.mismatched)) : Val_none;
 }
 
 value caml_tracer_site_charge(value unit)

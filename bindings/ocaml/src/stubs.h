@@ -13,7 +13,11 @@
 #include <tracer.h>
 
 /* One load reaches these, where the default for a shared library is a call. */
+#ifdef __GLIBC__ /* musl refuses the model in the shared stubs of bytecode */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
 
 /* Keeps a function's registers and stack frame out of the hot path that calls it. */
 #define RARE __attribute__((noinline, cold))

@@ -15,6 +15,7 @@ external c_end : t -> (int[@untagged])
 external c_end_checked : t -> bool = "caml_tracer_site_end_checked" [@@noalloc]
 external c_slice : t -> bool -> unit = "caml_tracer_site_slice" [@@noalloc]
 external c_charge : unit -> unit = "caml_tracer_site_charge"
+external mismatched : unit -> t option = "caml_tracer_site_mismatched"
 external open_sites : unit -> t list = "caml_tracer_open_sites"
 external arity : 'f -> int = "caml_tracer_arity" [@@noalloc]
 external reraise : exn -> 'a = "%reraise"

@@ -25,6 +25,9 @@ val leave : t -> unit
 val leave_checked : t -> bool
 (** The same, and false if the site was not the innermost one open on this thread. *)
 
+val mismatched : unit -> t option
+(** After [leave_checked] has given false: the site that was the innermost one, if any was open. *)
+
 type 'a ticket [@@immediate]
 (** Remembers whether a site was entered. ['a] is the type of the expression being timed. *)
 

@@ -26,6 +26,11 @@ function figures({ run, phases, lanes, processes }) {
   ];
 }
 
+/** @param {string} names */
+function which(names) {
+  return names && ` ${visible(names)}`;
+}
+
 /** What went wrong in the run or in reading it. @param {Run} run */
 function warnings(run) {
   const untimed = run.isCut || run.startDropped ? " in the whole run" : "";
@@ -35,8 +40,14 @@ function warnings(run) {
       `Unfinished run: the program ${run.isLive ? "was still running" : "did not close its trace"}.`,
     run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}${untimed}.`,
     run.damagedParts > 0 && `Damaged: ${counted(run.damagedParts, "part")} could not be read.`,
-    run.unclosed > 0 && `Repaired: ${counted(run.unclosed, "unclosed phase")}${repairs}.`,
-    run.strayEnds > 0 && `Dropped: ${counted(run.strayEnds, "stray end")}${repairs}.`,
+    run.unrecordedProcesses > 0 &&
+      `Missing: ${count(run.unrecordedProcesses)} of the processes could not record.`,
+    run.clockCorrections > 0 &&
+      `Corrected: ${counted(run.clockCorrections, "clock reading")} that went back.`,
+    run.unclosed > 0 &&
+      `Repaired: ${counted(run.unclosed, "unclosed phase")}${repairs}.${which(run.unclosedNames)}`,
+    run.strayEnds > 0 &&
+      `Dropped: ${counted(run.strayEnds, "stray end")}${repairs}.${which(run.strayNames)}`,
     run.brokenStacks > 0 && `Incomplete: ${counted(run.brokenStacks, "sampled stack")}.`,
   ];
 }
@@ -49,7 +60,8 @@ function remarks({ run, lanes, phases }) {
     run.isCut &&
       `Only ${duration(run.cutFrom)} to ${duration(run.cutFrom + run.end - run.start)} of the whole run is shown and counted.`,
     run.startDropped && "The flight recorder let the start of the run go.",
-    run.skippedRecords > 0 && `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.`,
+    run.skippedRecords > 0 &&
+      `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.${which(run.skippedNames)}`,
     run.slicesTooDeep > 0 && `Too deep for the timeline: ${counted(run.slicesTooDeep, "slice")}.`,
     run.annotationsLeftOut > 0 &&
       `Left out for size: ${counted(run.annotationsLeftOut, "annotation")}.`,

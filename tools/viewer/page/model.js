@@ -31,11 +31,16 @@
  * @property {number} lostEvents
  * @property {number} damagedParts
  * @property {number} skippedRecords
+ * @property {number} clockCorrections
+ * @property {number} unrecordedProcesses
  * @property {number} brokenStacks
  * @property {number} spanGrain How long a merged span may be; 0 if none is.
  * @property {number} pointGrain The same, for counters and gauges.
  * @property {number} slicesTooDeep
  * @property {number} annotationsLeftOut
+ * @property {string} unclosedNames A list for people to read, or "".
+ * @property {string} strayNames The same.
+ * @property {string} skippedNames The same.
  */
 
 /**
@@ -44,6 +49,7 @@
  * @property {string} name
  * @property {string} group
  * @property {string} file
+ * @property {string} note What tells it from the other phases of its name, or "".
  * @property {number} line
  * @property {Kind} kind
  * @property {boolean} isCollector A sampled frame of a garbage collector.

@@ -168,7 +168,7 @@ export class PhaseTable {
       { title: [label(phase), location(phase)].join("\n").trim() },
       this.#palette.swatch(phase),
       element("span", { className: "name" }, label(phase)),
-      element("span", { className: "tag" }, visible(phase.group)),
+      element("span", { className: "tag" }, visible(phase.note || phase.group)),
     );
     const cells = this.#columns.map(({ value, text, unit, hasBar, suits }, index) => {
       if (suits && !suits(phase)) return element("td", {});

@@ -33,11 +33,16 @@ function readRun(input) {
     lostEvents: fields.lost_events,
     damagedParts: fields.damaged_parts,
     skippedRecords: fields.skipped_records,
+    clockCorrections: fields.clock_corrections,
+    unrecordedProcesses: fields.unrecorded_processes,
     brokenStacks: fields.broken_stacks,
     spanGrain: input.number(),
     pointGrain: input.number(),
     slicesTooDeep: input.number(),
     annotationsLeftOut: input.number(),
+    unclosedNames: input.text(),
+    strayNames: input.text(),
+    skippedNames: input.text(),
   };
 }
 
@@ -53,6 +58,7 @@ function readPhase(input, id, metrics) {
     name: input.text(),
     group: input.text(),
     file: input.text(),
+    note: input.text(),
     line: input.number(),
     kind: KINDS[input.number()],
     calls: input.number(),

@@ -1,0 +1,22 @@
+/* The things that a warning is about, as a list for people to read: "parse (84,000), lex (1)". */
+#ifndef TOOLS_NAMED_H
+#define TOOLS_NAMED_H
+
+#include "profile/summary.h"
+
+/* "" if the trace does not say which they were. */
+typedef struct {
+    char text[4096];
+} name_list;
+
+/* The phases that were repaired most, and how many more there are. */
+name_list named_unclosed(const tr_summary *summary);
+name_list named_stray_ends(const tr_summary *summary);
+
+/* Every kind that was skipped in another tool's archive. */
+name_list named_skipped(const tr_run *run);
+
+/* Says that list on standard error, if anything was skipped. */
+void say_skipped(const tr_run *run);
+
+#endif

@@ -1,0 +1,11 @@
+/* Telling apart the phases that have one name. */
+#ifndef TOOLS_NAMESAKES_H
+#define TOOLS_NAMESAKES_H
+
+#include "profile/summary.h"
+
+/* For each of summary->phases, what goes after its name: "" if no other has that, and else as much
+ * of its place as tells it from them, such as "a/util.c:3". The array is in the arena. */
+const char **namesake_notes(const tr_summary *summary, tr_arena *arena);
+
+#endif
