@@ -98,7 +98,7 @@ static inline tr_summary *rig_summary(rig *r, uint64_t ns)
     assert_int_equal(tr_checkpoint_load(&copy, 2, &in), 0);
     r->trace.run.end_ns = ns;
     tr_summary_free(r->summary);
-    r->summary = tr_checkpoint_summarize(&copy, &r->trace.run, 0);
+    r->summary = tr_checkpoint_summarize(&copy, &r->trace.run, (tr_moment){r->trace.run.end_ns, 0});
     assert_non_null(r->summary);
     tr_checkpoint_free(&copy);
     free(packed.data);

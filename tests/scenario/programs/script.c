@@ -8,15 +8,21 @@
  * It closes the tracer at the end, and exits with 1 and the error if that or the open fails. */
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <tracer.h>
 #include <unistd.h>
+
+#ifndef CLONE_NEWTIME
+#define CLONE_NEWTIME 0x80
+#endif
 
 enum { MOST = 64 };
 
@@ -86,7 +92,7 @@ static bool act_on_tracer(const char *action, const char *value)
     else if (strcmp(action, "snapshot") == 0)
         print_snapshot();
     else if (strcmp(action, "finish") == 0)
-        printf("finish %d\n", tracer_finish(tracer));
+        return printf("finish %d\n", tracer_finish(tracer)) > 0 && fflush(stdout) == 0;
     else
         return false;
     return true;
@@ -124,6 +130,29 @@ static bool act_on_process(const char *action, const char *value)
     else
         return false;
     return true;
+}
+
+static bool move_clock_of_children(const char *seconds)
+{
+    FILE *offsets = unshare(CLONE_NEWTIME) == 0 ? fopen("/proc/self/timens_offsets", "w") : NULL;
+    return offsets && fprintf(offsets, "monotonic %s 0", seconds) > 0 && fclose(offsets) == 0;
+}
+
+static bool act_on_identity(const char *action, const char *value)
+{
+    struct rlimit limit = {(rlim_t)number(value), (rlim_t)number(value)};
+    fflush(stdout);
+    if (strcmp(action, "user") == 0)
+        return setgid((gid_t)number(value)) == 0 && setuid((uid_t)number(value)) == 0;
+    if (strcmp(action, "chroot") == 0)
+        return chroot(value) == 0 && chdir("/") == 0;
+    if (strcmp(action, "file-size") == 0)
+        return setrlimit(RLIMIT_FSIZE, &limit) == 0;
+    if (strcmp(action, "open-files") == 0)
+        return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+    if (strcmp(action, "new-ids") == 0)
+        return unshare(CLONE_NEWPID) == 0;
+    return strcmp(action, "new-clock") == 0 && move_clock_of_children(value);
 }
 
 /* Makes the word ready, once, so that a loop records at full speed. */
@@ -184,7 +213,8 @@ static void run_step(const step *s)
     case '@':
         return tracer_annotate(tracer, s->name, s->value);
     default:
-        if (!act_on_tracer(s->name, s->value) && !act_on_process(s->name, s->value)) {
+        if (!act_on_tracer(s->name, s->value) && !act_on_process(s->name, s->value) &&
+            !act_on_identity(s->name, s->value)) {
             fprintf(stderr, "the action %s failed\n", s->name);
             _exit(2);
         }
