@@ -174,7 +174,11 @@ static int convert_timeline(const request *asked, const char *input)
         input_warn(asked->trace, run);
         if (asked->to == TO_OTF2)
             warn_of_many_lanes(asked->out, source->trace.lanes.count);
-        say_skipped(run);
+        if (run->skipped_records > 0) {
+            cli_say("records left out, of kinds that tracer does not model: %" PRIu64,
+                    run->skipped_records);
+            cli_say("they are %s", named_skipped(run).text);
+        }
     }
     tr_source_free(source);
     return result;

@@ -1,10 +1,8 @@
 #include "named.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
-#include "cli.h"
 #include "otf/clip.h"
 #include "screen/cell.h"
 
@@ -62,12 +60,4 @@ name_list named_skipped(const tr_run *run)
     if (rest > 0)
         append(&list, "UNKNOWN", cell_count(rest).text);
     return list;
-}
-
-void say_skipped(const tr_run *run)
-{
-    name_list kinds = named_skipped(run);
-    if (*kinds.text)
-        cli_say("records left out, of kinds that tracer does not model: %" PRIu64 ". By kind: %s",
-                run->skipped_records, kinds.text);
 }

@@ -16,7 +16,4 @@ name_list named_stray_ends(const tr_summary *summary);
 /* Every kind that was skipped in another tool's archive. */
 name_list named_skipped(const tr_run *run);
 
-/* Says that list on standard error, if anything was skipped. */
-void say_skipped(const tr_run *run);
-
 #endif

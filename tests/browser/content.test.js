@@ -83,8 +83,8 @@ test("an unfinished run and its repairs are shown", async () => {
   await assertEqualsReport(tab, "crash");
   assert.deepEqual(await tab.page.locator(".warning").allTextContents(), [
     "Unfinished run: the program did not close its trace.",
-    "Repaired: 1 unclosed phase.",
-    "Dropped: 1 stray end.",
+    "Repaired: 1 unclosed phase. main (1)",
+    "Dropped: 1 stray end. never begun (1)",
   ]);
 });
 

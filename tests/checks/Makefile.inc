@@ -75,6 +75,7 @@ CLEANFILES += libtracer.abi.now
 # Other systems.
 CORE_TESTS = $(UNIT_TESTS) $(filter $(CORE_SCENARIOS:%=tests/scenario/test_%.py),$(TESTS))
 CORE_SCENARIOS = classic recording threads crashes sites
+MUSL_SCENARIOS = $(CORE_SCENARIOS) files guest kills cut production run identity stack warnings
 ZIG = zig
 
 check-core:
@@ -87,6 +88,9 @@ check-aarch64:
 	+$(CHECKS)/aarch64.sh variants/aarch64 check-core
 	+$(CHECKS)/aarch64.sh variants/aarch64 check-monotonic
 
+check-musl:
+	+$(CHECKS)/musl.sh variants/musl check TESTS='$(UNIT_TESTS) $(MUSL_SCENARIOS:%=tests/scenario/test_%.py)'
+
 check-macos:
 	+ZIG='$(ZIG)' $(CHECKS)/macos.sh variants/macos
 
@@ -98,4 +102,4 @@ clean-checks:
 	rm -rf variants demo
 
 .PHONY: lint lint-sources lint-circles check-asan check-tsan fuzz check-abi record-abi check-core \
-	check-monotonic check-aarch64 check-macos check-debootstrap
+	check-monotonic check-aarch64 check-musl check-macos check-debootstrap

@@ -123,7 +123,8 @@ def test_the_library_exports_its_header_and_needs_little(from_git):
     declared = re.findall(r"^TRACER_(?:API|DATA)_ .*?(\w+)[(;]",
                           (prefix / "include/tracer.h").read_text(), re.MULTILINE)
     exported = run("nm", "-D", "--defined-only", "-j", prefix / "lib/libtracer.so").stdout.split()
-    assert set(exported) == {f"{name}@@TRACER_1.0" for name in declared} | {"TRACER_1.0"}
+    assert {name.split("@@TRACER_")[0] for name in exported if "@@" in name} == set(declared)
+    assert {name for name in exported if "@@" not in name} == {"TRACER_1.0", "TRACER_2.0"}
 
     dynamic = run("readelf", "-d", prefix / "lib/libtracer.so").stdout
     needed = set(re.findall(r"\(NEEDED\).*\[lib(.*)\.so", dynamic))

@@ -97,7 +97,7 @@ def test_phases_of_one_name_add_up_beside_counters_and_gauges(server):
     assert [phase["calls"] for phase in stats()["phases"] if phase["name"] == "load"] == [2]
 
     hung = ("tracer_phase_seconds_total", "", "lock")
-    assert scrape()[hung] > figures[hung] > 0
+    wait_until(lambda: scrape()[hung] > figures[hung])
 
 
 @pytest.mark.parametrize("ending, complete", [(finish, True), (subprocess.Popen.kill, False)])

@@ -85,3 +85,11 @@ def test_with_a_base_there_is_a_timeline_too(profile):
     trace = read_trace("out")
     assert trace.calls[NAME] == 3
     assert nodes["main"]["time"] == pytest.approx(trace.named("main")[0].duration, rel=0.02)
+
+
+def test_a_mismatched_exit_names_both_landmarks():
+    program = compile_text("""
+        let outer = Landmark.register "outer" and inner = Landmark.register "inner"
+        let () = Landmark.enter outer; Landmark.enter inner; Landmark.exit outer""", packages="tracer.landmarks")
+    warning = run(program, env={"OCAML_LANDMARKS": "on"}).stderr.splitlines()[0]
+    assert 'exit from "outer"' in warning and 'that is "inner"' in warning

@@ -295,3 +295,16 @@ def test_the_manual_s_commands_work_and_others_read_the_result():
     assert "seventy" in comparison.stdout
     tracer("view", "-o", "page.html", "solver-trace")
     assert vite_rectangles("solver-trace.otf2") > 4
+
+
+def test_two_samplers_of_a_user_who_may_lock_little_memory_both_run():
+    """The one samples the other, so both have their rings at once."""
+    flags_for("perf")
+    limited = ["sh", "-c", 'ulimit -l 64 && exec "$@"', "sh"]
+    if os.geteuid() == 0:
+        limited = [require("setpriv"), "--bounding-set", "-ipc_lock", *limited]
+    said = run(*limited, "tracer", "run", "-o", "outer", "--sample", "--",
+               "tracer", "run", "-o", "inner", "--sample", "--", work_program(), "split", 300).stderr
+    assert "ptrace" not in said
+    for trace in "outer", "inner":
+        assert report(trace)["by_name"]["seventy"]["samples"] > 100

@@ -13,12 +13,12 @@ TRACED = {"TRACER_BASE": "out"}
 unsanitized = pytest.mark.skipif(bool(SANITIZER), reason="a sanitizer's own frames are large")
 
 
-def stack_use(case, packages=("ppamltracer", "tracer"), **how):
+def stack_use(case, **how):
     """The most that each function took."""
-    program = compile_c("stack_use", "-O1", "-w", "-Wl,-z,now,--no-as-needed", "-ldl", packages=packages)
+    program = compile_c("stack_use", "-O1", "-w", "-Wl,-z,now", "-ldl", packages=("ppamltracer", "tracer"))
     used = collections.Counter()
     for name, size in map(str.split, run(program, case, **how).stdout.splitlines()):
-        used[name] = max(used[name], int(size))
+        used[name] = max(used[name], int(size), 1)  # a Counter drops zeros
     return used
 
 
@@ -40,7 +40,7 @@ def test_no_public_function_takes_more_than_4_kib_of_the_stack():
 @unsanitized
 @pytest.mark.skipif(not built_with("functions"), reason="built without libtracer-functions")
 def test_nor_do_the_hooks_of_instrumented_functions():
-    used = stack_use("hooks", ("tracer-functions", "ppamltracer"), env=TRACED)
+    used = stack_use("hooks", env=TRACED | {"LD_PRELOAD": BUILD / "bindings/functions/.libs/libtracer-functions.so"})
     assert max(used.values()) <= LIMIT
     assert read_trace("out").calls["hooks"] == 1
 

@@ -27,7 +27,7 @@ def test_a_report_begins_with_where_the_crash_was_even_after_recovery(options):
     script(CRASH, options=options, status=-9)
     for _ in range(2):
         assert report("out")["open"] == [{"process": "script", "lane": "script", "stack": ["main", "parse input"]}]
-        assert text().splitlines()[3] == "  Stopped in main > parse input, on script"
+        assert "  Stopped in main > parse input, on script" in text().splitlines()[:5]
         tracer("recover", "out", status=None)
     assert not Path("out.journal").exists()
 

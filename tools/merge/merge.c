@@ -39,7 +39,9 @@ static void tell(const merge_plan *plan, const tr_trace *merged, const merge_set
     tell_unfinished(plan);
     if (settings->outputs & TR_OUTPUT_OTF2)
         warn_of_many_lanes(settings->name, merged->lanes.count);
-    say_skipped(&merged->run);
+    if (merged->run.skipped_records > 0)
+        cli_say("%" PRIu64 " records of kinds that tracer does not model were left out: %s",
+                merged->run.skipped_records, named_skipped(&merged->run).text);
     uint32_t count = merged->processes.count;
     const char *name = settings->name;
     if (count == 1 || plan->list->count == 1)

@@ -123,7 +123,7 @@ static void put_troubles(const screen *s, const tr_summary *summary)
                    plural(troubles[i].count, troubles[i].one, troubles[i].many),
                    is_part && !troubles[i].is_timed ? " in the whole run" : "", troubles[i].fate);
         if (*troubles[i].which.text)
-            screen_say(s, INK_PLAIN, "  ", "%s", troubles[i].which.text);
+            screen_detail(s, INK_PLAIN, troubles[i].which.text);
     }
 }
 

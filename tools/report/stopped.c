@@ -96,7 +96,7 @@ static int put_line(const screen *s, const tr_summary *summary, const alike *lin
         fprintf(out, " and %s more", cell_count(line->count - 1).text);
     int result = fclose(out) == 0 ? 0 : tr_fail_memory();
     if (result == 0)
-        screen_say(s, INK_BOLD, "  ", "%s", text);
+        screen_detail(s, INK_BOLD, text);
     free(text);
     return result;
 }

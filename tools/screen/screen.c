@@ -175,3 +175,14 @@ void screen_say(const screen *s, ink colour, const char *lead, const char *forma
     va_end(arguments);
     put_paragraph(s, colour, lead, text);
 }
+
+void screen_detail(const screen *s, ink colour, const char *text)
+{
+    if (s->width != SCREEN_UNBOUNDED) {
+        screen_say(s, colour, "  ", "%s", text);
+        return;
+    }
+    screen_spaces(s, 2);
+    screen_put(s, colour, text, s->width);
+    fputc('\n', s->out);
+}

@@ -37,4 +37,8 @@ size_t screen_put(const screen *s, ink colour, const char *text, size_t room);
 void screen_say(const screen *s, ink colour, const char *lead, const char *format, ...)
     TR_PRINTF(4, 5);
 
+/* An indented paragraph of names. In a pipe or a file it is one line, so that it can be searched.
+ */
+void screen_detail(const screen *s, ink colour, const char *text);
+
 #endif

@@ -60,7 +60,7 @@ static cell plain_digits(double number)
 range_text range_format(nagios_range range)
 {
     range_text out = {""};
-    bool has_start = range.start != 0 || isinf(range.end);
+    bool has_start = range.start != 0 || isinf(range.end) || range.inside;
     cell start = isinf(range.start) ? (cell){"~"} : plain_digits(range.start);
     if (range.given)
         snprintf(out.text, sizeof out.text, "%s%s%s%s", range.inside ? "@" : "",
