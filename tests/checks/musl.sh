@@ -42,13 +42,16 @@ make_root() (
     (cd jansson-*/ && autoreconf --install && ./configure --prefix="$root" && make -j "$jobs" install)
     with_cmake cmocka -DWITH_EXAMPLES=OFF
     (cd otf2-*/ && ./configure --prefix="$root" --enable-shared --disable-static CC=musl-gcc PYTHON=: &&
-        make -C build-backend -j "$jobs" install-libLTLIBRARIES install-data)
-    touch "$root/made"
+        make -C build-backend -j "$jobs" install-libLTLIBRARIES)
+    cp -r /usr/include/otf2 "$root/include"
+    printf 'Name: otf2\nDescription:\nVersion: %s\nCflags: -I%s\nLibs: -L%s -lotf2\n' \
+        "$(pkg-config --modversion otf2)" "$root/include" "$root/lib" >"$root/lib/pkgconfig/otf2.pc"
 )
 
-[ -e "$root/made" ] || make_root
+[ -e "$root/lib/pkgconfig/otf2.pc" ] || make_root
 
+export PKG_CONFIG_PATH="$root/lib/pkgconfig"
 [ -f Makefile ] || "$source_dir/configure" --quiet --enable-werror --disable-static \
     --disable-racket --disable-ocaml --without-libotf CC=musl-gcc \
-    PKG_CONFIG_LIBDIR="$root/lib/pkgconfig:$root/share/pkgconfig" LDFLAGS="-Wl,-rpath,$root/lib"
+    PKG_CONFIG_LIBDIR="$root/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$root/lib"
 exec make "$@"

@@ -17,6 +17,13 @@ FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 classic = pytest.mark.skipif(not built_with("libotf"), reason="built without libotf")
 
 
+def preloading(function):
+    """The environment in which that C function takes the place of a library's."""
+    Path("preloaded.c").write_text(f"int usleep(), pause(), renameat2();\n{function}\n")
+    run(require("gcc"), "-std=gnu11", "-shared", "-fPIC", "-o", "preloaded.so", "preloaded.c")
+    return {"LD_PRELOAD": Path("preloaded.so").absolute(), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 # ---- OTF2 and classic OTF ----
 
 def test_every_process_has_a_location():
@@ -45,10 +52,11 @@ def test_so_it_is_in_classic_otf():
 
 @classic
 def test_classic_streams_that_end_together_do_not_spoil_each_other():
-    script("repeat=60 { thread { name=t repeat=8000 { A( )A } sleep=300 } } join")
-    for _ in range(5):
-        tracer("convert", "--to", "otf", "-o", "classic", "out")
-        assert len({path.read_bytes() for path in Path().glob("classic.*.events.z")}) == len(report("out")["threads"])
+    script(" ".join(f"track=t{n} repeat=50000 {{ A( )A }}" for n in range(4)))
+    slow = preloading("int renameat(int a, char *from, int b, char *to) "
+                      "{ usleep(100000); return renameat2(a, from, b, to, 0); }")
+    tracer("convert", "--to", "otf", "-o", "classic", "out", env=slow)
+    assert run(require("otfprint"), "classic.otf").stdout.count("Enter:") == 200_000
 
 
 def test_without_metrics_an_archive_has_nothing_that_pipit_fails_on():
@@ -162,7 +170,5 @@ def test_a_nagios_range_means_what_the_guidelines_say(limit):
 
 def test_a_check_that_takes_too_long_is_unknown():
     script("A( )A")
-    Path("slow.c").write_text("#include <unistd.h>\nvoid *OTF2_Reader_Open(void) { for (;;) pause(); }\n")
-    run(require("gcc"), "-shared", "-fPIC", "-o", "slow.so", "slow.c")
-    slow = {"LD_PRELOAD": Path("slow.so").absolute(), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    slow = preloading("void *OTF2_Reader_Open(void) { for (;;) pause(); }")
     assert tracer("stats", "-t", "1", "out", env=slow, status=3).stdout.startswith("TRACER UNKNOWN - timed out")
