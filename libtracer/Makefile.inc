@@ -118,6 +118,7 @@ libtracer_libcore_la_SOURCES += libtracer/record/lanes.h
 libtracer_libcore_la_SOURCES += libtracer/record/phases.c
 libtracer_libcore_la_SOURCES += libtracer/record/registry.c
 libtracer_libcore_la_SOURCES += libtracer/record/registry.h
+libtracer_libcore_la_SOURCES += libtracer/record/scope.c
 libtracer_libcore_la_SOURCES += libtracer/record/snapshot.c
 libtracer_libcore_la_SOURCES += libtracer/record/stack.c
 libtracer_libcore_la_SOURCES += libtracer/record/stack.h

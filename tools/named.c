@@ -3,17 +3,13 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "otf/clip.h"
+#include "namesakes.h"
 #include "screen/cell.h"
-
-enum { LONGEST_NAME = 200 };
 
 static void append(name_list *list, const char *name, const char *count)
 {
-    char clipped[LONGEST_NAME];
     size_t used = strlen(list->text);
-    tr_clip(clipped, sizeof clipped, name);
-    snprintf(list->text + used, sizeof list->text - used, "%s%s%s%s%s", used ? ", " : "", clipped,
+    snprintf(list->text + used, sizeof list->text - used, "%s%s%s%s%s", used ? ", " : "", name,
              *count ? " (" : "", count, *count ? ")" : "");
 }
 
@@ -22,12 +18,16 @@ static name_list name_repairs(const tr_summary *summary, bool unclosed)
     enum { MOST_NAMED = 5 };
     name_list list = {""};
     size_t phases = 0;
-    for (size_t i = 0; i < summary->repair_count; i++) {
+    tr_arena arena = {0};
+    const char **notes = summary->repair_count ? namesake_notes(summary, &arena) : NULL;
+    for (size_t i = 0; notes && i < summary->repair_count; i++) {
         const tr_repair_row *row = &summary->repairs[i];
         uint64_t count = unclosed ? row->unclosed : row->stray_ends;
         if (count > 0 && ++phases <= MOST_NAMED)
-            append(&list, *row->name ? row->name : "(unnamed)", cell_count(count).text);
+            append(&list, namesake_label_of(row->name, notes, row->phase).text,
+                   cell_count(count).text);
     }
+    tr_arena_free(&arena);
     if (phases > MOST_NAMED)
         append(&list, cell_of("and %s more", cell_count(phases - MOST_NAMED).text).text, "");
     return list;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "otf/clip.h"
 
 static size_t common_ending(const char *a, const char *b)
 {
@@ -97,4 +98,15 @@ const char **namesake_notes(const tr_summary *summary, tr_arena *arena)
         }
     }
     return notes;
+}
+
+namesake_label namesake_label_of(const char *name, const char *const *notes, uint32_t phase)
+{
+    namesake_label label;
+    char clipped[500], note[190];
+    tr_clip(clipped, sizeof clipped, *name ? name : "(unnamed)");
+    tr_clip(note, sizeof note, phase == TR_NONE ? "" : notes[phase]);
+    snprintf(label.text, sizeof label.text, "%s%s%s%s", clipped, *note ? " (" : "", note,
+             *note ? ")" : "");
+    return label;
 }

@@ -237,15 +237,22 @@ static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *
     return rows;
 }
 
+/* The index of the phase with that id, or TR_NONE for 0. */
+static uint32_t phase_index(reader *r, const json_t *id)
+{
+    uint64_t number = (uint64_t)json_integer_value(id);
+    return require(r, number <= r->summary->phase_count, "phase") ? (uint32_t)number - 1 : TR_NONE;
+}
+
 static void read_repairs(reader *r, const json_t *items)
 {
     tr_summary *summary = r->summary;
     summary->repairs = room_for(r, json_array_size(items), sizeof *summary->repairs);
     for (size_t i = 0; summary->repairs && i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
-        summary->repairs[summary->repair_count++] =
-            (tr_repair_row){text(r, item, "name"), text(r, item, "group"),
-                            count(r, item, "unclosed"), count(r, item, "stray_ends")};
+        summary->repairs[summary->repair_count++] = (tr_repair_row){
+            text(r, item, "name"), text(r, item, "group"), count(r, item, "unclosed"),
+            count(r, item, "stray_ends"), phase_index(r, json_object_get(item, "phase"))};
     }
 }
 
@@ -256,11 +263,15 @@ static void read_open(reader *r, const json_t *items)
     for (size_t i = 0; summary->open && i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i), *stack = list(r, item, "stack");
         tr_open_row *row = &summary->open[summary->open_count++];
-        *row = (tr_open_row){
-            text(r, item, "process"), text(r, item, "lane"),
-            .stack = (const char **)room_for(r, json_array_size(stack), sizeof(char *))};
-        for (; row->stack && row->depth < json_array_size(stack); row->depth++)
+        *row = (tr_open_row){text(r, item, "process"), text(r, item, "lane"),
+                             .stack =
+                                 (const char **)room_for(r, json_array_size(stack), sizeof(char *)),
+                             .phases = room_for(r, json_array_size(stack), sizeof(uint32_t))};
+        const json_t *ids = json_object_get(item, "phases");
+        for (; !r->out_of_memory && row->depth < json_array_size(stack); row->depth++) {
             row->stack[row->depth] = keep_text(r, json_array_get(stack, row->depth), "stack");
+            row->phases[row->depth] = phase_index(r, json_array_get(ids, row->depth));
+        }
     }
 }
 
@@ -322,11 +333,11 @@ static tr_summary *read_summary(const json_t *top, const char *path)
     reader r = {.summary = summary, .counter_by_label = json_object()};
     read_run(&r, top);
     read_readings(&r, top);
-    read_repairs(&r, json_object_get(top, "repairs"));
-    read_open(&r, json_object_get(top, "open"));
     summary->phases = read_rows(&r, top, "phases", &summary->phase_count);
     summary->groups = read_rows(&r, top, "groups", &summary->group_count);
     summary->threads = read_rows(&r, top, "threads", &summary->thread_count);
+    read_repairs(&r, json_object_get(top, "repairs"));
+    read_open(&r, json_object_get(top, "open"));
     read_tree(&r, top);
     json_decref(r.counter_by_label);
     if (!r.out_of_memory && !r.bad_key)

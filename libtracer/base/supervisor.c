@@ -9,12 +9,22 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/own_stack.h"
 
 /* Only Linux has sockets without a path. Elsewhere no supervisor listens, and none is asked. */
 #ifndef __linux__
 #define SOCK_CLOEXEC 0
 #define MSG_CMSG_CLOEXEC 0
 #endif
+
+static char known_secret[TR_SUPERVISOR_SECRET];
+
+void tr_supervisor_find(void)
+{
+    const char *secret = tr_os_getenv(TR_SUPERVISOR_VARIABLE);
+    if (!*known_secret && secret && strlen(secret) == sizeof known_secret)
+        memcpy(known_secret, secret, sizeof known_secret);
+}
 
 socklen_t tr_supervisor_address(const char *secret, struct sockaddr_un *address)
 {
@@ -26,11 +36,11 @@ socklen_t tr_supervisor_address(const char *secret, struct sockaddr_un *address)
 
 /* Binding to no name has the kernel choose one, for the answer to come to. A supervisor that has
  * been stopped must not stop the host for good. */
-static bool connect_to_supervisor(int channel, const char *secret)
+static bool connect_to_supervisor(int channel)
 {
     const struct timeval patience = {.tv_sec = 10};
     struct sockaddr_un own = {.sun_family = AF_UNIX}, address;
-    socklen_t size = tr_supervisor_address(secret, &address);
+    socklen_t size = tr_supervisor_address(known_secret, &address);
     return setsockopt(channel, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
            setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
            bind(channel, (struct sockaddr *)&own, sizeof own.sun_family) == 0 &&
@@ -52,24 +62,39 @@ static bool receive_answer(int channel, int *fd)
     return yes;
 }
 
-bool tr_supervisor_ask(tr_request_kind kind, const char *path, int *fd)
+typedef struct {
+    tr_request_kind kind;
+    const char *path;
+    int *fd;
+    bool yes;
+} question;
+
+static void ask(void *context)
 {
-    const char *secret = tr_os_getenv(TR_SUPERVISOR_VARIABLE);
-    tr_request request = {.kind = kind, .pid = (uint32_t)getpid()};
-    if (!secret || strlen(secret) != sizeof request.secret || strlen(path) >= sizeof request.path)
-        return false;
-    int code = errno;
-    memcpy(request.secret, secret, sizeof request.secret);
-    memcpy(request.path, path, strlen(path) + 1);
+    question *self = context;
+    tr_request request = {.kind = self->kind, .pid = (uint32_t)getpid()};
+    if (strlen(self->path) >= sizeof request.path)
+        return;
+    memcpy(request.secret, known_secret, sizeof request.secret);
+    memcpy(request.path, self->path, strlen(self->path) + 1);
     tr_os_command(request.command, sizeof request.command);
     snprintf(request.cause, sizeof request.cause, "%s", tr_error());
 
     int channel = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool yes = channel >= 0 && connect_to_supervisor(channel, secret) &&
-               send(channel, &request, sizeof request, MSG_NOSIGNAL) == sizeof request &&
-               receive_answer(channel, fd);
-    if (channel >= 0)
-        close(channel);
+    if (channel < 0)
+        return;
+    self->yes = connect_to_supervisor(channel) &&
+                send(channel, &request, sizeof request, MSG_NOSIGNAL) == sizeof request &&
+                receive_answer(channel, self->fd);
+    close(channel);
+}
+
+bool tr_supervisor_ask(tr_request_kind kind, const char *path, int *fd)
+{
+    int code = errno;
+    question self = {kind, path, fd, false};
+    if (*known_secret)
+        tr_call_on_own_stack(ask, &self);
     errno = code;
-    return yes;
+    return self.yes;
 }

@@ -18,6 +18,7 @@ enum { TR_SUPERVISOR_NAME = 16, TR_SUPERVISOR_SECRET = 48 }; /* characters */
 
 typedef enum {
     TR_ASK_FOR_JOURNAL,  /* make the file at `path`, and pass its descriptor */
+    TR_ASK_TO_REOPEN,    /* pass a descriptor of the journal at `path` */
     TR_ASK_TO_MERGE,     /* the journal at `path` is whole, but no trace could be made of it */
     TR_ASK_TO_COUNT_LOSS /* the process cannot record to the base at `path`, which may be "" */
 } tr_request_kind;
@@ -39,6 +40,9 @@ typedef union {
 
 /* Returns the size of the address. */
 socklen_t tr_supervisor_address(const char *secret, struct sockaddr_un *address);
+
+/* Reads the secret, unless it is known already. The host may clear its environment later. */
+void tr_supervisor_find(void);
 
 /* Gives false if there is no supervisor, or it says no. If it passes a descriptor, `*fd` gets that.
  * errno and the last failure stay as they were. */

@@ -41,7 +41,7 @@ static int fold_edges(tr_tally *tally, const tr_chunk_view *chunk)
     for (; word < end; word++) {
         uint32_t tag = (uint32_t)*word;
         uint64_t ns = tr_word_ns(&at, *word);
-        if (TR_UNLIKELY(ns < at.last_ns))
+        if (TR_UNLIKELY(!tr_is_in_order(&at, *word, ns)))
             break;
         if ((tag & TR_KIND_MASK) == TR_WORD_END && TR_LIKELY(folder.top != folder.root)) {
             if (tr_fold_end(&folder, ns) < 0)

@@ -120,6 +120,10 @@ TRACER_STUB_ void tracer_snapshot_free(tracer_snapshot_t *snapshot)
     { (void)snapshot; }
 TRACER_STUB_ void tracer_call_unrecorded(void (*work)(void *), void *context)
     { if (work) work(context); }
+TRACER_STUB_ uint64_t tracer_scope_begin(tracer_phase_t *phase)
+    { (void)phase; return 0; }
+TRACER_STUB_ void tracer_scope_end(tracer_phase_t *phase, uint64_t ticket)
+    { (void)phase; (void)ticket; }
 /* NOLINTEND(performance-no-int-to-ptr) */
 /* clang-format on */
 

@@ -206,6 +206,11 @@ TRACER_API_ void tracer_call_unrecorded(void (*work)(void *), void *context);
 /* Read only: not 0 while it is known that there is no default tracer. */
 TRACER_DATA_ extern int tracer_sites_idle;
 
+/* For TRACER_SCOPE. The end is given what the begin returned, and does nothing if the phase's
+ * tracer has been closed in between. */
+TRACER_API_ uint64_t tracer_scope_begin(tracer_phase_t *phase);
+TRACER_API_ void tracer_scope_end(tracer_phase_t *phase, uint64_t ticket);
+
 #ifdef __GNUC__
 
 #define TRACER_INLINE_ static __inline__ __attribute__((unused, no_instrument_function))
@@ -230,72 +235,83 @@ TRACER_INLINE_ void tracer_site_end_(tracer_site_t *site)
 /* Runs a phase to the end of the block, however that is left, except by longjmp or a computed goto.
  * A jump past it, as to a later case label, skips the phase. A C++ exception that passes through C
  * code ends it only if that code was built with -fexceptions. */
-#define TRACER_SCOPE(phase) TRACER_SCOPE_(phase, __COUNTER__)
+#define TRACER_SCOPE(phase) TRACER_SCOPE_((phase), __COUNTER__)
 
 /* The same for a site at this line, named by a string literal. */
 #define TRACER_SITE(name) TRACER_SITE_(name, __COUNTER__)
 
-#define TRACER_SCOPE_(phase, n)                                                                    \
-    tracer_scope_t_ TRACER_JOIN_(tracer_scope_, n)                                                 \
-        __attribute__((cleanup(tracer_scope_end_), unused)) =                                      \
-            tracer_scope_begin_(phase, &TRACER_JOIN_(tracer_scope_, n))
+#define TRACER_SCOPE_(phase, n) TRACER_RUN_(tracer_scope_begin_, tracer_scope_end_, phase, n)
 #define TRACER_SITE_(name, n)                                                                      \
     static tracer_site_t TRACER_JOIN_(tracer_site_, n) = {name, "", __FILE__, __LINE__, {0, 0}};   \
-    tracer_scope_t_ TRACER_JOIN_(tracer_scope_,                                                    \
-                                 n) __attribute__((cleanup(tracer_site_scope_end_), unused)) =     \
-        tracer_site_scope_begin_(&TRACER_JOIN_(tracer_site_, n), &TRACER_JOIN_(tracer_scope_, n))
+    TRACER_RUN_(tracer_site_scope_begin_, tracer_site_scope_end_, &TRACER_JOIN_(tracer_site_, n), n)
+#define TRACER_RUN_(begin, end, what, n)                                                           \
+    tracer_scope_t_ TRACER_JOIN_(tracer_scope_, n) __attribute__((cleanup(end))),                  \
+        *const TRACER_JOIN_(tracer_begun_, n) __attribute__((unused)) =                            \
+            begin(what, &TRACER_JOIN_(tracer_scope_, n))
 #define TRACER_JOIN_(a, b) TRACER_PASTE_(a, b)
 #define TRACER_PASTE_(a, b) a##b
 
+#ifdef __cplusplus
+#define TRACER_NUMBER_(pointer) reinterpret_cast<uintptr_t>(pointer)
+#else
+#define TRACER_NUMBER_(pointer) ((uintptr_t)(pointer))
+#endif
+
 /* GCC lets C jump past a variable's initializer, and then still runs its cleanup. So a scope that
- * has begun bears a seal, which stray bytes on the stack will not match, and its end breaks that.
+ * has begun bears a seal, which stray bytes on the stack will not match. Its end breaks the seal.
  */
 typedef struct {
-    void *begun;
+    union {
+        tracer_phase_t *phase;
+        tracer_site_t *site;
+    } begun;
+    uint64_t ticket;
     uintptr_t seal;
 } tracer_scope_t_;
 
-TRACER_INLINE_ tracer_scope_t_ tracer_seal_(void *begun, tracer_scope_t_ *place)
+TRACER_INLINE_ uintptr_t tracer_seal_(const tracer_scope_t_ *scope)
 {
-    tracer_scope_t_ scope;
-    scope.begun = begun;
-    scope.seal = (uintptr_t)begun ^ (uintptr_t)place ^ 0x5ea1ab1e;
+    return TRACER_NUMBER_(scope->begun.phase) ^ TRACER_NUMBER_(scope) ^ 0x5ea1ab1e;
+}
+
+/* Whether it was sealed. The asms keep the compiler from reasoning about unset or dead bytes. */
+TRACER_INLINE_ int tracer_unseal_(tracer_scope_t_ *scope)
+{
+    int sealed;
+    __asm__ __volatile__("" : "+r"(scope) : : "memory");
+    sealed = scope->seal == tracer_seal_(scope);
+    scope->seal = 0;
+    __asm__("" : : "m"(scope->seal));
+    return sealed;
+}
+
+TRACER_INLINE_ tracer_scope_t_ *tracer_scope_begin_(tracer_phase_t *phase, tracer_scope_t_ *scope)
+{
+    scope->begun.phase = phase;
+    scope->seal = tracer_seal_(scope);
+    scope->ticket = tracer_scope_begin(phase);
     return scope;
 }
 
-/* What the scope began, or NULL. The asm keeps the compiler from reasoning about unset bytes. */
-TRACER_INLINE_ void *tracer_unseal_(tracer_scope_t_ *place)
+TRACER_INLINE_ void tracer_scope_end_(tracer_scope_t_ *scope)
 {
-    volatile tracer_scope_t_ *scope = place;
-    void *begun;
-    uintptr_t seal;
-    __asm__("" : "+r"(scope));
-    begun = scope->begun;
-    seal = scope->seal;
-    scope->seal = 0;
-    return seal == tracer_seal_(begun, place).seal ? begun : NULL;
+    if (tracer_unseal_(scope))
+        tracer_scope_end(scope->begun.phase, scope->ticket);
 }
 
-TRACER_INLINE_ tracer_scope_t_ tracer_scope_begin_(tracer_phase_t *phase, tracer_scope_t_ *place)
+TRACER_INLINE_ tracer_scope_t_ *tracer_site_scope_begin_(tracer_site_t *site,
+                                                         tracer_scope_t_ *scope)
 {
-    tracer_phase_begin(phase);
-    return tracer_seal_(phase, place);
-}
-
-TRACER_INLINE_ void tracer_scope_end_(tracer_scope_t_ *place)
-{
-    tracer_phase_end((tracer_phase_t *)tracer_unseal_(place));
-}
-
-TRACER_INLINE_ tracer_scope_t_ tracer_site_scope_begin_(tracer_site_t *site, tracer_scope_t_ *place)
-{
+    scope->begun.site = site;
+    scope->seal = tracer_seal_(scope);
     tracer_site_begin(site);
-    return tracer_seal_(site, place);
+    return scope;
 }
 
-TRACER_INLINE_ void tracer_site_scope_end_(tracer_scope_t_ *place)
+TRACER_INLINE_ void tracer_site_scope_end_(tracer_scope_t_ *scope)
 {
-    tracer_site_end((tracer_site_t *)tracer_unseal_(place));
+    if (tracer_unseal_(scope))
+        tracer_site_end(scope->begun.site);
 }
 
 #endif /* __GNUC__ */

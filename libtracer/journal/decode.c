@@ -55,9 +55,11 @@ static bool clock_went_back(uint64_t word, uint64_t rate, uint64_t early_ns)
 static inline uint64_t reach_word(tr_position *at, uint64_t word)
 {
     uint64_t ns = tr_word_ns(at, word);
-    if (TR_LIKELY(ns >= at->last_ns))
+    if (TR_LIKELY(tr_is_in_order(at, word, ns)))
         return at->last_ns = ns;
-    at->clock_corrections += clock_went_back(word, at->rate, at->last_ns - ns);
+    at->last_ns = TR_MAX(at->last_ns, ns);
+    uint64_t before_anchor_ns = tr_ticks_ns(at, tr_saturating_sub(at->anchor_ticks, word >> 32));
+    at->clock_corrections += clock_went_back(word, at->rate, at->last_ns - ns + before_anchor_ns);
     return at->last_ns;
 }
 

@@ -27,12 +27,22 @@ typedef struct {
 void tr_position_pack(const tr_position *position, tr_packer *out);
 tr_position tr_position_unpack(uint32_t version, tr_unpacker *in);
 
-/* The time that an event's first word gives. Dropping two bits of the rate leaves room for the
- * product down to a clock of 250 MHz. */
+/* Dropping two bits of the rate leaves room for the product down to a clock of 250 MHz. */
+static inline uint64_t tr_ticks_ns(const tr_position *at, uint64_t ticks)
+{
+    return ticks * (at->rate >> 2) >> 30;
+}
+
+/* The time that an event's first word gives, or its anchor's if that is later. */
 static inline uint64_t tr_word_ns(const tr_position *at, uint64_t word)
 {
-    return at->anchor_ns +
-           (tr_saturating_sub(word >> 32, at->anchor_ticks) * (at->rate >> 2) >> 30);
+    return at->anchor_ns + tr_ticks_ns(at, tr_saturating_sub(word >> 32, at->anchor_ticks));
+}
+
+/* Whether the word, whose time is `ns`, comes no earlier than its anchor and the last event. */
+static inline bool tr_is_in_order(const tr_position *at, uint64_t word, uint64_t ns)
+{
+    return word >> 32 >= at->anchor_ticks && ns >= at->last_ns;
 }
 
 /* Fills `batch`, of TR_BATCH, with the events from `position` on, and moves past them. Returns how

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/supervisor.h"
 #include "journal/claim.h"
 
 struct tr_mapping {
@@ -47,6 +48,8 @@ static int checked_fd(tr_journal *journal)
         return journal->fd;
 
     int fd = tr_journal_open_fd(journal->path, 0);
+    if (fd < 0 && tr_supervisor_ask(TR_ASK_TO_REOPEN, journal->path, &fd))
+        fd = tr_fd_past_standard(fd);
     if (fd < 0)
         return tr_fail_errno("the program closed %s, and it cannot be opened again", journal->path);
     if (is_ours(journal, fd)) {

@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/placeholders.h"
-#include "base/text.h"
 
 /* Takes `name`, which may be NULL after a failure. */
 static int set_base(tr_life *life, char *name)
@@ -35,20 +34,38 @@ static int set_base_with_pid(tr_life *life, char *name)
     return 0;
 }
 
+/* The pattern for `folder` followed by `rest`, in which only `rest` has placeholders. It takes
+ * `folder`, which may be NULL after a failure. The caller frees the result. */
+static char *pattern_under(char *folder, const char *rest)
+{
+    if (!folder)
+        return NULL;
+    tr_packer joined = {0};
+    for (const char *next = folder; *next; next++)
+        tr_pack_bytes(&joined, *next == '%' ? "%%" : next, *next == '%' ? 2 : 1);
+    tr_pack_bytes(&joined, rest, strlen(rest) + 1);
+    free(folder);
+    if (!joined.failed)
+        return (char *)joined.data;
+    free(joined.data);
+    return NULL;
+}
+
+static char *expand_home(const char *pattern)
+{
+    int length = pattern[0] == '~' ? (int)strcspn(pattern, "/%") : 0;
+    char *user = tr_format("%.*s", length, pattern);
+    char *home = user ? tr_path_expand(user) : NULL;
+    free(user);
+    return pattern_under(home, pattern + length);
+}
+
 /* A child fills the pattern in again, perhaps in another working folder, so it is kept absolute. */
 static int keep_pattern(tr_life *life, const char *pattern)
 {
-    tr_packer absolute = {0};
-    char *folder = pattern[0] == '/' ? tr_copy("") : tr_path_absolute("");
-    if (!folder)
-        return -1;
-    for (const char *next = folder; *next; next++)
-        tr_pack_bytes(&absolute, *next == '%' ? "%%" : next, *next == '%' ? 2 : 1);
-    tr_pack_bytes(&absolute, pattern, strlen(pattern) + 1);
-    int result = tr_options_keep(&life->options, &life->bases.unique_pattern,
-                                 absolute.failed ? NULL : (const char *)absolute.data);
-    free(folder);
-    free(absolute.data);
+    char *absolute = pattern_under(pattern[0] == '/' ? tr_copy("") : tr_path_absolute(""), pattern);
+    int result = tr_options_keep(&life->options, &life->bases.unique_pattern, absolute);
+    free(absolute);
     return result;
 }
 
@@ -71,7 +88,7 @@ int tr_choose_base(tr_life *life, const char *name)
     if (!variable)
         return tr_fail(EINVAL, "the trace has no base: give one, or set TRACER_BASE");
 
-    char *pattern = tr_path_expand(variable);
+    char *pattern = expand_home(variable);
     int result = pattern ? take_pattern(life, pattern) : -1;
     free(pattern);
     return result;
@@ -95,8 +112,9 @@ int tr_take_next_base(tr_life *life)
 int tr_follow_journal(tr_life *life, const char *path)
 {
     static const char suffix[] = ".journal";
-    if (*life->options.journal || strcmp(path, life->tracer.journal.path) == 0 ||
-        !tr_ends_with(path, suffix))
+    const char *before = life->tracer.journal.path;
+    if (*life->options.journal || strcmp(path, before) == 0 ||
+        strcmp(tr_path_leaf(path), tr_path_leaf(before)) != 0)
         return 0;
     return set_base(life, tr_format("%.*s", (int)(strlen(path) - strlen(suffix)), path));
 }

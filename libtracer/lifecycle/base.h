@@ -13,7 +13,7 @@ int tr_take_own_base(tr_life *life);
 /* Moves a base that is `unnumbered` on to BASE-2, then BASE-3, and so on. */
 int tr_take_next_base(tr_life *life);
 
-/* Moves to the base of a journal that lay beside its base, and is now at `path`. */
+/* Moves with a journal that lay beside its base, and is now at `path` in another folder. */
 int tr_follow_journal(tr_life *life, const char *path);
 
 /* Fails for a path whose folder the process has lost by changing its root. Making the folder again

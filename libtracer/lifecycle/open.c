@@ -96,6 +96,7 @@ static int start(tr_life *life, const opening *asked)
 static void open_tracer(void *context)
 {
     opening *asked = context;
+    tr_supervisor_find();
     tr_life *life = tr_process_prepare() < 0 ? NULL : new_life();
     if (life && start(life, asked) == 0) {
         asked->tracer = &life->tracer;

@@ -17,12 +17,14 @@
 #include "record/thread.h"
 #include "record/unrecorded.h"
 
-/* All but the cost of a pair, which stays as it was measured. */
+/* A child keeps the cost of a pair, and the boot, which it may no longer be able to read. */
 static void describe(const tr_life *life, tr_identity *identity)
 {
     const tr_options *options = &life->options;
     const char *base = life->bases.current;
     uint32_t pair_ps = identity->pair_ps, inner_ps = identity->inner_ps;
+    char boot[sizeof identity->boot];
+    snprintf(boot, sizeof boot, "%s", *identity->boot ? identity->boot : tr_os_boot().text);
     memset(identity, 0, sizeof *identity);
     identity->pair_ps = pair_ps;
     identity->inner_ps = inner_ps;
@@ -33,7 +35,7 @@ static void describe(const tr_life *life, tr_identity *identity)
     identity->pid = (uint32_t)getpid();
     identity->rank = tr_job_rank();
     snprintf(identity->host, sizeof identity->host, "%s", tr_os_host().text);
-    snprintf(identity->boot, sizeof identity->boot, "%s", tr_os_boot().text);
+    snprintf(identity->boot, sizeof identity->boot, "%s", boot);
     tr_os_command(identity->command, sizeof identity->command);
     snprintf(identity->base, sizeof identity->base, "%s", *options->journal ? base : "");
 }

@@ -63,10 +63,15 @@ static OTF2_CallbackCode meet_undefined(tr_otf2_decoder *self)
     return self->is_trusted ? skip(self, &self->counts->skipped.undefined) : STOP;
 }
 
-static inline void skip_attributes(tr_otf2_decoder *self, const OTF2_AttributeList *attributes)
+/* As `reach`, for a record that becomes an event, which has no room for attributes. */
+static inline bool take(tr_otf2_decoder *self, uint64_t time, uint64_t position,
+                        const OTF2_AttributeList *attributes)
 {
+    if (!reach(self, time, position))
+        return false;
     if (self->is_trusted && OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
         skip(self, &self->counts->skipped.attribute_list);
+    return true;
 }
 
 static inline OTF2_CallbackCode add_event(tr_otf2_decoder *self, tr_event_kind kind, uint32_t id,
@@ -129,17 +134,15 @@ static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef region)
     tr_otf2_decoder *self = data;
     bool resumed = self->catalog->resumed != OTF2_UNDEFINED_ATTRIBUTE &&
                    OTF2_AttributeList_TestAttributeByID(attributes, self->catalog->resumed);
-    if (!reach(self, time, position))
+    if (!take(self, time, position, attributes))
         return STOP;
-    skip_attributes(self, attributes);
     return add_of_region(self, resumed ? TR_RESUME : TR_BEGIN, region);
 }
 
 static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region)
 {
-    if (!reach(data, time, position))
+    if (!take(data, time, position, attributes))
         return STOP;
-    skip_attributes(data, attributes);
     return add_of_region(data, TR_END, region);
 }
 
@@ -152,14 +155,16 @@ static OTF2_RegionRef region_of(const tr_otf2_decoder *self, OTF2_CallingContext
 static OTF2_CallbackCode on_context_enter(RECORD, OTF2_CallingContextRef context, uint32_t unwound)
 {
     (void)unwound;
-    return reach(data, time, position) ? add_of_region(data, TR_BEGIN, region_of(data, context))
-                                       : STOP;
+    return take(data, time, position, attributes)
+               ? add_of_region(data, TR_BEGIN, region_of(data, context))
+               : STOP;
 }
 
 static OTF2_CallbackCode on_context_leave(RECORD, OTF2_CallingContextRef context)
 {
-    return reach(data, time, position) ? add_of_region(data, TR_END, region_of(data, context))
-                                       : STOP;
+    return take(data, time, position, attributes)
+               ? add_of_region(data, TR_END, region_of(data, context))
+               : STOP;
 }
 
 static OTF2_CallbackCode on_metric(RECORD, OTF2_MetricRef ref, uint8_t count,
@@ -167,7 +172,7 @@ static OTF2_CallbackCode on_metric(RECORD, OTF2_MetricRef ref, uint8_t count,
 {
     tr_otf2_decoder *self = data;
     const tr_otf2_class *class = TR_FIND(tr_otf2_class, &self->catalog->classes, ref);
-    if (!reach(self, time, position))
+    if (!take(self, time, position, attributes))
         return STOP;
     if (!class || class->count != count)
         return meet_undefined(self);
@@ -181,7 +186,7 @@ static OTF2_CallbackCode on_string(RECORD, OTF2_ParameterRef parameter, OTF2_Str
 {
     tr_otf2_decoder *self = data;
     const tr_otf2_catalog *catalog = self->catalog;
-    if (!reach(self, time, position) ||
+    if (!take(self, time, position, attributes) ||
         (catalog->ours && (ref == 0 || ref > catalog->annotations.count)))
         return STOP;
     const char *text = catalog->ours
@@ -194,7 +199,7 @@ static OTF2_CallbackCode on_signed(RECORD, OTF2_ParameterRef parameter, int64_t 
 {
     char text[24];
     snprintf(text, sizeof text, "%" PRId64, value);
-    return reach(data, time, position) ? add_annotation(data, parameter, text) : STOP;
+    return take(data, time, position, attributes) ? add_annotation(data, parameter, text) : STOP;
 }
 
 static OTF2_CallbackCode on_unsigned(RECORD, OTF2_ParameterRef parameter, uint64_t value)
@@ -203,7 +208,7 @@ static OTF2_CallbackCode on_unsigned(RECORD, OTF2_ParameterRef parameter, uint64
     const tr_otf2_link *mark = TR_FIND(tr_otf2_link, &self->catalog->marks, parameter);
     if (self->catalog->ours && !mark)
         return GO_ON;
-    if (!reach(self, time, position))
+    if (!take(self, time, position, attributes))
         return STOP;
     if (mark)
         return add_of_region(self, mark->target, value);

@@ -77,6 +77,14 @@ static int most_repaired_first(const void *left, const void *right)
     return of_a != of_b ? (of_a < of_b ? 1 : -1) : by_name ? by_name : strcmp(a->group, b->group);
 }
 
+uint32_t tr_draft_row(const tr_draft *draft, uint32_t phase)
+{
+    for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
+        if (draft->row_numbers[kind][phase])
+            return draft->row_numbers[kind][phase] - 1;
+    return TR_NONE;
+}
+
 int tr_draft_repairs(tr_draft *draft)
 {
     const tr_repairs *repairs = &draft->profile->repairs;
@@ -87,7 +95,8 @@ int tr_draft_repairs(tr_draft *draft)
         const tr_phase_def *phase = tr_phase(draft->profile->trace, repairs->rows[i].phase);
         tr_repair_row row = {tr_arena_text(&summary->arena, phase->name),
                              tr_arena_text(&summary->arena, phase->group),
-                             repairs->rows[i].unclosed, repairs->rows[i].stray_ends};
+                             repairs->rows[i].unclosed, repairs->rows[i].stray_ends,
+                             tr_draft_row(draft, repairs->rows[i].phase)};
         if (!row.name || !row.group)
             return -1;
         summary->repairs[summary->repair_count++] = row;

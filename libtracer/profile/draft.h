@@ -9,7 +9,12 @@ typedef struct {
     const tr_profile *profile;
     tr_summary *summary;
     uint32_t *reading_of; /* by metric: its index in summary->metrics, or TR_NONE */
+    uint32_t
+        *row_numbers[TR_LANE_KINDS]; /* by phase: its index in summary->phases plus one, or 0 */
 } tr_draft;
+
+/* The index of a phase's row, or TR_NONE if it never ran. */
+uint32_t tr_draft_row(const tr_draft *draft, uint32_t phase);
 
 /* An array that lives as long as the summary, and is not NULL for being empty. */
 void *tr_draft_array(tr_draft *draft, size_t count, size_t size);
@@ -21,7 +26,7 @@ void tr_row_set_quantiles(tr_row *row, const tr_histogram *histogram);
 
 /* The steps, in their order. */
 int tr_draft_readings(tr_draft *draft);
-int tr_draft_repairs(tr_draft *draft);
 int tr_draft_paths(tr_draft *draft); /* phases, groups and nodes, but for the root's figures */
+int tr_draft_repairs(tr_draft *draft);
 
 #endif

@@ -167,6 +167,7 @@ static void put_repairs(FILE *out, const tr_summary *summary)
         put_text(out, "group", row->group);
         put_count(out, "unclosed", row->unclosed);
         put_count(out, "stray_ends", row->stray_ends);
+        put_count(out, "phase", row->phase + 1);
         fputc('}', out);
     }
     fputc(']', out);
@@ -185,6 +186,9 @@ static void put_open(FILE *out, const tr_summary *summary)
             fputs(level ? ", " : "", out);
             tr_put_json(out, row->stack[level]);
         }
+        fputs("], \"phases\": [", out);
+        for (size_t level = 0; level < row->depth; level++)
+            fprintf(out, "%s%" PRIu32, level ? ", " : "", row->phases[level] + 1);
         fputs("]}", out);
     }
     fputc(']', out);

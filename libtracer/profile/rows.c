@@ -91,7 +91,8 @@ static int number_rows(tally *t, unsigned kind)
     row_numbers *numbers = &t->numbers[kind];
     size_t phases = profile->trace->phases.count;
     size_t groups = profile->trace->groups.count;
-    numbers->phases = tr_arena_alloc(&t->scratch, (phases + groups + 1) * sizeof(uint32_t));
+    numbers->phases = t->draft->row_numbers[kind] =
+        tr_draft_array(t->draft, phases + groups, sizeof(uint32_t));
     if (!numbers->phases)
         return -1;
     numbers->groups = numbers->phases + phases;

@@ -35,14 +35,18 @@ static int add_open_row(tr_draft *draft, const tr_row *thread, tr_last_stack las
 {
     tr_summary *summary = draft->summary;
     const char **names = (const char **)tr_draft_array(draft, last.depth, sizeof *names);
-    for (size_t i = 0; names && i < last.depth; i++) {
+    uint32_t *phases = tr_draft_array(draft, last.depth, sizeof *phases);
+    if (!names || !phases)
+        return -1;
+    for (size_t i = 0; i < last.depth; i++) {
+        phases[i] = tr_draft_row(draft, last.phases[i]);
         const char *name = tr_phase(draft->profile->trace, last.phases[i])->name;
         if (!(names[i] = tr_arena_text(&summary->arena, name)))
             return -1;
     }
     summary->open[summary->open_count++] =
-        (tr_open_row){thread->group, thread->name, names, last.depth};
-    return names ? 0 : -1;
+        (tr_open_row){thread->group, thread->name, names, phases, last.depth};
+    return 0;
 }
 
 static int add_thread(tr_draft *draft, uint32_t lane)
@@ -125,8 +129,8 @@ tr_summary *tr_summarize(const tr_profile *profile, const tr_run *run)
 {
     tr_draft draft = {.profile = profile, .summary = tr_alloc(1, sizeof(tr_summary))};
     if (!draft.summary || copy_run(draft.summary, profile->trace, run) < 0 ||
-        tr_draft_readings(&draft) < 0 || tr_draft_repairs(&draft) < 0 ||
-        tr_draft_paths(&draft) < 0 || add_threads(&draft) < 0) {
+        tr_draft_readings(&draft) < 0 || tr_draft_paths(&draft) < 0 ||
+        tr_draft_repairs(&draft) < 0 || add_threads(&draft) < 0) {
         tr_summary_free(draft.summary);
         return NULL;
     }

@@ -58,12 +58,14 @@ typedef struct {
 typedef struct {
     const char *name, *group;
     uint64_t unclosed, stray_ends;
+    uint32_t phase; /* an index into summary->phases, or TR_NONE */
 } tr_repair_row;
 
 /* What a lane was inside when an unfinished run stopped. */
 typedef struct {
     const char *process, *lane;
     const char **stack; /* outermost first */
+    uint32_t *phases;   /* the same as indexes into summary->phases, or TR_NONE */
     size_t depth;
 } tr_open_row;
 

@@ -3,6 +3,8 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static tracer_t *_Atomic open_tracers; /* in order of their indexes */
 
+_Atomic uint32_t tr_registry_removals;
+
 void tr_registry_lock(void)
 {
     pthread_mutex_lock(&lock);
@@ -35,6 +37,7 @@ void tr_registry_add(tracer_t *tracer)
 
 void tr_registry_remove(tracer_t *tracer)
 {
+    tr_registry_removals++;
     if (open_tracers == tracer)
         open_tracers = tracer->next;
     for (tracer_t *before = open_tracers; before; before = before->next)

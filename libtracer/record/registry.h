@@ -15,4 +15,7 @@ tracer_t *tr_registry_first(void);
 void tr_registry_add(tracer_t *tracer);
 void tr_registry_remove(tracer_t *tracer);
 
+/* While this stays the same, no tracer has been freed. */
+extern _Atomic uint32_t tr_registry_removals;
+
 #endif

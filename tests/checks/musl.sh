@@ -50,7 +50,7 @@ make_root() (
 
 [ -e "$root/lib/pkgconfig/otf2.pc" ] || make_root
 
-export PKG_CONFIG_PATH="$root/lib/pkgconfig"
+export PKG_CONFIG_PATH="$root/lib/pkgconfig" PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
 [ -f Makefile ] || "$source_dir/configure" --quiet --enable-werror --disable-static \
     --disable-racket --disable-ocaml --without-libotf CC=musl-gcc \
     PKG_CONFIG_LIBDIR="$root/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$root/lib"

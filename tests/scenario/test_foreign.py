@@ -73,6 +73,15 @@ def test_a_record_that_names_nothing_is_skipped_and_the_rest_is_read():
     assert (result["skipped_undefined"], result["skipped_attribute_list"]) == (3, 3)
 
 
+def test_attributes_are_named_as_skipped_on_any_record():
+    with foreign_archive("t") as (definitions, thread):
+        attributes = {definitions.attribute("n", type=otf2.Type.UINT8): 1}
+        thread.metric(1, definitions.metric("load"), 2.0, attributes=attributes)
+        thread.parameter_int(2, definitions.parameter("size", parameter_type=otf2.ParameterType.INT64), 3,
+                             attributes=attributes)
+    assert report("t")["skipped_attribute_list"] == 2
+
+
 @pytest.mark.parametrize("first, last", [(5000, 6000), (0, 0)])
 def test_events_outside_the_clock_record_keep_their_times(first, last):
     with otf2.writer.open("t", timer_resolution=10**9) as archive:

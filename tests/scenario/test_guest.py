@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from support import SANITIZER, compile_c, read_trace, report, run
+from support import MUSL, SANITIZER, compile_c, read_trace, report, run
 from support.script import printed, script
 
-own_malloc = pytest.mark.skipif(SANITIZER is not None, reason="the program stands in for malloc")
+own_malloc = pytest.mark.skipif(SANITIZER is not None or MUSL, reason="the program stands in for glibc's malloc")
 
 
 def guest(case):

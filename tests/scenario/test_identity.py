@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (PROGRAMS, SANITIZER, compile_c, read_trace, report, require, run, tracer,
+from support import (MUSL, PROGRAMS, SANITIZER, compile_c, read_trace, report, require, run, tracer,
                      unavailable)
 from support.script import printed, script, script_command, waiting_script
 
@@ -33,7 +33,8 @@ def files(folder="."):
 
 
 @pytest.mark.usefixtures("as_root")
-@pytest.mark.parametrize("change", ["user=65534", "chroot=jail", "chroot=jail user=65534"])
+@pytest.mark.parametrize("change", ["user=65534", "chroot=jail", "chroot=jail user=65534",
+                                    "clear-environment user=65534"])
 @pytest.mark.parametrize("ending, complete", [("_exit", False), ("finish _exit", True)])
 def test_workers_that_drop_their_rights_are_in_the_run(change, ending, complete):
     os.mkdir("jail")
@@ -41,7 +42,7 @@ def test_workers_that_drop_their_rights_are_in_the_run(change, ending, complete)
     result = report("trace")
     assert read_trace("trace").calls["request"] == 2000
     assert (result["processes"], result["unrecorded_processes"], result["complete"]) == (3, 0, complete)
-    assert "libtracer:" not in said
+    assert "libtracer:" not in said and "different boots" not in said
     assert files() == ["jail", "trace", "trace.def", "trace.otf2"] and files("jail") == []
 
 
@@ -50,6 +51,15 @@ def test_so_is_a_server_that_drops_them_after_opening_its_tracer():
     result = supervised(f"user=65534 {REQUESTS} finish _exit")
     assert printed(result, "finish") == ["0"]
     assert read_trace("trace").calls["request"] == 1000 and report("trace")["complete"]
+
+
+@pytest.mark.usefixtures("as_root")
+@pytest.mark.parametrize("change", ["user=65534", "chroot=jail"])
+def test_so_is_a_daemon_that_has_also_closed_its_descriptors(change):
+    os.mkdir("jail")
+    supervised(f"close-files {change} repeat=1000000 {{ A( )A }} finish _exit")
+    result = report("trace")
+    assert (result["by_name"]["A"]["calls"], result["lost_events"], result["complete"]) == (1_000_000, 0, True)
 
 
 def test_so_is_a_program_that_starts_where_the_folder_is_hidden():
@@ -109,6 +119,18 @@ def test_the_trace_follows_its_folder_when_that_is_renamed():
     assert report("second/out")["complete"]
 
 
+def test_a_run_keeps_the_processes_from_before_and_after_the_rename():
+    words = ["A(", "system=mv first second", "fork", "{", "B(", ")B", "}", ")A"]
+    tracer("run", "-o", "first/out", "--", *script_command(words, ""))
+    assert report("first/out")["processes"] == 2 and files("second") == []
+
+
+def test_a_journal_that_is_given_another_name_replaces_no_other_trace():
+    script("B( )B", "other")
+    script(["A(", "system=mv out.journal other.journal", ")A"])
+    assert (read_trace("out").calls, read_trace("other").calls) == ({"A": 1}, {"B": 1})
+
+
 @pytest.mark.parametrize("options", ["", "metrics=m/out.prom", "journal=j"])
 def test_after_chroot_the_close_fails_and_the_journal_is_that_of_a_finished_run(options):
     os.mkdir("jail")
@@ -148,6 +170,7 @@ def test_a_process_that_cannot_start_a_thread_still_records():
 
 
 @pytest.mark.skipif(bool(SANITIZER), reason="it brings its own sanitizer")
+@pytest.mark.skipif(MUSL, reason="the sanitizers need glibc")
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_a_child_under_thread_sanitizer_runs_and_is_traced(compiler):
     flags = run("pkg-config", "--cflags", "--libs", "tracer").stdout.split()
@@ -184,6 +207,11 @@ def test_a_tilde_is_the_home_folder_wherever_no_shell_expands_it():
     assert files() == ["home"]
     assert files("home") == ["folded", "j", "m.prom", "out", "out.def", "out.otf2", "page.html", "parts"]
     assert len(list(Path("home/parts").glob("*.otf2"))) == 2
+
+
+def test_the_home_folder_has_no_placeholders():
+    script("A( )A", "", env={"HOME": Path("100%x").absolute(), "TRACER_BASE": "~/out"})
+    assert read_trace("100%x/out").calls == {"A": 1}
 
 
 @pytest.mark.parametrize("link, options", [("m.prom", "metrics=m.prom"), ("out.profile.json", "output=profile")])

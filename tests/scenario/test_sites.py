@@ -161,3 +161,15 @@ def test_disabled_tracing_leaves_no_call_and_needs_no_library(compiler, language
 def test_the_same_program_compiles_as_quietly_with_tracing_on(compiler, language, standard):
     compile_strictly(compiler, language, standard, "-O2")
     assert " U tracer_site_begin\n" in run("nm", "program.o").stdout
+
+
+@pytest.mark.parametrize("compiler, language, warnings", [
+    ("gcc", "c", ["-Waggregate-return", "-Wbad-function-cast", "-Wdeclaration-after-statement"]),
+    ("clang++", "c++", ["-Wold-style-cast", "-Wzero-as-null-pointer-constant"]),
+])
+def test_a_scope_takes_any_expression_under_the_pickiest_warnings(compiler, language, warnings):
+    Path("picky").write_text("""#include <tracer.h>
+        #define SECOND (void)0, tracer_phase_define(tracer_default(), "A")
+        void f(void) { TRACER_SITE("f"); TRACER_SCOPE(SECOND); }""")
+    run(require(compiler), "-x", language, *STRICT, *warnings, f"-I{SOURCE}/libtracer/include", "-c", "picky")
+    assert " U tracer_phase_define\n" in run("nm", "picky.o").stdout

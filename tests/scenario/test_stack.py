@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from support import BUILD, PROGRAMS, SANITIZER, built_with, compile_c, read_trace, report, require, run
+from support import (BUILD, CC, LDFLAGS, MUSL, PROGRAMS, SANITIZER, built_with, compile_c, read_trace, report,
+                     require, run)
 
 LIMIT = 4096
 TRACED = {"TRACER_BASE": "out"}
@@ -59,10 +60,11 @@ def test_threads_may_have_the_smallest_of_stacks(case):
     ("goes_past", {("level",): 1, ("level", "level"): 1, ("level", "level", "B"): 1, ("level", "B"): 1}),
     ("goes_back", {("turn",): 3}),
     ("computes_gotos", {("second",): 2}),
+    ("outlives_a_tracer", {("A",): 1}),
 ])
 def test_a_jump_past_a_site_or_a_scope_skips_it(level, case, paths):
     flags = run("pkg-config", "--cflags", "--libs", "tracer").stdout.split()
-    run(require("gcc"), level, "-Wall", "-Werror", "-Wno-unused-but-set-variable", "-o", "jumps",
+    run(*(CC if MUSL else [require("gcc")]), *LDFLAGS, level, "-Wall", "-Werror", "-Wno-unused-but-set-variable", "-o", "jumps",
         PROGRAMS / "jumps.c", *flags)
     run("./jumps", case)
     assert collections.Counter(each.path for each in read_trace("out").slices) == paths

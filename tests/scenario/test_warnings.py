@@ -26,7 +26,8 @@ def test_a_report_begins_with_where_the_crash_was_even_after_recovery(options):
         pytest.skip("built without Jansson")
     script(CRASH, options=options, status=-9)
     for _ in range(2):
-        assert report("out")["open"] == [{"process": "script", "lane": "script", "stack": ["main", "parse input"]}]
+        assert report("out")["open"] == [{"process": "script", "lane": "script", "stack": ["main", "parse input"],
+                                          "phases": [1, 3]}]
         assert "  Stopped in main > parse input, on script" in text().splitlines()[:5]
         tracer("recover", "out", status=None)
     assert not Path("out.journal").exists()
@@ -68,10 +69,11 @@ def test_repairs_name_their_phases(options, ending):
 
 
 @pytest.mark.parametrize("options", ["", "output=profile"])
-def test_a_clock_that_goes_back_is_counted(options):
+@pytest.mark.parametrize("ns", [2 * 10**8, 5 * 10**9])
+def test_a_clock_that_goes_back_is_counted(options, ns):
     if options and not built_with("jansson"):
         pytest.skip("built without Jansson")
-    run(compile_c("odd_system"), "clock_goes_back", env={"TRACER_OPTIONS": options})
+    run(compile_c("odd_system"), "clock_goes_back", ns, env={"TRACER_OPTIONS": options})
     assert report("out")["clock_corrections"] == 1 and report("out")["by_name"]["A"]["calls"] == 11
     assert "! 1 clock reading went back" in text()
 
@@ -85,6 +87,26 @@ def test_phases_of_one_name_have_labels_that_differ():
             thread.leave(100 * turn + 50 - turn, region)
     labels = ["a/util.c:3", "b/util.c:3", "b/util.c:9", "main.c:3"]
     assert re.findall(r"^f +(\S+)", text(), re.MULTILINE) == labels + labels
+    folded = tracer("convert", "--to", "folded", "-o", "-", "out").stdout
+    assert re.findall(r"^f \((.*)\) ", folded, re.MULTILINE) == labels
+
+
+@pytest.mark.parametrize("options", ["", "output=profile"])
+def test_so_do_they_in_warnings(options):
+    if options and not built_with("jansson"):
+        pytest.skip("built without Jansson")
+    Path("twins.c").write_text("""#include <tracer.h>
+        #include <unistd.h>
+        int main(void)
+        {
+            tracer_phase_begin(tracer_phase_define_at(tracer_default(), "f", "", "a/util.c", 1));
+            tracer_phase_begin(tracer_phase_define_at(tracer_default(), "f", "", "b/util.c", 1));
+            _exit(0);
+        }""")
+    run(compile_c("twins.c"), env={"TRACER_BASE": "out", "TRACER_OPTIONS": options})
+    tracer("recover", "out")
+    assert "Stopped in f (a/util.c:1) > f (b/util.c:1)," in text()
+    assert "f (a/util.c:1) (1)" in text() and "f (b/util.c:1) (1)" in text()
 
 
 @pytest.mark.parametrize("name, contents", [("cpu.pb.gz", b"\x1f\x8b\x08\0"), ("out.folded", b"main;f 1\n")])

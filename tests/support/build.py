@@ -20,6 +20,7 @@ CC, CFLAGS, LDFLAGS = (shlex.split(os.environ[f"BUILD_{name}"])
 # "address", "thread" or None. A sanitized program maps terabytes and keeps what it frees, so
 # limits on memory mean nothing there.
 SANITIZER = next(iter(re.findall(r"-fsanitize=(address|thread)", " ".join(CFLAGS))), None)
+MUSL = "musl" in CC[0]
 
 
 def built_with(library):

@@ -1,13 +1,14 @@
 /* What the driver does to lanes: repairs them, cuts them, and seeks in them.
  *
  * An event is written as a sign, a letter or digit, and its time: "(A10" and ")A20" for a slice,
- * "=1" for a gauge, "g5" for GC time, "'x" for an annotation, and "!A", "?A" and "|A" for the marks
- * of an unclosed phase, a stray end and a clipped slice. The third lane is the collector's. */
+ * "=1" for a gauge, "g5" for GC time, "'x" for an annotation, and "!A", "?A", "|A" and ".A" for the
+ * marks of an unclosed phase, a stray end, a clipped slice and where the run stopped. The third
+ * lane is the collector's. */
 #include "otf_script.h"
 
 #include <stdio.h>
 
-static const char signs[TR_EVENT_KINDS + 1] = "(~)+='g!?|";
+static const char signs[TR_EVENT_KINDS + 1] = "(~)+='g!?|.";
 static const char *const texts[] = {"x", "y", "z"};
 
 enum { GAUGE, GC_TIME, COUNTER };
@@ -86,7 +87,7 @@ static void nesting_and_time_are_repaired_and_marked(void **state)
     (void)state;
     tr_run run =
         assert_becomes(")C1 (A10 (B20 )C25 (A15 )A30 )A40 )B50 (C60", 0, 0,
-                       "?C1 (A10 (B20 ?C25 (A25 )A30 !B40 )B40 )A40 ?B50 (C60 !C100 )C100");
+                       "?C1 (A10 (B20 ?C25 (A25 )A30 !B40 )B40 )A40 ?B50 (C60 .C100 !C100 )C100");
     assert_true(run.unclosed == 2 && run.stray_ends == 3);
 }
 

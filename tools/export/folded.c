@@ -9,6 +9,7 @@
 #include "cli.h"
 #include "export/export.h"
 #include "export/output.h"
+#include "namesakes.h"
 
 /* Every line repeats its whole path, so runaway recursion would fill the disk. */
 enum { MAX_FRAMES = 1024 };
@@ -20,17 +21,19 @@ typedef struct {
 
 /* flamegraph.pl would take the number that ends "pass 1" for a second count. So the space before
  * such a number becomes the symbol for one. The caller frees the name. */
-static char *frame_name(const char *name)
+static char *frame_name(const char *name, const char *note)
 {
+    if (*note)
+        return tr_format("%s (%s)", name, note);
     const char *space = strrchr(name, ' ');
     if (space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")])
         return tr_format("%.*s\u2423%s", (int)(space - name), name, space + 1);
     return tr_copy(*name ? name : "(unnamed)");
 }
 
-static int put_frame(FILE *out, const char *name)
+static int put_frame(FILE *out, const char *name, const char *note)
 {
-    char *copy = frame_name(name);
+    char *copy = frame_name(name, note);
     if (!copy)
         return -1;
     for (char *rest = copy; rest;) {
@@ -42,7 +45,8 @@ static int put_frame(FILE *out, const char *name)
     return 0;
 }
 
-static int put_line(output *file, const tr_summary *summary, uint32_t node, uint64_t ns)
+static int put_line(output *file, const tr_summary *summary, const char **notes, uint32_t node,
+                    uint64_t ns)
 {
     FILE *out = output_stream(file);
     const tr_row *frames[MAX_FRAMES];
@@ -53,7 +57,7 @@ static int put_line(output *file, const tr_summary *summary, uint32_t node, uint
     for (; node != 0; node = summary->nodes[node].parent)
         frames[depth++] = &summary->phases[summary->nodes[node].phase];
     while (depth-- > 0) {
-        if (put_frame(out, frames[depth]->name) < 0)
+        if (put_frame(out, frames[depth]->name, notes[frames[depth] - summary->phases]) < 0)
             return -1;
         putc(depth > 0 ? ';' : ' ', out);
     }
@@ -79,11 +83,11 @@ static size_t measure_lines(const tr_summary *summary, path_line *lines)
     return too_deep;
 }
 
-static int put_lines(output *out, const tr_summary *summary, path_line *lines)
+static int put_lines(output *out, const tr_summary *summary, const char **notes, path_line *lines)
 {
     size_t too_deep = measure_lines(summary, lines);
     for (uint32_t node = 1; node < summary->node_count; node++)
-        if (lines[node].ns > 0 && put_line(out, summary, node, lines[node].ns) < 0)
+        if (lines[node].ns > 0 && put_line(out, summary, notes, node, lines[node].ns) < 0)
             return -1;
     if (too_deep > 0)
         cli_say("call paths cut to their first %d frames: %zu", MAX_FRAMES, too_deep);
@@ -95,10 +99,12 @@ static int put_lines(output *out, const tr_summary *summary, path_line *lines)
 
 int folded_write(const tr_summary *summary, const char *path)
 {
-    path_line *lines = tr_alloc(summary->node_count, sizeof *lines);
+    tr_arena arena = {0};
+    const char **notes = namesake_notes(summary, &arena);
+    path_line *lines = notes ? tr_arena_alloc(&arena, summary->node_count * sizeof *lines) : NULL;
     output *out = lines ? output_open(path) : NULL;
-    int result = out ? put_lines(out, summary, lines) : -1;
+    int result = out ? put_lines(out, summary, notes, lines) : -1;
     output_free(out);
-    free(lines);
+    tr_arena_free(&arena);
     return result;
 }

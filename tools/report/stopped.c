@@ -1,12 +1,11 @@
 /* What each thread was inside when an unfinished run stopped. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "otf/clip.h"
+#include "namesakes.h"
 #include "report/report.h"
 
-enum { MOST_LINES = 10, OUTER_STEPS = 4, INNER_STEPS = 8, LONGEST_NAME = 500 };
+enum { MOST_LINES = 10, OUTER_STEPS = 4, INNER_STEPS = 8 };
 
 /* Threads that were inside the same phases share a line. */
 typedef struct {
@@ -18,7 +17,7 @@ static int compare_stacks(const tr_open_row *a, const tr_open_row *b)
 {
     int order = (a->depth > b->depth) - (a->depth < b->depth);
     for (size_t level = 0; order == 0 && level < a->depth; level++)
-        order = strcmp(a->stack[level], b->stack[level]);
+        order = (a->phases[level] > b->phases[level]) - (a->phases[level] < b->phases[level]);
     return order;
 }
 
@@ -56,12 +55,12 @@ static size_t join_alike(const tr_summary *summary, alike *lines)
 static size_t next_step(const tr_open_row *row, size_t level)
 {
     size_t next = level + 1;
-    while (next < row->depth && strcmp(row->stack[next], row->stack[level]) == 0)
+    while (next < row->depth && row->phases[next] == row->phases[level])
         next++;
     return next;
 }
 
-static void put_stack(FILE *out, const tr_open_row *row)
+static void put_stack(FILE *out, const tr_open_row *row, const char **notes)
 {
     size_t steps = 0;
     for (size_t level = 0; level < row->depth; level = next_step(row, level))
@@ -69,9 +68,8 @@ static void put_stack(FILE *out, const tr_open_row *row)
     for (size_t level = 0, step = 0; level < row->depth; level = next_step(row, level), step++) {
         size_t times = next_step(row, level) - level;
         if (step < OUTER_STEPS || step + INNER_STEPS >= steps) {
-            char name[LONGEST_NAME];
-            tr_clip(name, sizeof name, row->stack[level]);
-            fprintf(out, "%s%s", step ? " > " : "", name);
+            fprintf(out, "%s%s", step ? " > " : "",
+                    namesake_label_of(row->stack[level], notes, row->phases[level]).text);
             if (times > 1)
                 fprintf(out, " (%s deep)", cell_count(times).text);
         } else if (step == OUTER_STEPS) {
@@ -80,7 +78,8 @@ static void put_stack(FILE *out, const tr_open_row *row)
     }
 }
 
-static int put_line(const screen *s, const tr_summary *summary, const alike *line)
+static int put_line(const screen *s, const tr_summary *summary, const alike *line,
+                    const char **notes)
 {
     char *text = NULL;
     size_t size = 0;
@@ -88,7 +87,7 @@ static int put_line(const screen *s, const tr_summary *summary, const alike *lin
     if (!out)
         return tr_fail_memory();
     fprintf(out, "%s in ", summary->run.live ? "Was" : "Stopped");
-    put_stack(out, line->first);
+    put_stack(out, line->first, notes);
     fprintf(out, ", on %s", line->first->lane);
     if (summary->process_count > 1)
         fprintf(out, " of %s", line->first->process);
@@ -103,16 +102,18 @@ static int put_line(const screen *s, const tr_summary *summary, const alike *lin
 
 int report_stopped(const screen *s, const tr_summary *summary)
 {
-    alike *lines = tr_alloc(summary->open_count, sizeof *lines);
-    if (!lines)
-        return -1;
-    size_t count = join_alike(summary, lines);
-    int result = 0;
+    if (summary->open_count == 0)
+        return 0;
+    tr_arena arena = {0};
+    const char **notes = namesake_notes(summary, &arena);
+    alike *lines = notes ? tr_arena_alloc(&arena, summary->open_count * sizeof *lines) : NULL;
+    size_t count = lines ? join_alike(summary, lines) : 0;
+    int result = lines ? 0 : -1;
     for (size_t i = 0; result == 0 && i < TR_MIN(count, MOST_LINES); i++)
-        result = put_line(s, summary, &lines[i]);
+        result = put_line(s, summary, &lines[i], notes);
     if (count > MOST_LINES)
         screen_say(s, INK_PLAIN, "  ", "And in %s more places, which --format json lists.",
                    cell_count(count - MOST_LINES).text);
-    free(lines);
+    tr_arena_free(&arena);
     return result;
 }

@@ -43,6 +43,25 @@ static int list_distant_journals(const parts_folder *folder, part_list *parts)
     return tr_each_entry(folder->journals, add_if_of_this_run, &(listing){folder, parts});
 }
 
+char *folder_find(const parts_folder *folder)
+{
+    char *path = tr_is_same_file(folder->lock, folder->path) ? NULL : tr_os_path_of(folder->lock);
+    if (path && tr_is_same_file(folder->lock, path))
+        return path;
+    free(path);
+    return tr_copy(folder->path);
+}
+
+int folder_follow(parts_folder *folder)
+{
+    char *path = folder_find(folder);
+    if (!path)
+        return -1;
+    free(folder->path);
+    folder->path = path;
+    return 0;
+}
+
 int folder_list(const parts_folder *folder, part_list *parts)
 {
     if (list_distant_journals(folder, parts) < 0)

@@ -16,6 +16,12 @@ typedef struct {
  * after a failure. */
 int folder_open(parts_folder *folder, const char *base, const char *journals, part_list *parts);
 
+/* Where it is now, since the command may have renamed a folder above it. The caller frees that. */
+char *folder_find(const parts_folder *folder);
+
+/* Makes that its path. */
+int folder_follow(parts_folder *folder);
+
 int folder_list(const parts_folder *folder, part_list *parts);
 
 /* How many of the parts have a process that is, or may be, still recording. */

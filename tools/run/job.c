@@ -143,7 +143,8 @@ static void conclude(job *self)
     supervisor_stop(&self->supervisor);
     self->failed |= self->supervisor.loss_count > 0;
 
-    if (!check(self, folder_list(&self->folder, &self->parts)))
+    if (!check(self, folder_follow(&self->folder)) ||
+        !check(self, folder_list(&self->folder, &self->parts)))
         return;
     if (self->parts.count > 0)
         make_trace(self);

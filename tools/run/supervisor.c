@@ -60,13 +60,27 @@ static bool count_loss(supervisor *self, const tr_request *request)
     return true;
 }
 
+/* The folder may have been renamed since the process was told of it. */
+static int open_part(const supervisor *self, const tr_request *request)
+{
+    char *folder = folder_find(self->folder);
+    char *path = folder ? tr_format("%s/%s", folder, tr_path_leaf(request->path)) : NULL;
+    int fd = !path                               ? -1
+             : request->kind == TR_ASK_TO_REOPEN ? tr_journal_open_fd(path, O_NOFOLLOW)
+                                                 : tr_journal_claim_new(path);
+    free(folder);
+    free(path);
+    return fd;
+}
+
 static bool grant(supervisor *self, const tr_request *request, int *fd)
 {
     bool is_a_part = lies_in(request->path, self->folder->path);
     switch (request->kind) {
     case TR_ASK_FOR_JOURNAL:
+    case TR_ASK_TO_REOPEN:
         if (is_a_part && tr_ends_with(request->path, ".journal"))
-            *fd = tr_journal_claim_new(request->path);
+            *fd = open_part(self, request);
         return *fd >= 0;
     case TR_ASK_TO_MERGE:
         return is_a_part || lies_in(request->path, self->folder->journals);

@@ -1,6 +1,7 @@
 /* What programs do to a library that lives inside them. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>

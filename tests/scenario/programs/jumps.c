@@ -1,4 +1,6 @@
 /* Every way into and out of a block that has a site or a scope. Only gcc takes the ways in. */
+#include <setjmp.h>
+
 #include "cases.h"
 
 static tracer_phase_t *b;
@@ -83,10 +85,45 @@ second : {
 done:;
 }
 
+static jmp_buf escape;
+
+__attribute__((noinline)) static void fail_in_case(int operation, tracer_phase_t *phase)
+{
+    switch (operation) {
+    case 0:;
+        TRACER_SCOPE(phase);
+        if (phase)
+            longjmp(escape, 1);
+        break;
+    case 1:
+        break;
+    }
+}
+
+/* So far down the stack that what the scope left there outlasts the close. */
+__attribute__((noinline)) static void far_down(int operation, tracer_phase_t *phase)
+{
+    volatile char gap[16000];
+    gap[0] = 0;
+    fail_in_case(operation + gap[0], phase);
+    gap[0] = 0;
+}
+
+static void outlives_a_tracer(void)
+{
+    TRACER_SCOPE(a);
+    tracer_t *other = tracer_open("other", "output=none");
+    if (!setjmp(escape))
+        far_down(0, tracer_phase_define(other, "gone"));
+    tracer_close(other);
+    far_down(1, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    static const test_case cases[] = {
-        CASE(switches), CASE(goes_past), CASE(goes_back), CASE(computes_gotos), {0}};
+    static const test_case cases[] = {CASE(switches),          CASE(goes_past),
+                                      CASE(goes_back),         CASE(computes_gotos),
+                                      CASE(outlives_a_tracer), {0}};
     open_out("");
     b = tracer_phase_define(tracer, "B");
     tracer_set_default(tracer);

@@ -10,7 +10,7 @@
 
 #include "cases.h"
 
-static atomic_long seconds_back;
+static atomic_long ns_back;
 static atomic_bool has_no_fallocate;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -18,7 +18,8 @@ static atomic_bool has_no_fallocate;
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     int result = (int)syscall(SYS_clock_gettime, clock, now);
-    now->tv_sec -= clock == CLOCK_MONOTONIC ? seconds_back : 0;
+    long ns = now->tv_sec * 1000000000 + now->tv_nsec - (clock == CLOCK_MONOTONIC ? ns_back : 0);
+    *now = (struct timespec){ns / 1000000000, ns % 1000000000};
     return result;
 }
 
@@ -34,9 +35,9 @@ static void clock_goes_back(void)
 {
     open_out("clock=monotonic");
     tracer_phase_begin(a);
-    seconds_back = 1;
+    ns_back = how_many;
     tracer_phase_end(a);
-    seconds_back = 0;
+    ns_back = 0;
     pairs(a, 10);
 }
 

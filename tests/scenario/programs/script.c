@@ -150,6 +150,13 @@ static bool act_on_identity(const char *action, const char *value)
         return setrlimit(RLIMIT_FSIZE, &limit) == 0;
     if (strcmp(action, "open-files") == 0)
         return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+    if (strcmp(action, "clear-environment") == 0)
+        return clearenv() == 0;
+    if (strcmp(action, "close-files") == 0) {
+        for (int fd = 3; fd < 1024; fd++)
+            close(fd);
+        return true;
+    }
     if (strcmp(action, "new-ids") == 0)
         return unshare(CLONE_NEWPID) == 0;
     return strcmp(action, "new-clock") == 0 && move_clock_of_children(value);

@@ -23,6 +23,7 @@ static void use_phases(tracer_t *tracer, tracer_phase_t *phase)
 {
     size_t depth = tracer_depth(tracer);
     tracer_call_unrecorded(NULL, NULL);
+    tracer_scope_end(NULL, tracer_scope_begin(NULL));
     tracer_phase_begin(phase);
     tracer_counter_add(tracer_counter_define(tracer, "counter", NULL), 1);
     tracer_counter_charge(tracer_counter_define(tracer, "counter", NULL), 1);

@@ -108,6 +108,8 @@ static void use_tracer(void)
     CALL(tracer_gauge_set, gauge, 1);
     CALL(tracer_annotate, tracer, "key", "\xff");
     MEASURE_AS("tracer_phase_end", pairs(a, 3000000));
+    CALL(tracer_scope_begin, a);
+    CALL(tracer_scope_end, a, UINT32_MAX);
     CALL(tracer_depth, tracer);
     CALL(tracer_unwind, tracer, 0);
     CALL(tracer_pause, tracer);
