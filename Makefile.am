@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 LIBRARY_CFLAGS = $(OTF2_CFLAGS) $(ZLIB_CFLAGS) $(LIBOTF_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) \
 	$(CMOCKA_CFLAGS)
 AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h -I$(top_srcdir)/libtracer/include \
-	-I$(top_srcdir)/libtracer -I$(top_srcdir)/tools $(LIBRARY_CFLAGS)
+	-I$(top_srcdir)/libtracer -I$(top_srcdir)/tools -I$(top_srcdir) $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
 AM_LDFLAGS = $(AS_NEEDED_LDFLAGS)
 
@@ -31,6 +31,7 @@ LINT_LOCAL =
 include libtracer/Makefile.inc
 include libtracer/otf/Makefile.inc
 include libtracer/profile/Makefile.inc
+include symbols/Makefile.inc
 include tools/Makefile.inc
 include tools/export/Makefile.inc
 include tools/manual/Makefile.inc

@@ -14,6 +14,7 @@
 #include "otf/otf.h"
 #include "overwrite.h"
 #include "stream/driver.h"
+#include "stream/min_duration.h"
 
 typedef enum { TO_NOTHING = -1, TO_OTF2, TO_OTF, TO_CHROME, TO_SPEEDSCOPE, TO_FOLDED } format;
 
@@ -87,8 +88,9 @@ static tr_sink *classic_sink(char *base)
 /* Takes the sink, which may be NULL for a failure. */
 static int play(const request *asked, tr_source *source, tr_sink *sink)
 {
-    if (asked->min_ns)
-        sink = min_duration_filter(asked->min_ns, sink);
+    tr_run *run = &source->trace.run;
+    run->min_duration_ns = TR_MAX(run->min_duration_ns, asked->min_ns);
+    sink = tr_min_duration_filter(asked->min_ns, sink);
     if (asked->no_metrics)
         sink = no_metrics_filter(sink);
     int result = sink ? tr_connect(source, sink) : -1;
@@ -138,9 +140,13 @@ static tr_writer *open_counter(tr_sink *sink, const tr_segment *segment)
     return &((annotation_counter *)sink)->writer;
 }
 
-static int fold_timeline(const request *asked, tr_source *source)
+static int fold_timeline(const request *asked, tr_source *source, const char *input)
 {
-    tr_summary *summary = NULL;
+    const tr_run *run = &source->trace.run;
+    tr_summary *summary =
+        run->min_duration_ns && !asked->min_ns ? input_whole_profile(input, run) : NULL;
+    if (summary)
+        return to_folded(asked, summary);
     annotation_counter annotations = {.sink.open = open_counter, .writer.write = count_annotations};
     if (play(asked, source, tr_tee(tr_profile_sink(&summary), &annotations.sink)) < 0 ||
         to_folded(asked, summary) < 0)
@@ -159,7 +165,7 @@ static int to_format(const request *asked, tr_source *source, const char *input)
     case TO_SPEEDSCOPE:
         return play(asked, source, speedscope_sink(asked->out));
     case TO_FOLDED:
-        return fold_timeline(asked, source);
+        return fold_timeline(asked, source, input);
     default:
         return to_archive(asked, source, input);
     }

@@ -155,6 +155,9 @@ static void warn_if_regrouped(const diff_matrix *matrix)
 static void warn_of_limits(const verdict *result)
 {
     warn_if_regrouped(result->matrix);
+    if (result->matrix->rows[0].throttled)
+        cli_say("a throttled phase's time is its caller's self time, from a moment that differs "
+                "from run to run; go by the totals, or record with a file from `tracer filter`");
     if (result->probe_suspects > 0 && result->settings.compensate)
         cli_say(
             "--compensate took the probes of a thread that was not the longest from the whole run, "

@@ -26,8 +26,13 @@ char *input_find_journal(const char *name, bool force);
 /* The timeline, with progress shown. Says so when it comes from a live or crashed journal. */
 tr_source *input_source(const char *name);
 
-/* The call graph, from any kind of input. Warns of damage. */
+/* The call graph, from any kind of input, with the short slices if they are to be had. Warns of
+ * damage. */
 tr_summary *input_summary(const char *name);
+
+/* Of a finished run whose timeline lacks its start or its short slices: the profile beside the
+ * archive `path`, which lacks nothing. Fails if that is not there, or is another run's. */
+tr_summary *input_whole_profile(const char *path, const tr_run *run);
 
 /* After playing a source: warns if part of it could not be read. */
 void input_warn(const char *name, const tr_run *run);

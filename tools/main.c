@@ -12,6 +12,7 @@ extern const command report_command;
 extern const command view_command;
 extern const command convert_command;
 extern const command diff_command;
+extern const command filter_command;
 extern const command merge_command;
 extern const command run_command;
 extern const command sample_command;
@@ -22,9 +23,9 @@ extern const command pause_command;
 extern const command resume_command;
 
 static const command *const commands[] = {
-    &report_command, &view_command,  &convert_command, &diff_command,
-    &merge_command,  &run_command,   &sample_command,  &recover_command,
-    &top_command,    &stats_command, &pause_command,   &resume_command,
+    &report_command, &view_command,  &convert_command, &diff_command,    &filter_command,
+    &merge_command,  &run_command,   &sample_command,  &recover_command, &top_command,
+    &stats_command,  &pause_command, &resume_command,
 };
 
 static void print_help(FILE *out)

@@ -223,6 +223,7 @@ static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *
             .file = text(r, item, "file"),
             .line = (uint32_t)count_up_to(r, item, "line", UINT32_MAX),
             .kind = read_kind(r, item),
+            .throttled = json_is_true(json_object_get(item, "throttled")),
             .figures = read_figures(r, item),
             .outer_slices = count(r, item, "outer_slices"),
             .child_slices = count(r, item, "child_slices"),

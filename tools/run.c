@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "cli.h"
+#include "replay/publish.h"
 #include "run/environment.h"
 #include "run/job.h"
 #include "sample.h"
@@ -42,10 +43,12 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
     settings->command = argv + optind;
 }
 
-/* Merging takes a timeline from each process, and one folder for journals wherever it starts. */
-static int adapt_options(unsigned outputs, const char *journals)
+/* Merging takes a whole timeline from each process. Paths must hold wherever a process starts. */
+static int adapt_options(const tr_options *options, const char *journals)
 {
-    if (outputs != TR_OUTPUT_OTF2 && environment_add_option("output", "otf2") < 0)
+    if ((*options->filter_text && environment_fix_filters() < 0) ||
+        (options->outputs != TR_OUTPUT_OTF2 && environment_add_option("output", "otf2") < 0) ||
+        (options->min_duration_ns && environment_add_option("min-duration", "0") < 0))
         return -1;
     return *journals ? environment_add_option("journal", journals) : 0;
 }
@@ -64,10 +67,12 @@ static bool run_with(job_settings settings, const tr_options *options, child *pr
     char *base = tr_path_base(settings.trace.name);
     char *journals = *options->journal ? tr_path_absolute(options->journal) : tr_copy("");
     settings.trace.base = settings.sampling.base = base;
-    settings.trace.outputs = options->outputs | TR_OUTPUT_OTF2;
+    settings.trace.outputs =
+        tr_outputs_needed(options->outputs | TR_OUTPUT_OTF2, options->min_duration_ns);
+    settings.trace.min_duration_ns = options->min_duration_ns;
     settings.trace.command = line;
     settings.journals = journals;
-    bool ready = base && journals && adapt_options(options->outputs, journals) == 0;
+    bool ready = base && journals && adapt_options(options, journals) == 0;
     if (!ready)
         cli_failure();
     bool succeeded = ready && job_run(&settings, process);

@@ -9,10 +9,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli.h"
+#include "export/stretch.h"
 #include "input.h"
 #include "profile/json.h"
 #include "profile/number.h"
-#include "profile_file.h"
 #include "replay/status.h"
 #include "screen/guard.h"
 #include "stats/nagios.h"
@@ -101,17 +101,13 @@ static int fail(const request *asked)
  * summary of that timeline. */
 static tr_summary *of_whole_run(tr_summary *timeline, const char *base)
 {
-    char *path = tr_format("%s.profile.json", base);
-    tr_summary *whole = path ? profile_file_read(path) : NULL;
-    free(path);
-    if (whole && whole->run.end_ns == timeline->run.end_ns && !whole->run.start_dropped) {
-        tr_summary_free(timeline);
-        return whole;
+    tr_summary *whole = input_whole_profile(base, &timeline->run);
+    if (!whole) {
+        cli_say("warning: these figures are of the end of the run only, since %s", tr_error());
+        return timeline;
     }
-    cli_say("warning: these figures are of the end of the run only, since %s",
-            whole ? "the profile beside it is another run's" : tr_error());
-    tr_summary_free(whole);
-    return timeline;
+    tr_summary_free(timeline);
+    return whole;
 }
 
 static int answer_for_finished(const request *asked)
@@ -121,6 +117,7 @@ static int answer_for_finished(const request *asked)
         summary = of_whole_run(summary, asked->base);
     if (!summary)
         return fail(asked);
+    stretch_warn(asked->name, &summary->run);
     tr_health health = {.gc_overhead = tr_share(summary->gc_ns, tr_summary_duration(summary))};
     int result = answer(asked, summary, &health);
     tr_summary_free(summary);

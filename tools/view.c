@@ -63,7 +63,7 @@ static void say_what_is_left_out(const timeline *drawn)
                 drawn->annotations_left_out);
 }
 
-static int view_source(const request *asked, tr_source *source, output *out)
+static int view_source(const request *asked, const char *input, tr_source *source, output *out)
 {
     timeline drawn = {0};
     tr_summary *summary = NULL;
@@ -79,18 +79,22 @@ static int view_source(const request *asked, tr_source *source, output *out)
     if (result == 0) {
         input_warn(asked->trace, &source->trace.run);
         say_what_is_left_out(&drawn);
-        content.summary = summary;
+        const tr_run *run = &source->trace.run;
+        tr_summary *whole =
+            run->min_duration_ns && !run->start_dropped ? input_whole_profile(input, run) : NULL;
+        content.summary = whole ? whole : summary;
         result = page_write(out, &content);
+        tr_summary_free(whole);
     }
     tr_summary_free(summary);
     timeline_free(&drawn);
     return result;
 }
 
-static int view_timeline(const request *asked, output *out)
+static int view_timeline(const request *asked, const char *input, output *out)
 {
     tr_source *source = stretch_source(asked->part, asked->trace);
-    int result = source ? view_source(asked, source, out) : -1;
+    int result = source ? view_source(asked, input, source, out) : -1;
     tr_source_free(source);
     return result;
 }
@@ -119,7 +123,7 @@ static int view(const request *asked, const char *input, input_kind kind, const 
     if (!out)
         return -1;
     bool is_profile = stretch_is_profile(asked->part, input, kind);
-    int result = is_profile ? view_profile(asked, out) : view_timeline(asked, out);
+    int result = is_profile ? view_profile(asked, out) : view_timeline(asked, input, out);
     output_free(out);
     if (result == 0 && !asked->out)
         puts(path);

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
+#include "guard.h"
+
 #define ONE_OVER (UINT64_C(1) << 32)
 #define ONE_UNDER_WAY UINT64_C(1)
 
@@ -20,7 +22,7 @@ static close_function *find_dlclose(void *scope)
     return found.code;
 }
 
-__attribute__((visibility("default"))) int dlclose(void *handle)
+EXPORTED int dlclose(void *handle)
 {
     close_function *next = find_dlclose(RTLD_NEXT);
     atomic_fetch_add(&epoch_now, ONE_UNDER_WAY);

@@ -1,42 +1,71 @@
 #include "functions.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "catches.h"
+#include "guard.h"
 #include "pool.h"
 
 function *_Atomic function_chains[FUNCTION_CHAINS];
 
-static const char *name_by_offset(const object *home, uintptr_t offset)
-{
-    size_t size = strlen(home->name) + sizeof "+0x" + 2 * sizeof offset;
-    char *name = pool_take(size);
-    if (name)
-        (void)snprintf(name, size, "%s+0x%" PRIxPTR, home->name, offset);
-    return name;
-}
+typedef struct {
+    const void *address, *after_call;
+    const object *home;
+    function *entry;
+} description;
 
-static function *describe(const void *address, const object *home)
+/* The address may be that of a stub: for a function of another object, or for the choice among a
+ * function's clones. In the second case the hook's caller is the clone. */
+static const symbol *find_code(const description *self, const object **home)
 {
-    uintptr_t offset = (uintptr_t)address - home->bias;
-    const symbol *known = symbols_find(&home->symbols, offset);
-    const char *name = known ? known->name : name_by_offset(home, offset);
-    function *entry = name ? pool_take(sizeof(function)) : NULL;
-    if (!entry)
-        return NULL;
-    entry->address = address;
-    entry->object = home;
-    entry->site.name = name;
-    entry->site.group = home->name;
-    if (known) {
-        entry->site.file = known->file;
-        entry->site.line = known->line;
+    uintptr_t offset = (uintptr_t)self->address - self->home->bias;
+    const symbol *code = symbols_find(&self->home->symbols, offset);
+    if (code && code->start == offset)
+        return code;
+    const symbol *stub = symbols_find(&self->home->stubs, offset);
+    const object *definer = stub ? object_defining(stub->name, &code) : NULL;
+    if (definer) {
+        *home = definer;
+        return code;
     }
-    return entry;
+    if (stub || !code)
+        return stub;
+    code = symbols_find(&self->home->symbols, (uintptr_t)self->after_call - self->home->bias);
+    return code && code->name ? code : NULL;
 }
 
-static function *find_or_add(const void *address, const object *home)
+static void describe_guarded(void *context)
+{
+    description *self = context;
+    const object *home = self->home;
+    const symbol *code = find_code(self, &home);
+    char name[SYMBOL_NAME_ROOM];
+    symbols_name(name, code ? code->name : NULL, home->group,
+                 (uintptr_t)self->address - home->bias);
+    char *kept = pool_take(strlen(name) + 1);
+    function *entry = self->entry = kept ? pool_take(sizeof(function)) : NULL;
+    if (!entry)
+        return;
+    entry->address = self->address;
+    entry->object = self->home;
+    entry->start = code ? home->bias + code->start : 0;
+    entry->size = code ? code->end - code->start : UINTPTR_MAX;
+    entry->may_catch = !code || catches_may(home, code);
+    entry->site = (tracer_site_t){memcpy(kept, name, strlen(name)),
+                                  home->group,
+                                  code ? code->file : NULL,
+                                  code ? code->line : 0,
+                                  {0, 0}};
+}
+
+static function *describe(const void *address, const void *after_call, const object *home)
+{
+    description self = {address, after_call, home, NULL};
+    guard_call(describe_guarded, &self);
+    return self.entry;
+}
+
+static function *find_or_add(const void *address, const void *after_call, const object *home)
 {
     function *_Atomic *chain = function_chain(address);
     function *head = atomic_load(chain), *fresh = NULL;
@@ -44,21 +73,21 @@ static function *find_or_add(const void *address, const object *home)
         for (function *entry = head; entry; entry = entry->next)
             if (entry->address == address && entry->object == home)
                 return entry;
-        if (!fresh && !(fresh = describe(address, home)))
+        if (!fresh && !(fresh = describe(address, after_call, home)))
             return NULL;
         fresh->next = head;
     } while (!atomic_compare_exchange_weak(chain, &head, fresh));
     return fresh;
 }
 
-tracer_site_t *function_site(void *address)
+function *function_at(const void *address, const void *after_call)
 {
     uint64_t epoch = atomic_load(&epoch_now);
     const object *home = object_at(address);
-    function *entry = home ? find_or_add(address, home) : NULL;
+    function *entry = home ? find_or_add(address, after_call, home) : NULL;
     if (!entry)
         return NULL;
     if (epoch_is_settled(epoch))
         atomic_store(&entry->epoch, epoch);
-    return &entry->site;
+    return entry;
 }

@@ -1,5 +1,6 @@
-/* The map from a function's address to its site: a hash table whose chains only ever gain entries,
- * at their heads. So it needs no lock, and a signal or a fork may come at any point. */
+/* The map from a function's address to what is known of it: a hash table whose chains only ever
+ * gain entries, at their heads. So it needs no lock, and a signal or a fork may come at any point.
+ */
 #ifndef FUNCTIONS_FUNCTIONS_H
 #define FUNCTIONS_FUNCTIONS_H
 
@@ -11,10 +12,18 @@
 typedef struct function {
     const void *address;
     _Atomic uint64_t epoch; /* the last one in which `address` was seen to be this function */
+    uintptr_t start, size;  /* of its code, where it is not inlined */
     tracer_site_t site;
     struct function *next;
-    const object *object;
+    const object *object; /* that holds `address` */
+    bool may_catch;       /* a C++ exception */
 } function;
+
+/* Whether a hook that returns there was called by a copy that is inlined in another function. */
+static inline bool function_is_inlined_at(const function *self, const void *after_call)
+{
+    return (uintptr_t)after_call - self->start > self->size;
+}
 
 /* An instrumented function is longer than 16 bytes, so within 4 MiB of code no two share a chain.
  * Only the pages for code that has run are ever touched. */
@@ -27,8 +36,8 @@ static inline function *_Atomic *function_chain(const void *address)
     return &function_chains[(uintptr_t)address / FUNCTION_SPACING % FUNCTION_CHAINS];
 }
 
-/* The site, if the function has been seen in this epoch. */
-static inline tracer_site_t *function_site_if_known(const void *address)
+/* NULL unless it has been seen in this epoch. */
+static inline function *function_if_known(const void *address)
 {
     /* Acquire: the entry was filled in before function_site's exchange put it there. */
     function *entry = atomic_load_explicit(function_chain(address), memory_order_acquire);
@@ -37,11 +46,11 @@ static inline tracer_site_t *function_site_if_known(const void *address)
         if (entry->address == address &&
             atomic_load_explicit(&entry->epoch, memory_order_relaxed) ==
                 atomic_load_explicit(&epoch_now, memory_order_relaxed))
-            return &entry->site;
+            return entry;
     return NULL;
 }
 
-/* The site, which is made if need be. NULL if memory ran out. */
-tracer_site_t *function_site(void *address);
+/* Its entry is made if need be, for a hook that returns to `after_call`. NULL if memory ran out. */
+function *function_at(const void *address, const void *after_call);
 
 #endif

@@ -1,6 +1,6 @@
 #include "guard.h"
 
-_Thread_local bool guard_is_up;
+THREAD_LOCAL bool guard_is_up;
 
 typedef struct {
     void (*work)(void *);

@@ -5,12 +5,18 @@
 #include <stdbool.h>
 #include <tracer.h>
 
-/* While it is set, the hooks ignore this thread. The model spares a call, and a hidden malloc; musl
- * has no such malloc, and refuses the model under dlopen. */
+/* The model spares a call, and a hidden malloc; musl has no such malloc, and refuses the model
+ * under dlopen. */
 #ifdef __GLIBC__
-__attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define THREAD_LOCAL _Thread_local
 #endif
-extern _Thread_local bool guard_is_up;
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* While it is set, the hooks ignore this thread. */
+extern THREAD_LOCAL bool guard_is_up;
 
 /* As tracer_call_unrecorded, with that set. */
 void guard_call(void (*work)(void *), void *context);

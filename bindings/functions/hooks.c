@@ -1,8 +1,8 @@
-/* What -finstrument-functions calls. Each function of the program becomes a site. */
+#include "hooks.h"
+
 #include "functions.h"
 #include "guard.h"
-
-#define EXPORTED __attribute__((visibility("default")))
+#include "removal.h"
 
 static atomic_bool symbols_were_read;
 
@@ -15,46 +15,70 @@ static void read_symbols(void *unused)
     atomic_store(&symbols_were_read, true);
 }
 
-__attribute__((noinline)) static void record_unknown(void *address, void (*record)(tracer_site_t *))
+tracer_t *hooks_tracer(void)
 {
+    return atomic_load(&symbols_were_read) && !guard_is_up ? tracer_default() : NULL;
+}
+
+static inline void enter(function *entered, uintptr_t stack, const void *after_call)
+{
+    if (function_is_inlined_at(entered, after_call))
+        stack -= entered->may_catch ? PLACE_OUTLASTS_CATCH : PLACE_OUTLASTS_NOTHING;
+    int status = tracer_frame_begin(&entered->site, stack);
+    if (__builtin_expect(status != TRACER_FRAME_PLAIN, 0))
+        removal_note_enter(entered, after_call, status);
+}
+
+static inline void leave(function *left, const void *after_call, const void *caller)
+{
+    int status = tracer_frame_end(&left->site);
+    if (__builtin_expect(status != TRACER_FRAME_PLAIN, 0))
+        removal_note_exit(left, after_call == caller ? NULL : after_call, status);
+}
+
+/* An untraced program never gets further than the first test, and no symbol is read for it. */
+__attribute__((noinline)) static void enter_unknown(void *address, uintptr_t stack,
+                                                    const void *after_call)
+{
+    if (!tracer_default())
+        return;
     if (!atomic_load(&symbols_were_read))
         guard_call(read_symbols, NULL);
-    tracer_site_t *site = function_site(address);
-    if (site)
-        record(site);
+    function *entered = function_at(address, after_call);
+    if (entered)
+        enter(entered, stack, after_call);
 }
 
-/* An untraced program never gets further than this, and no symbol is read for it. */
-__attribute__((noinline)) static void record_if_tracing(void *address,
-                                                        void (*record)(tracer_site_t *))
+__attribute__((noinline)) static void leave_unknown(void *address, const void *after_call,
+                                                    const void *caller)
 {
-    if (tracer_default())
-        record_unknown(address, record);
+    function *left = tracer_default() ? function_at(address, after_call) : NULL;
+    if (left)
+        leave(left, after_call, caller);
 }
 
-static inline void hook(void *address, void (*record)(tracer_site_t *))
+void hook_enter(void *address, void *caller)
 {
+    (void)caller;
     if (guard_is_up)
         return;
-    tracer_site_t *site = function_site_if_known(address);
-    if (site)
-        record(site);
+    function *entered = function_if_known(address);
+    if (entered)
+        enter(entered, (uintptr_t)__builtin_dwarf_cfa(), __builtin_return_address(0));
     else
-        record_if_tracing(address, record);
+        enter_unknown(address, (uintptr_t)__builtin_dwarf_cfa(), __builtin_return_address(0));
 }
 
-EXPORTED void hook_enter(void *address, void *caller)
+void hook_exit(void *address, void *caller)
 {
-    (void)caller;
-    hook(address, tracer_site_begin);
-}
-
-EXPORTED void hook_exit(void *address, void *caller)
-{
-    (void)caller;
     /* Until the symbols are read, no function has begun. */
-    if (atomic_load(&symbols_were_read))
-        hook(address, tracer_site_end);
+    if (!atomic_load(&symbols_were_read) || guard_is_up)
+        return;
+    function *left = function_if_known(address);
+    if (left)
+        leave(left, __builtin_return_address(0), caller);
+    else
+        leave_unknown(address, __builtin_return_address(0), caller);
 }
 
 #define EXPORT_HOOKS(version)                                                                      \

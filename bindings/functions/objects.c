@@ -1,17 +1,16 @@
 #include "objects.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <tracer.h>
-#include <unistd.h>
 
 #include "guard.h"
+#include "object_file.h"
 #include "pool.h"
 
 /* An object as the loader describes it. */
@@ -24,7 +23,7 @@ typedef struct {
 static const object *_Atomic known;
 
 /* Code that a program generated while it ran. */
-static const object no_object = {.name = "(anonymous)"};
+static const object no_object = {.group = "(anonymous)"};
 
 static mapping mapping_of(const struct dl_phdr_info *info)
 {
@@ -39,10 +38,10 @@ static mapping mapping_of(const struct dl_phdr_info *info)
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 has a lookup that takes no lock */
 
-static bool find_mapping(void *address, mapping *found)
+static bool find_mapping(const void *address, mapping *found)
 {
     struct dl_find_object result;
-    if (_dl_find_object(address, &result) != 0)
+    if (_dl_find_object((void *)address, &result) != 0)
         return false;
     const struct link_map *map = result.dlfo_link_map;
     *found = (mapping){map->l_addr, map->l_name, result.dlfo_map_start};
@@ -67,7 +66,7 @@ static int take_if_it_holds(struct dl_phdr_info *info, size_t size, void *contex
     return 0;
 }
 
-static bool find_mapping(void *address, mapping *found)
+static bool find_mapping(const void *address, mapping *found)
 {
     found->head = address;
     return dl_iterate_phdr(take_if_it_holds, found);
@@ -89,32 +88,6 @@ static const object *find_known(const object *list, const mapping *loaded)
     return NULL;
 }
 
-/* Run as `ld.so PROGRAM`, a process has no interpreter, and its /proc/self/exe is the loader. */
-static const char *executable_file(void)
-{
-    return getauxval(AT_BASE) != 0 ? "/proc/self/exe" : program_invocation_name;
-}
-
-/* Gives -1 if the file is gone or was replaced since it was loaded: no name beats a wrong one. */
-static int open_file(const mapping *loaded)
-{
-    int fd = open(is_executable(loaded) ? executable_file() : loaded->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || is_executable(loaded))
-        return fd;
-    char head[OBJECT_HEAD_SIZE];
-    if (read(fd, head, sizeof head) == sizeof head && memcmp(head, loaded->head, sizeof head) == 0)
-        return fd;
-    close(fd);
-    return -1;
-}
-
-static const char *executable_path(void)
-{
-    char *path = pool_take(PATH_MAX);
-    bool resolved = path && readlink(executable_file(), path, PATH_MAX - 1) > 0;
-    return resolved ? path : program_invocation_name;
-}
-
 /* Of threads that read the same object at once, the first to finish wins. */
 static const object *publish(object *fresh, const mapping *loaded)
 {
@@ -123,46 +96,40 @@ static const object *publish(object *fresh, const mapping *loaded)
         const object *earlier = find_known(fresh->next, loaded);
         if (earlier) {
             symbols_free(&fresh->symbols);
+            symbols_free(&fresh->stubs);
+            free((char *)fresh->group);
             return earlier;
         }
     } while (!atomic_compare_exchange_weak(&known, &fresh->next, fresh));
     return fresh;
 }
 
-static const object *read_object(const mapping *loaded, int fd)
+static const object *read_object(const mapping *loaded, const ElfW(Phdr) * segments, size_t count)
 {
     size_t length = strnlen(loaded->path, PATH_MAX);
     object *fresh = pool_take(sizeof(object) + length + 1);
     if (!fresh)
         return NULL;
     fresh->bias = loaded->bias;
+    fresh->segments = segments;
+    fresh->segment_count = count;
     memcpy(fresh->path, loaded->path, length);
-    if (!is_executable(loaded))
-        memcpy(fresh->head, loaded->head, OBJECT_HEAD_SIZE);
-
-    const char *path = is_executable(loaded) ? executable_path() : fresh->path;
-    fresh->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    if (fd >= 0)
-        fresh->symbols = symbols_read(fd, path);
-    return publish(fresh, loaded);
+    memcpy(fresh->head, loaded->head, OBJECT_HEAD_SIZE);
+    return object_file_read(fresh, (uintptr_t)loaded->head) < 0 ? NULL : publish(fresh, loaded);
 }
 
-static int read_if_instrumented(struct dl_phdr_info *info, size_t size, void *context)
+static int read_if_new(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size, (void)context;
     mapping loaded = mapping_of(info);
-    int fd = find_known(atomic_load(&known), &loaded) ? -1 : open_file(&loaded);
-    if (fd >= 0) {
-        if (symbols_use_hooks(fd))
-            read_object(&loaded, fd);
-        close(fd);
-    }
+    if (!find_known(atomic_load(&known), &loaded))
+        read_object(&loaded, info->dlpi_phdr, info->dlpi_phnum);
     return 0;
 }
 
 void objects_read_loaded(void)
 {
-    dl_iterate_phdr(read_if_instrumented, NULL);
+    dl_iterate_phdr(read_if_new, NULL);
 }
 
 typedef struct {
@@ -170,13 +137,14 @@ typedef struct {
     const object *fresh;
 } latecomer;
 
+/* The libraries that came with it are read too. One in another namespace is not among them. */
 static void read_guarded(void *context)
 {
     latecomer *self = context;
-    int fd = open_file(self->loaded);
-    self->fresh = read_object(self->loaded, fd);
-    if (fd >= 0)
-        close(fd);
+    objects_read_loaded();
+    self->fresh = find_known(atomic_load(&known), self->loaded);
+    if (!self->fresh)
+        self->fresh = read_object(self->loaded, NULL, 0);
 }
 
 /* This can take long, so it is a phase of its own and not the self time of whoever called. */
@@ -190,11 +158,39 @@ static const object *read_latecomer(const mapping *loaded)
     return self.fresh;
 }
 
-const object *object_at(void *address)
+const object *object_at(const void *address)
 {
     mapping loaded;
     if (!find_mapping(address, &loaded))
         return &no_object;
     const object *found = find_known(atomic_load(&known), &loaded);
     return found ? found : read_latecomer(&loaded);
+}
+
+const ElfW(Phdr) * object_segment(const object *self, uintptr_t address, size_t size)
+{
+    for (size_t i = 0; i < self->segment_count; i++) {
+        const ElfW(Phdr) *segment = &self->segments[i];
+        uintptr_t offset = address - self->bias - segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && offset < segment->p_memsz &&
+            size <= segment->p_memsz - offset)
+            return segment;
+    }
+    return NULL;
+}
+
+/* The list has the newest first, and the loader takes the oldest. */
+const object *object_defining(const char *name, const symbol **found)
+{
+    const object *oldest = NULL;
+    for (const object *each = atomic_load(&known); each; each = each->next) {
+        for (size_t i = 0; each->path[0] && i < each->symbols.count; i++) {
+            const symbol *row = &each->symbols.rows[i];
+            if (row->name && strcmp(row->name, name) == 0) {
+                *found = row;
+                oldest = each;
+            }
+        }
+    }
+    return oldest;
 }

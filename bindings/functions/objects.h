@@ -3,25 +3,35 @@
 #ifndef FUNCTIONS_OBJECTS_H
 #define FUNCTIONS_OBJECTS_H
 
-#include "symbols.h"
+#include <link.h>
+
+#include "symbols/symbols.h"
 
 /* This much of the start of an object holds its program headers and its build id. */
 enum { OBJECT_HEAD_SIZE = 1024 };
 
 typedef struct object {
     const struct object *next;
-    uintptr_t bias;   /* plus a symbol's offset, gives its address */
-    const char *name; /* the file's, without its folder */
-    symbol_table symbols;
+    uintptr_t bias; /* plus a symbol's offset, gives its address */
+    const char *group;
+    symbol_table symbols, stubs;
+    const ElfW(Phdr) * segments; /* in the object's own memory */
+    size_t segment_count;
     char head[OBJECT_HEAD_SIZE]; /* tells two builds of one path apart */
     char path[];                 /* as the loader has it: "" for the executable */
 } object;
 
-/* Reads every instrumented object that is loaded now. The caller holds the guard. */
+/* Reads every object that is loaded now. The caller holds the guard. */
 void objects_read_loaded(void);
 
 /* The object that holds `address` now, or NULL if memory ran out. Only for an object that is new
  * does this call malloc. */
-const object *object_at(void *address);
+const object *object_at(const void *address);
+
+/* The loaded segment of a present object that holds those bytes, or NULL. */
+const ElfW(Phdr) * object_segment(const object *self, uintptr_t address, size_t size);
+
+/* The object that defines the function of that name, which `*found` becomes; or NULL. */
+const object *object_defining(const char *name, const symbol **found);
 
 #endif

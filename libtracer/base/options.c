@@ -1,13 +1,12 @@
 #include "base/options.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/files.h"
 #include "base/memory.h"
-#include "base/own_stack.h"
 #include "base/substring.h"
 #include "base/units.h"
 
@@ -15,9 +14,13 @@ typedef enum {
     OUTPUT,
     KEEP,
     SKIP,
+    ONLY,
+    FILTER,
+    MIN_DURATION,
     JOURNAL,
     CLOCK,
     METRICS,
+    THROTTLE, /* this and the rest need no value */
     PAUSED,
     CPU_TIME,
     ALLOCATION,
@@ -25,7 +28,8 @@ typedef enum {
 } key;
 
 static const char *const key_names[KEYS] = {
-    "output", "keep", "skip", "journal", "clock", "metrics", "paused", "cpu-time", "allocation",
+    "output", "keep",    "skip",     "only",   "filter",   "min-duration", "journal",
+    "clock",  "metrics", "throttle", "paused", "cpu-time", "allocation",
 };
 
 /* By the bits of the outputs. */
@@ -35,8 +39,15 @@ static const char *const output_names[] = {
 
 tr_options tr_options_default(void)
 {
-    return (tr_options){
-        .outputs = TR_OUTPUT_OTF2, .journal = "", .metrics = "", .keep_text = "", .skip_text = ""};
+    return (tr_options){.outputs = TR_OUTPUT_OTF2,
+                        .journal = "",
+                        .metrics = "",
+                        .keep_text = "",
+                        .skip_text = "",
+                        .only_text = "",
+                        .filter_text = "",
+                        .throttle_text = "",
+                        .min_duration_text = ""};
 }
 
 void tr_options_free(tr_options *options)
@@ -50,8 +61,8 @@ static key find_key(tr_substring name)
         if (tr_substring_is(name, key_names[k]))
             return k;
     tr_fail(EINVAL,
-            "unknown option '%.*s'; the options are output, keep, skip, paused, cpu-time, "
-            "allocation, journal, clock and metrics",
+            "unknown option '%.*s'; the options are output, keep, throttle, min-duration, skip, "
+            "only, filter, paused, cpu-time, allocation, journal, clock and metrics",
             (int)name.length, name.start);
     return KEYS;
 }
@@ -121,19 +132,33 @@ static int set_path(tr_options *options, const char **field, const char *value)
     return result;
 }
 
-static int add_skip(tr_options *options, const char *value)
+static int set_duration(tr_options *options, key k, const char *value, uint64_t *ns,
+                        const char **text)
 {
-    tr_glob *glob = tr_arena_alloc(&options->arena, sizeof *glob);
-    if (!glob || tr_options_keep(options, &glob->pattern, value) < 0)
+    if (tr_parse_duration(value, ns) < 0)
+        return tr_fail(EINVAL, "the option %s: %s", key_names[k], tr_error());
+    return tr_options_keep(options, text, *ns ? value : "");
+}
+
+static int set_throttle(tr_options *options, const char *value)
+{
+    if (!value || tr_substring_is(tr_substring_of(value), "on"))
+        value = "1us";
+    else if (tr_substring_is(tr_substring_of(value), "off"))
+        value = "0";
+    return set_duration(options, THROTTLE, value, &options->throttle_ns, &options->throttle_text);
+}
+
+static int read_filter(tr_options *options, const char *value)
+{
+    if (set_path(options, &options->filter_text, value) < 0)
         return -1;
-    glob->next = options->skip;
-    options->skip = glob;
-    return 0;
+    return tr_filter_read(&options->filter, &options->arena, options->filter_text);
 }
 
 static int set(tr_options *options, key k, const char *value)
 {
-    if (k < PAUSED && (!value || !*value))
+    if (k < THROTTLE && (!value || !*value))
         return tr_fail(EINVAL, "the option %s needs a value, as %s=...", key_names[k],
                        key_names[k]);
     switch (k) {
@@ -142,7 +167,16 @@ static int set(tr_options *options, key k, const char *value)
     case KEEP:
         return set_keep(options, value);
     case SKIP:
-        return add_skip(options, value);
+        return tr_glob_add(&options->filter.skip, &options->arena, value);
+    case ONLY:
+        return tr_glob_add(&options->filter.only, &options->arena, value);
+    case FILTER:
+        return read_filter(options, value);
+    case MIN_DURATION:
+        return set_duration(options, k, value, &options->min_duration_ns,
+                            &options->min_duration_text);
+    case THROTTLE:
+        return set_throttle(options, value);
     case JOURNAL:
         return set_path(options, &options->journal, value);
     case CLOCK:
@@ -165,8 +199,17 @@ static int fail_stray_word(key previous)
 {
     const char *advice = previous == OUTPUT ? "join outputs with +, as in output=otf2+profile"
                          : previous == SKIP ? "repeat skip= for each pattern, as in skip=a,skip=b"
+                         : previous == ONLY ? "repeat only= for each pattern, as in only=a,only=b"
                                             : NULL;
     return advice ? tr_fail(EINVAL, "%s; %s", tr_error(), advice) : -1;
+}
+
+/* Ends the item where its value does. */
+static const char *value_in(char *item, tr_substring rest)
+{
+    tr_substring value = tr_substring_trim(rest);
+    item[value.start + value.length - item] = '\0';
+    return value.start;
 }
 
 static int apply_item(tr_options *options, char *item, key *latest)
@@ -179,9 +222,7 @@ static int apply_item(tr_options *options, char *item, key *latest)
     key k = *latest = find_key(name);
     if (!rest.start)
         return k == KEYS ? fail_stray_word(previous) : set(options, k, NULL);
-    tr_substring value = tr_substring_trim(rest);
-    item[value.start + value.length - item] = '\0';
-    return set(options, k, value.start);
+    return set(options, k, value_in(item, rest));
 }
 
 /* Copies up to the next comma that is not escaped, and returns what follows it. */
@@ -194,25 +235,6 @@ static const char *take_item(char *item, const char *list)
     }
     *item = '\0';
     return *list ? list + 1 : list;
-}
-
-/* The patterns are listed newest first, so they are joined from the end. */
-static int join_skips(tr_options *options)
-{
-    size_t size = 0;
-    for (const tr_glob *glob = options->skip; glob; glob = glob->next)
-        size += strlen(glob->pattern) + 1;
-    char *text = tr_arena_alloc(&options->arena, size);
-    if (!text)
-        return -1;
-    for (const tr_glob *glob = options->skip; glob; glob = glob->next) {
-        size_t length = strlen(glob->pattern);
-        text[size - 1] = glob == options->skip ? '\0' : ',';
-        size -= length + 1;
-        memcpy(text + size, glob->pattern, length);
-    }
-    options->skip_text = text;
-    return 0;
 }
 
 int tr_options_parse(tr_options *options, const char *list, const char *origin)
@@ -228,7 +250,49 @@ int tr_options_parse(tr_options *options, const char *list, const char *origin)
     free(item);
     if (result < 0)
         return origin ? tr_fail(errno, "%s: %s", origin, tr_error()) : -1;
-    return options->skip ? join_skips(options) : 0;
+    options->skip_text = tr_glob_join(options->filter.skip, &options->arena);
+    options->only_text = tr_glob_join(options->filter.only, &options->arena);
+    return options->skip_text && options->only_text ? 0 : -1;
+}
+
+static void pack_item(tr_packer *out, const char *text)
+{
+    for (; *text; text++)
+        tr_pack_bytes(out, *text == ',' ? "\\," : text, *text == ',' ? 2 : 1);
+}
+
+static int pack_with_absolute_filter(tr_packer *out, char *item)
+{
+    tr_substring rest = tr_substring_of(item);
+    if (!tr_substring_is(tr_substring_cut(&rest, '='), key_names[FILTER]) || !rest.start) {
+        pack_item(out, item);
+        return 0;
+    }
+    char *path = tr_path_absolute(value_in(item, rest));
+    if (!path)
+        return -1;
+    pack_item(out, "filter=");
+    pack_item(out, path);
+    free(path);
+    return 0;
+}
+
+char *tr_options_with_absolute_filters(const char *list)
+{
+    tr_packer out = {0};
+    char *item = tr_copy(list);
+    int result = item ? 0 : -1;
+    while (result == 0 && *list) {
+        list = take_item(item, list);
+        result = pack_with_absolute_filter(&out, item);
+        tr_pack_bytes(&out, ",", *list ? 1 : 0);
+    }
+    tr_pack_bytes(&out, "", 1);
+    free(item);
+    if (result == 0 && !out.failed)
+        return (char *)out.data;
+    free(out.data);
+    return NULL;
 }
 
 const char *tr_options_get(const tr_options *options, const char *name)
@@ -237,6 +301,10 @@ const char *tr_options_get(const tr_options *options, const char *name)
         [OUTPUT] = output_names[options->outputs],
         [KEEP] = options->keep_text,
         [SKIP] = options->skip_text,
+        [ONLY] = options->only_text,
+        [FILTER] = options->filter_text,
+        [MIN_DURATION] = options->min_duration_text,
+        [THROTTLE] = options->throttle_text,
         [JOURNAL] = options->journal,
         [CLOCK] = options->monotonic ? "monotonic" : "cycles",
         [METRICS] = options->metrics,
@@ -245,32 +313,4 @@ const char *tr_options_get(const tr_options *options, const char *name)
         [ALLOCATION] = options->allocation ? "on" : "off",
     };
     return values[find_key(tr_substring_trim(tr_substring_of(name)))];
-}
-
-/* A name such as "operator[]" is matched by its own spelling too. */
-static bool matches(const char *pattern, const char *text)
-{
-    return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
-}
-
-typedef struct {
-    const tr_glob *globs;
-    const char *name, *group;
-    bool found;
-} search;
-
-static void search_globs(void *context)
-{
-    search *self = context;
-    for (const tr_glob *glob = self->globs; glob && !self->found; glob = glob->next)
-        self->found = matches(glob->pattern, self->name) ||
-                      (*self->group && matches(glob->pattern, self->group));
-}
-
-bool tr_options_skip(const tr_options *options, const char *name, const char *group)
-{
-    search self = {options->skip, name, group, false};
-    if (options->skip)
-        tr_call_on_own_stack(search_globs, &self); /* fnmatch takes kilobytes */
-    return self.found;
 }

@@ -2,7 +2,7 @@
 #ifndef TR_BASE_OPTIONS_H
 #define TR_BASE_OPTIONS_H
 
-#include "base/arena.h"
+#include "base/filter.h"
 
 /* These bits are stored in journals. */
 enum {
@@ -12,21 +12,20 @@ enum {
     TR_OUTPUT_TIMELINE = TR_OUTPUT_OTF2 | TR_OUTPUT_OTF,
 };
 
-typedef struct tr_glob {
-    const struct tr_glob *next;
-    const char *pattern;
-} tr_glob;
-
 /* The strings are "" when not set. */
 typedef struct {
     unsigned outputs;
-    uint64_t keep; /* 0 keeps all */
-    const tr_glob *skip;
+    uint64_t keep;                         /* 0 keeps all */
+    uint64_t throttle_ns, min_duration_ns; /* 0 is off */
+    tr_filter filter;
     bool paused, cpu_time, allocation, monotonic;
     const char *journal, *metrics;
-    const char *keep_text, *skip_text;
+    const char *keep_text, *skip_text, *only_text, *filter_text, *throttle_text, *min_duration_text;
     tr_arena arena;
 } tr_options;
+
+/* What the option `throttle` means with no value. */
+enum { TR_THROTTLE_NS = 1000 };
 
 tr_options tr_options_default(void);
 void tr_options_free(tr_options *options);
@@ -40,7 +39,8 @@ int tr_options_keep(tr_options *options, const char **field, const char *text);
 /* An option's value as text, or NULL with a failure if there is no such key. */
 const char *tr_options_get(const tr_options *options, const char *key);
 
-/* Whether a `skip` matches the name or the group. */
-bool tr_options_skip(const tr_options *options, const char *name, const char *group);
+/* A copy of a list that means the same in any working folder as far as filter files go. The caller
+ * frees it. */
+char *tr_options_with_absolute_filters(const char *list);
 
 #endif

@@ -120,6 +120,16 @@ TRACER_STUB_ void tracer_snapshot_free(tracer_snapshot_t *snapshot)
     { (void)snapshot; }
 TRACER_STUB_ void tracer_call_unrecorded(void (*work)(void *), void *context)
     { if (work) work(context); }
+TRACER_STUB_ int tracer_site_is_off(tracer_site_t *site)
+    { (void)site; return 0; }
+TRACER_STUB_ int tracer_frame_begin(tracer_site_t *site, uintptr_t place)
+    { (void)site; (void)place; return TRACER_FRAME_PLAIN; }
+TRACER_STUB_ int tracer_frame_end(tracer_site_t *site)
+    { (void)site; return TRACER_FRAME_PLAIN; }
+TRACER_STUB_ void tracer_frames_drop(tracer_t *tracer, uintptr_t from, uintptr_t to)
+    { (void)tracer; (void)from; (void)to; }
+TRACER_STUB_ int tracer_frames_retire(tracer_site_t *site, int (*remove_calls)(void *), void *context)
+    { (void)site; (void)remove_calls; (void)context; return 0; }
 TRACER_STUB_ uint64_t tracer_scope_begin(tracer_phase_t *phase)
     { (void)phase; return 0; }
 TRACER_STUB_ void tracer_scope_end(tracer_phase_t *phase, uint64_t ticket)

@@ -60,7 +60,11 @@ typedef struct {
     uint64_t calls, total_ns, self_ns, gc_ns;
     size_t counter_count;
     const tracer_amount_t *counters; /* like total_ns and gc_ns, these include the children's */
+    int throttled;                   /* if not 0, the figures are of the phase's first calls only */
 } tracer_node_t;
+
+/* What a function's hooks are told. Without the option throttle, it is always PLAIN. */
+enum { TRACER_FRAME_PLAIN, TRACER_FRAME_WATCHED, TRACER_FRAME_OFF };
 
 #ifdef TRACER_DISABLE
 #include "tracer-disabled.h"
@@ -200,6 +204,25 @@ TRACER_API_ void tracer_snapshot_free(tracer_snapshot_t *snapshot);
  * signals and cancellation held off, and with errno kept. Whatever it records is ignored. It must
  * return, and must not fork. */
 TRACER_API_ void tracer_call_unrecorded(void (*work)(void *), void *context);
+
+/* Whether the default tracer skips the site or has throttled it, either of which is for good. A
+ * caller may then leave out a begin together with its end. */
+TRACER_API_ int tracer_site_is_off(tracer_site_t *site);
+
+/* A site's begin and end, for the hooks of a function. `place` is its stack pointer, and not 0.
+ * Both return a TRACER_FRAME_ value. Once a site is OFF, its begins and ends need not pair up. */
+TRACER_API_ int tracer_frame_begin(tracer_site_t *site, uintptr_t place);
+TRACER_API_ int tracer_frame_end(tracer_site_t *site);
+
+/* For a jump: ends the innermost functions of the current track while their places are from `from`
+ * up to, but not at, `to`. That range may wrap around. It is not counted as a repair. */
+TRACER_API_ void tracer_frames_drop(tracer_t *tracer, uintptr_t from, uintptr_t to);
+
+/* If the site is OFF, and no track still awaits its end, calls `remove_calls` as
+ * tracer_call_unrecorded does, and returns 1. If that gives -1, the trace says that the system
+ * forbade it. */
+TRACER_API_ int tracer_frames_retire(tracer_site_t *site, int (*remove_calls)(void *),
+                                     void *context);
 
 /* ---- For GCC and Clang ---- */
 

@@ -17,7 +17,8 @@ static entry entry_of(const tr_trace *trace, tr_record_kind kind, uint32_t id)
 {
     if (kind == TR_RECORD_PHASE) {
         const tr_phase_def *phase = tr_phase(trace, id);
-        return (entry){{id, {phase->line}}, {phase->name, phase->group, phase->file}};
+        return (entry){{id, {phase->line, phase->throttled}},
+                       {phase->name, phase->group, phase->file}};
     }
     if (kind == TR_RECORD_METRIC) {
         const tr_metric_def *metric = tr_metric(trace, id);
@@ -80,12 +81,10 @@ int tr_definitions_store(tr_definition_writer *writer, tr_journal *journal, cons
     return 0;
 }
 
-int tr_definitions_store_lane(tr_definition_writer *writer, tr_journal *journal,
-                              const tr_trace *trace, uint32_t lane)
+int tr_definitions_store_again(tr_definition_writer *writer, tr_journal *journal,
+                               const tr_trace *trace, tr_record_kind kind, uint32_t id)
 {
-    if (!journal->path)
-        return 0;
-    return store(writer, journal, TR_RECORD_LANE, entry_of(trace, TR_RECORD_LANE, lane));
+    return journal->path ? store(writer, journal, kind, entry_of(trace, kind, id)) : 0;
 }
 
 static bool parse(const char *payload, size_t size, entry *def)
@@ -120,9 +119,11 @@ static uint32_t define(tr_trace *trace, uint32_t version, tr_record_kind kind, c
     const char *const *texts = def->texts;
     uint32_t detail = def->numbers.detail[0];
     if (kind == TR_RECORD_PHASE)
-        return tr_define_phase(
-            trace,
-            &(tr_phase_def){.name = texts[0], .group = texts[1], .file = texts[2], .line = detail});
+        return tr_define_phase(trace, &(tr_phase_def){.name = texts[0],
+                                                      .group = texts[1],
+                                                      .file = texts[2],
+                                                      .line = detail,
+                                                      .throttled = def->numbers.detail[1] != 0});
     if (kind == TR_RECORD_METRIC) {
         tr_metric_def metric = {texts[0], texts[1], TR_MIN(detail, TR_GC_TIME)};
         return version == 1 ? tr_define_stored_metric(trace, &metric)

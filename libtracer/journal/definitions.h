@@ -16,9 +16,9 @@ typedef struct {
 /* Stores the definitions that `trace` has gained since the last call. */
 int tr_definitions_store(tr_definition_writer *writer, tr_journal *journal, const tr_trace *trace);
 
-/* Stores a lane again, with its new name. */
-int tr_definitions_store_lane(tr_definition_writer *writer, tr_journal *journal,
-                              const tr_trace *trace, uint32_t lane);
+/* Stores a lane that has a new name, or a phase that has been throttled. */
+int tr_definitions_store_again(tr_definition_writer *writer, tr_journal *journal,
+                               const tr_trace *trace, tr_record_kind kind, uint32_t id);
 
 /* Adds the definitions in a block's body to `trace`. Gives 1 if some are damaged. */
 int tr_definitions_load(tr_trace *trace, uint32_t version, const char *body, size_t size);

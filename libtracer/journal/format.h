@@ -73,6 +73,8 @@ typedef struct {
     alignas(64) _Atomic uint64_t unclosed;
     _Atomic uint64_t stray_ends, lost_events;
     _Atomic uint32_t unrecorded_processes, unrecorded_pid; /* forked ones, and one of them */
+    _Atomic uint64_t hooks_kept;                           /* as in a tr_run */
+    uint64_t min_duration_ns; /* for the timeline that is made from this, which has every slice */
 
     alignas(64) tr_gc_clock gc_clock;
 } tr_header;
@@ -93,12 +95,13 @@ typedef struct {
 } tr_block;
 
 typedef enum {
-    TR_RECORD_PHASE = 1, /* a tr_definition (line), then name, group and file */
-    TR_RECORD_METRIC,    /* a tr_definition (its tr_metric_kind), then name and unit */
-    TR_RECORD_KEY,       /* a tr_definition, then the key */
-    TR_RECORD_LANE,      /* a tr_definition (kind, thread), then the name; a repeat renames */
-    TR_RECORD_CHUNK,     /* the rest of a tr_logged_chunk */
-    TR_RECORD_OPENING,   /* first in each block of a ring: how each lane stands there */
+    TR_RECORD_PHASE =
+        1,            /* a tr_definition (line, throttled), then name, group and file; may repeat */
+    TR_RECORD_METRIC, /* a tr_definition (its tr_metric_kind), then name and unit */
+    TR_RECORD_KEY,    /* a tr_definition, then the key */
+    TR_RECORD_LANE,   /* a tr_definition (kind, thread), then the name; a repeat renames */
+    TR_RECORD_CHUNK,  /* the rest of a tr_logged_chunk */
+    TR_RECORD_OPENING, /* first in each block of a ring: how each lane stands there */
     TR_RECORD_CHECKPOINT,
     TR_RECORD_SEEK_POINT, /* in the log: how one lane stands after a chunk */
 } tr_record_kind;

@@ -7,10 +7,11 @@
 
 typedef struct {
     tr_identity identity;
-    uint64_t seen_ns; /* when its process was last seen to run */
-    bool live;        /* a process is recording to it */
-    bool complete;    /* its run was closed, but no trace could be written */
-    bool foreign;     /* of another host, whose process may be alive though it does not seem so */
+    uint64_t seen_ns;         /* when its process was last seen to run */
+    uint64_t min_duration_ns; /* that option */
+    bool live;                /* a process is recording to it */
+    bool complete;            /* its run was closed, but no trace could be written */
+    bool foreign; /* of another host, whose process may be alive though it does not seem so */
 } tr_journal_facts;
 
 /* Whether the file begins as a journal does. */

@@ -53,6 +53,9 @@ int tr_journal_probe_fd(int fd, const char *path, tr_journal_facts *facts)
     tr_read_at(fd, &complete, sizeof complete, offsetof(tr_header, complete));
     facts->complete = complete;
     tr_read_at(fd, &alive_ns, sizeof alive_ns, offsetof(tr_header, alive_ns));
+    facts->min_duration_ns = 0;
+    tr_read_at(fd, &facts->min_duration_ns, sizeof facts->min_duration_ns,
+               offsetof(tr_header, min_duration_ns));
     facts->seen_ns = TR_MAX(alive_ns, identity->start_ns);
     facts->foreign = strcmp(identity->host, tr_os_host().text) != 0;
 
@@ -90,6 +93,7 @@ tr_run tr_header_run(const tr_header *header, uint64_t end_ns)
         .complete = header->complete,
         .unrecorded_processes = header->unrecorded_processes,
         .unrecorded_pid = header->unrecorded_pid,
+        .hooks_kept = header->hooks_kept,
         .unclosed = header->unclosed,
         .stray_ends = header->stray_ends,
         .repairs_marked = header->identity.version > 1,

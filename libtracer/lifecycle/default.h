@@ -8,4 +8,8 @@
  * lock. */
 void tr_default_forget(const tracer_t *tracer);
 
+/* The default, for comparing with only: until its first use it is a stand-in, to which no phase
+ * belongs. */
+extern tracer_t *_Atomic tr_chosen __attribute__((visibility("hidden")));
+
 #endif

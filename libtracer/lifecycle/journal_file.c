@@ -22,7 +22,8 @@ static int prepare_path(const tr_life *life, char **path)
     const char *base = life->bases.current;
     if (choose_path(path, base, life->options.journal) < 0 || tr_check_root(life, *path) < 0)
         return -1;
-    return tr_outputs_check(base, life->options.outputs);
+    return tr_outputs_check(
+        base, tr_outputs_needed(life->options.outputs, life->options.min_duration_ns));
 }
 
 /* Fails with EEXIST if the base has been used. A sibling's trace is there before its journal goes,

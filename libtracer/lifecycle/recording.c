@@ -63,6 +63,8 @@ static int prepare(tr_life *life)
     tr_header *header = tracer->journal.header;
     header->paused = life->spare_header->paused;
     header->rate = life->spare_header->rate;
+    header->min_duration_ns = life->options.min_duration_ns;
+    header->hooks_kept = life->tracer.throttle.hooks_kept;
     header->epoch = 1; /* so that no gate is open once the mapping has become zeros */
 
     tr_process_def process = tr_identity_process(&header->identity, 0);

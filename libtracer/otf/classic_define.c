@@ -68,8 +68,9 @@ static void define_phases(OTF_WStream *stream, const tr_trace *trace, tr_otf_tex
         }
         if (place)
             OTF_WStream_writeDefScl(stream, place, files, phase->line);
-        OTF_WStream_writeDefFunction(stream, id + 1, tr_otf_fit(room, NULL, phase->name),
-                                     phase->group_id + 1, place);
+        OTF_WStream_writeDefFunction(
+            stream, id + 1, tr_otf_fit(room, phase->throttled ? "throttled" : NULL, phase->name),
+            phase->group_id + 1, place);
     }
 }
 

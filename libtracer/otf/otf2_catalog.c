@@ -198,6 +198,7 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef ref, OTF2_StringRe
             .line = line == OTF2_UNDEFINED_UINT32 && !self->ours ? 0 : line,
             .sampled = self->ours && paradigm == OTF2_PARADIGM_SAMPLING,
             .collector = self->ours && string_is(self, description, TR_OTF2_COLLECTOR),
+            .throttled = self->ours && string_is(self, description, TR_OTF2_THROTTLED),
         };
     return outcome(self, region);
 }

@@ -26,7 +26,9 @@ static void define_regions(definer *self)
     for (uint32_t id = 0; id < self->trace->phases.count; id++) {
         const tr_phase_def *phase = tr_phase(self->trace, id);
         OTF2_StringRef name = new_string(self, phase->name);
-        OTF2_StringRef description = string(self, phase->collector ? TR_OTF2_COLLECTOR : "");
+        OTF2_StringRef description = string(self, phase->collector   ? TR_OTF2_COLLECTOR
+                                                  : phase->throttled ? TR_OTF2_THROTTLED
+                                                                     : "");
         OTF2_StringRef file = *phase->file ? string(self, phase->file) : OTF2_UNDEFINED_STRING;
         WRITE(self, Region, id, name, name, description, OTF2_REGION_ROLE_FUNCTION,
               phase->sampled ? OTF2_PARADIGM_SAMPLING : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,

@@ -14,6 +14,9 @@
 /* The description of a sampled region that belongs to a collector. */
 #define TR_OTF2_COLLECTOR "garbage collector"
 
+/* And of a throttled one. */
+#define TR_OTF2_THROTTLED "throttled: only its first calls were recorded"
+
 /* Properties of a location group. */
 #define TR_OTF2_COMMAND "tracer:command"
 #define TR_OTF2_BOOT "tracer:boot"

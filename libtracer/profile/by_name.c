@@ -32,6 +32,7 @@ tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count)
         if (*count == 0 || tr_compare_names(&rows[*count - 1], &row) != 0)
             rows[(*count)++] =
                 (tr_row){.name = row.name, .group = row.group, .file = "", .kind = row.kind};
+        rows[*count - 1].throttled |= row.throttled;
         tr_figures *sum = &rows[*count - 1].figures;
         sum->calls += row.figures.calls;
         sum->slices += row.figures.slices;

@@ -2,6 +2,7 @@
 #include "profile/compensate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -32,11 +33,22 @@ tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row)
                    (slices_inside){row->child_slices, row->inner_slices});
 }
 
+/* The longest slice of a recursion is its outermost, and no stall. */
+uint64_t tr_row_stall_ns(const tr_row *row)
+{
+    return row->figures.slices >= TR_FREQUENT_SLICES && row->outer_slices == row->figures.slices
+               ? row->max_ns
+               : 0;
+}
+
 /* The second condition spares a phase that only calls many small ones. */
 bool tr_row_is_mostly_probes(const tr_summary *summary, const tr_row *row)
 {
-    return tr_row_probe_cost(summary, row).total_ns > row->figures.total_ns / 2 &&
-           cost_ns(row->figures.slices, summary->run.pair_ps) > row->figures.self_ns / 2;
+    uint64_t stall_ns = tr_row_stall_ns(row);
+    return tr_row_probe_cost(summary, row).total_ns >
+               tr_saturating_sub(row->figures.total_ns, stall_ns) / 2 &&
+           cost_ns(row->figures.slices, summary->run.pair_ps) >
+               tr_saturating_sub(row->figures.self_ns, stall_ns) / 2;
 }
 
 static void subtract(tr_figures *figures, tr_probe_cost cost, uint64_t limit_ns)
@@ -89,6 +101,53 @@ static void compensate_nodes(tr_summary *summary, slices_inside *inside)
     summary->busy_ns[TR_LANE_THREAD] = busy_ns;
 }
 
+static tr_row *group_of(const tr_summary *summary, const tr_row *phase)
+{
+    tr_row *group = summary->groups;
+    while (group < summary->groups + summary->group_count &&
+           (group->kind != phase->kind || strcmp(group->name, phase->group) != 0))
+        group++;
+    return group < summary->groups + summary->group_count ? group : NULL;
+}
+
+/* Whether a path further out has that phase or, with `by_group`, its group. */
+static bool recurs(const tr_summary *summary, const tr_node *node, bool by_group)
+{
+    const tr_row *phase = &summary->phases[node->phase];
+    while (node->parent != 0) {
+        node = &summary->nodes[node->parent];
+        const tr_row *outer = &summary->phases[node->phase];
+        if (outer == phase || (by_group && strcmp(outer->group, phase->group) == 0))
+            return true;
+    }
+    return false;
+}
+
+/* Reading the symbols of a plug-in has a phase of its own, and leaves the totals around that. */
+static void compensate_reading(tr_summary *summary, const tr_node *reading)
+{
+    tr_probe_cost cost = {.total_ns = reading->figures.total_ns};
+    for (uint32_t at = reading->parent; at != 0; at = summary->nodes[at].parent) {
+        tr_node *node = &summary->nodes[at];
+        tr_row *phase = &summary->phases[node->phase], *group = group_of(summary, phase);
+        subtract(&node->figures, cost, UINT64_MAX);
+        if (!recurs(summary, node, false))
+            subtract(&phase->figures, cost, UINT64_MAX);
+        if (group && !recurs(summary, node, true))
+            subtract(&group->figures, cost, UINT64_MAX);
+    }
+}
+
+static void compensate_readings(tr_summary *summary)
+{
+    for (const tr_node *node = summary->nodes + 1; node < summary->nodes + summary->node_count;
+         node++) {
+        const tr_row *phase = &summary->phases[node->phase];
+        if (strcmp(phase->group, "tracer") == 0 && strcmp(phase->name, "(reading symbols)") == 0)
+            compensate_reading(summary, node);
+    }
+}
+
 uint64_t tr_summary_most_slices(const tr_summary *summary)
 {
     uint64_t most = 0;
@@ -115,6 +174,7 @@ int tr_summary_compensate(tr_summary *summary)
     slices_inside *inside = tr_alloc(summary->node_count, sizeof *inside);
     if (!inside)
         return -1;
+    compensate_readings(summary);
     compensate_nodes(summary, inside);
     free(inside);
     compensate_run(summary);

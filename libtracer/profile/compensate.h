@@ -13,6 +13,11 @@ typedef struct {
  * collector pauses, and once the summary is compensated. */
 tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row);
 
+/* The longest slice of a phase that has so many says nothing about it: the thread may have been
+ * descheduled. This gives that slice's time, or 0. */
+enum { TR_FREQUENT_SLICES = 1000 };
+uint64_t tr_row_stall_ns(const tr_row *row);
+
 /* Whether most of a phase's time is that cost, and skipping the phase would do away with it. */
 bool tr_row_is_mostly_probes(const tr_summary *summary, const tr_row *row);
 

@@ -104,6 +104,7 @@ static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_v
         put_row(out, summary, &rows[i]);
         if (view.by == TR_BY_PHASE) {
             put_flag(out, "mostly_probes", tr_row_is_mostly_probes(summary, &rows[i]));
+            put_flag(out, "throttled", rows[i].throttled);
             put_count(out, "unclosed", rows[i].unclosed);
         }
         fputc('}', out);
@@ -127,6 +128,8 @@ static void put_tree(FILE *out, const tr_summary *summary, const tr_view *view)
         put_count(out, "phase", node->phase + 1);
         put_text(out, "name", phase->name);
         put_figures(out, summary, &node->figures, phase->kind);
+        if (phase->throttled)
+            put_flag(out, "throttled", true);
         fputc('}', out);
         comma = ",";
     }

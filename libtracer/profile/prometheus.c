@@ -77,7 +77,7 @@ static void put_run(page *p, const tr_summary *summary, const tr_health *health)
         put_sample(p, &figures[i].family, (const char *[]){NULL}, figures[i].value);
 }
 
-enum { CALLS, TOTAL, SELF, GC };
+enum { CALLS, TOTAL, SELF, GC, THROTTLED };
 
 static const struct {
     family family;
@@ -94,6 +94,10 @@ static const struct {
     {{"phase_gc_seconds_total", "counter", "Collector pauses while the phase was open."},
      TR_LANE_THREAD,
      GC},
+    {{"phase_throttled", "gauge",
+      "1 for a phase whose counters have stopped, since it is throttled."},
+     TR_LANE_THREAD,
+     THROTTLED},
     {{"gc_pauses_total", "counter", "Collector pauses of this kind."}, TR_LANE_GC, CALLS},
     {{"gc_pause_seconds_total", "counter", "Time in collector pauses of this kind."},
      TR_LANE_GC,
@@ -104,11 +108,12 @@ static void put_rows(page *p, size_t which, const tr_row *rows, size_t count)
 {
     const family *f = &row_families[which].family;
     for (const tr_row *row = rows; row < rows + count; row++) {
-        if (row->kind != row_families[which].kind)
+        if (row->kind != row_families[which].kind ||
+            (row_families[which].figure == THROTTLED && !row->throttled))
             continue;
         const tr_figures *is = &row->figures;
         double values[] = {(double)is->calls, seconds(is->total_ns), seconds(is->self_ns),
-                           seconds(is->gc_ns)};
+                           seconds(is->gc_ns), 1};
         const char *key = row->kind == TR_LANE_GC ? "kind" : "phase";
         put_sample(p, f, (const char *[]){key, row->name, "group", row->group, NULL},
                    values[row_families[which].figure]);

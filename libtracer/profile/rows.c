@@ -145,6 +145,7 @@ static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uin
     const tr_repair_count *repairs = tr_repairs_find(&t->draft->profile->repairs, path->phase);
     row->unclosed = repairs ? repairs->unclosed : 0;
     row->collector = def->collector;
+    row->throttled = tr_is_throttled(def) && path->kind == TR_LANE_THREAD;
     row->kind = path->kind;
     if (!row->name || !row->group || !row->file)
         return -1;

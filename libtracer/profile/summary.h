@@ -23,7 +23,7 @@ typedef struct {
     const char *name, *group, *file;
     uint32_t line;
     tr_lane_kind kind;
-    bool collector; /* as in its tr_phase_def */
+    bool collector, throttled; /* as in its tr_phase_def */
     tr_figures figures;
     uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */
@@ -120,7 +120,8 @@ static inline uint64_t tr_summary_samples(const tr_summary *summary, uint64_t ns
 }
 
 /* The phases that ran, with those of equal kind, group and name added up, sorted by these three.
- * Only those fields and the figures, without amounts, are set. The caller frees the array. */
+ * Only those fields, `throttled` and the figures, without amounts, are set. The caller frees the
+ * array. */
 tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count);
 
 /* That order of two rows, for qsort and bsearch. */

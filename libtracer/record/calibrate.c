@@ -1,7 +1,7 @@
 #include "record/calibrate.h"
 
 #include "record/thread.h"
-#include "record/track.h"
+#include "record/throttle.h"
 
 enum { ROUNDS = 8, PAIRS = 64, WORDS = 16 * PAIRS };
 
@@ -28,7 +28,9 @@ static void time_pairs(tracer_track_t *track, uint64_t *pair_ticks, uint64_t *in
 {
     void (*volatile begin)(tracer_phase_t *) = tracer_phase_begin;
     void (*volatile end)(tracer_phase_t *) = tracer_phase_end;
-    tracer_phase_t phase = {{.tracer = track->tracer, .serial = track->tracer->serial}};
+    tr_watch resting = {.rests_until = UINT64_MAX};
+    tracer_phase_t phase = {
+        {.tracer = track->tracer, .serial = track->tracer->serial, .watch = &resting}};
     tr_thread before = tr_self;
     tr_self = (tr_thread){.last = {phase.handle.serial, track}, .id = track->owner};
 
@@ -60,8 +62,10 @@ int tr_calibrate(tracer_t *tracer)
     tr_chunk *chunk = tr_arena_alloc(&tracer->definitions.trace.arena, size);
     if (!chunk)
         return -1;
-    tracer_track_t track = {
-        .open = true, .timed = tracer->settings.options->cpu_time, .owner = UINT64_MAX};
+    tracer_track_t track = {.open = true,
+                            .timed = tracer->settings.options->cpu_time,
+                            .watched = tracer->settings.options->throttle_ns > 0,
+                            .owner = UINT64_MAX};
     tr_track_init(&track, tracer);
     track.chunk = chunk;
     track.room = WORDS;

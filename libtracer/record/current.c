@@ -44,6 +44,13 @@ tracer_track_t *tr_enter(tracer_t *tracer, tracer_track_t *track)
     return NULL;
 }
 
+tracer_track_t *tr_enter_after_jump(tracer_t *tracer, uintptr_t from, uintptr_t to)
+{
+    if (tr_self.busy > TR_IN_LIBRARY && tr_self.busy - from <= to - from)
+        tr_leave();
+    return tr_self.busy || !tr_own_track(tracer, false) ? NULL : tr_enter(tracer, NULL);
+}
+
 /* The key's only use is its destructor, which tells of the thread's end. */
 static pthread_key_t ending;
 static bool have_ending;

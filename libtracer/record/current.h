@@ -13,4 +13,8 @@ tracer_track_t *tr_enter(tracer_t *tracer, tracer_track_t *track);
  * make one. */
 tracer_track_t *tr_own_track(tracer_t *tracer, bool make);
 
+/* As tr_enter, for a thread that is leaving that part of its stack. A recording call there, which a
+ * signal interrupted, will never go on. A thread that has no track is given none. */
+tracer_track_t *tr_enter_after_jump(tracer_t *tracer, uintptr_t from, uintptr_t to);
+
 #endif

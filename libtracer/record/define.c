@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "record/thread.h"
-#include "record/track.h"
+#include "record/throttle.h"
 
 int tr_store_definitions(tracer_t *tracer)
 {
@@ -22,17 +22,27 @@ static tr_handle *handle_of(tracer_t *tracer, tr_table *handles, uint32_t id)
     return tr_table_reach(handles, &tracer->definitions.trace.arena, id, sizeof(tr_handle));
 }
 
+static int fill_phase_handle(tracer_t *tracer, tr_handle *handle, uint32_t id)
+{
+    const tr_options *options = tracer->settings.options;
+    tr_trace *trace = &tracer->definitions.trace;
+    tr_watch *watch = NULL;
+    if (options->throttle_ns && !(watch = tr_arena_alloc(&trace->arena, sizeof *watch)))
+        return -1;
+    const tr_phase_def *kept = tr_phase(trace, id);
+    bool skipped = tr_filter_leaves_out(&options->filter, kept->name, kept->group);
+    uint32_t tag = id << TR_KIND_BITS;
+    *handle = (tr_handle){tracer, tracer->serial, tag, skipped ? tag | TR_UNRECORDED : tag, watch};
+    return 0;
+}
+
 tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase)
 {
     pthread_mutex_lock(&tracer->lock);
     uint32_t id = tr_define_phase(&tracer->definitions.trace, phase);
     tr_handle *handle = handle_of(tracer, &tracer->definitions.phases, id);
-    if (handle && !handle->tracer) {
-        const tr_phase_def *kept = tr_phase(&tracer->definitions.trace, id);
-        bool skipped = tr_options_skip(tracer->settings.options, kept->name, kept->group);
-        uint32_t tag = id << TR_KIND_BITS;
-        *handle = (tr_handle){tracer, tracer->serial, tag, skipped ? tag | TR_UNRECORDED : tag};
-    }
+    if (handle && !handle->tracer && fill_phase_handle(tracer, handle, id) < 0)
+        handle = NULL;
     pthread_mutex_unlock(&tracer->lock);
     return (tracer_phase_t *)handle;
 }

@@ -137,7 +137,7 @@ static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
     track->gate = &header->gate;
     atomic_signal_fence(memory_order_seq_cst);
     track->has_anchor = true;
-    if (cycles && !track->timed)
+    if (cycles && !track->timed && !track->watched)
         track->open_gate = (uint64_t)epoch << 32; /* and not paused */
     return ticks.low;
 }
@@ -151,7 +151,8 @@ uint64_t *tr_start_event(tracer_track_t *track, uint32_t tag, uint32_t words, ui
         return NULL;
     }
     bool cycles = tracer->settings.cycles;
-    tr_split_ticks now = tr_clock_split(tr_clock_ticks(cycles), cycles);
+    track->ticks = tr_clock_ticks(cycles);
+    tr_split_ticks now = tr_clock_split(track->ticks, cycles);
     if (ns || !track->has_anchor || now.period != track->period ||
         track->epoch != TR_LOAD(tracer->header->epoch))
         now.low = write_anchor(track, ns);

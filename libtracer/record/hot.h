@@ -37,7 +37,8 @@ TR_INLINE bool tr_try_begin(tracer_track_t *track, const tr_handle *phase, tr_ac
 {
     uint32_t level = TR_LOAD(track->depth) + 1;
     uint64_t gate = TR_LOAD(*track->gate);
-    uint32_t frame = phase->frame | (gate & TR_UNRECORDED); /* the gate's low bit is `paused` */
+    uint32_t frame =
+        TR_LOAD(phase->frame) | (gate & TR_UNRECORDED); /* the gate's low bit is `paused` */
     if (TR_UNLIKELY(level == track->frame_room))
         return false;
     TR_STORE(track->frames[level], frame);

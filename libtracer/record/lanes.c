@@ -18,8 +18,8 @@ static int rename_lane(tracer_t *tracer, const tr_track_lane *lane, const char *
     if (!copy)
         return -1;
     tr_lane_set_name(def, copy);
-    return tr_definitions_store_lane(&tracer->definitions.writer, &tracer->journal,
-                                     &tracer->definitions.trace, lane->id);
+    return tr_definitions_store_again(&tracer->definitions.writer, &tracer->journal,
+                                      &tracer->definitions.trace, TR_RECORD_LANE, lane->id);
 }
 
 /* The link to a free lane of that name, among those freed last; or NULL. */

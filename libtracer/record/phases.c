@@ -3,15 +3,6 @@
 #include "record/hot.h"
 #include "record/stack.h"
 
-static void end(tracer_track_t *track, uint32_t tag, bool count_stray)
-{
-    uint32_t level = tr_find_frame(track, tag);
-    if (level > 0)
-        tr_unwind(track, level - 1, level);
-    else if (count_stray)
-        tr_stray_end(track, tag);
-}
-
 void tr_record_slowly(const tr_handle *phase, tr_action action, tracer_track_t *track)
 {
     track = tr_enter(phase->tracer, track);
@@ -20,7 +11,7 @@ void tr_record_slowly(const tr_handle *phase, tr_action action, tracer_track_t *
     if (action < TR_DO_END)
         tr_begin(track, phase, (tr_word_kind)action);
     else
-        end(track, phase->tag, action == TR_DO_END);
+        tr_end(track, phase, action == TR_DO_END);
     tr_leave();
 }
 

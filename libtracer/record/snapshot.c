@@ -46,6 +46,7 @@ static tracer_node_t node_of(const tr_trace *trace, const tr_summary *summary, c
         .total_ns = from->figures.total_ns,
         .self_ns = from->figures.self_ns,
         .gc_ns = from->figures.gc_ns,
+        .throttled = row->throttled,
     };
 }
 

@@ -7,6 +7,55 @@
 #include "record/emit.h"
 #include "record/thread.h"
 
+/* The caller holds the lock, under which other threads look at the details. */
+static bool move_details(tracer_track_t *track, uint32_t room)
+{
+    tr_frame_detail *details =
+        tr_arena_alloc(&track->tracer->definitions.trace.arena, room * sizeof *details);
+    if (!details)
+        return false;
+    if (track->details) {
+        memcpy(details, track->details, track->frame_room * sizeof *details);
+        tr_arena_discard(track->details, track->frame_room * sizeof *details);
+    }
+    track->details = details;
+    return true;
+}
+
+bool tr_need_details(tracer_track_t *track)
+{
+    if (TR_LIKELY(track->details))
+        return true;
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&track->tracer->lock);
+    bool made = move_details(track, track->frame_room);
+    pthread_mutex_unlock(&track->tracer->lock);
+    if (!made)
+        tr_give_up(track->tracer);
+    tr_guard_end_quietly(&guard);
+    return made;
+}
+
+static bool move_frames(tracer_track_t *track, uint32_t room)
+{
+    _Atomic uint32_t *frames = tr_os_pages(room * sizeof *frames);
+    if (!frames)
+        return false;
+    for (uint32_t level = 0; level < track->frame_room; level++)
+        TR_STORE(frames[level], TR_LOAD(track->frames[level]));
+    pthread_mutex_lock(&track->tracer->lock);
+    bool moved = !track->details || move_details(track, room);
+    if (moved) {
+        tr_free_frames(track);
+        track->frames = frames;
+        track->frame_room = room;
+    }
+    pthread_mutex_unlock(&track->tracer->lock);
+    if (!moved)
+        tr_os_release((void *)frames, room * sizeof *frames);
+    return moved;
+}
+
 static bool grow_stack(tracer_track_t *track)
 {
     enum { LEAST_ROOM = 1024, MOST_ROOM = 1 << 30 };
@@ -16,28 +65,33 @@ static bool grow_stack(tracer_track_t *track)
 
     tr_guard guard = tr_guard_begin();
     uint32_t room = TR_MAX(2 * track->frame_room, LEAST_ROOM);
-    _Atomic uint32_t *frames = room <= MOST_ROOM ? tr_os_pages(room * sizeof *frames) : NULL;
-    if (frames) {
-        for (uint32_t level = 0; level < track->frame_room; level++)
-            TR_STORE(frames[level], TR_LOAD(track->frames[level]));
-        pthread_mutex_lock(&tracer->lock);
-        tr_free_frames(track);
-        track->frames = frames;
-        track->frame_room = room;
-        pthread_mutex_unlock(&tracer->lock);
-    } else {
+    bool grown = room <= MOST_ROOM && move_frames(track, room);
+    if (!grown) {
         tr_fail(ENOMEM, "out of memory, with phases nested %u deep; is an end missing?",
                 (unsigned)track->frame_room);
         tr_give_up(tracer);
     }
     tr_guard_end_quietly(&guard);
-    return frames != NULL;
+    return grown;
 }
 
 void tr_free_frames(tracer_track_t *track)
 {
     if (track->frames != track->first_frames)
         tr_os_release((void *)track->frames, track->frame_room * sizeof *track->frames);
+}
+
+static void pop(tracer_track_t *track, uint32_t level)
+{
+    if (track->details)
+        TR_STORE(track->details[level].place, 0);
+    TR_STORE(track->depth, level - 1);
+}
+
+void tr_forget_frames(tracer_track_t *track)
+{
+    for (uint32_t level = TR_LOAD(track->depth); level > 0; level--)
+        pop(track, level);
 }
 
 bool tr_push(tracer_track_t *track, uint32_t frame)
@@ -68,14 +122,20 @@ void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind)
 {
     bool has_journal = phase->tracer->state != TR_FORKED; /* else the header is yet to change */
     const tr_header *header = phase->tracer->header;
-    uint32_t frame = phase->frame | (header->paused & TR_UNRECORDED);
+    uint32_t frame = TR_LOAD(phase->frame) | (header->paused & TR_UNRECORDED);
     if (has_journal)
         track->gate = &header->gate; /* so that the hot path sees a pause, even with no anchor */
     if (!(frame & TR_UNRECORDED)) {
         charge_cpu_time(track);
         tr_emit(track, frame | kind, 0);
     }
-    tr_push(track, frame);
+    if (tr_push(track, frame) && track->watched && tr_need_details(track)) {
+        tr_frame_detail *detail = &track->details[TR_LOAD(track->depth)];
+        track->slices += !(frame & TR_UNRECORDED);
+        detail->phase = phase;
+        detail->began = (tr_work){track->ticks, track->slices};
+        detail->recursion = (tr_work){0};
+    }
 }
 
 uint32_t tr_find_frame(const tracer_track_t *track, uint32_t tag)
@@ -105,11 +165,11 @@ void tr_unwind(tracer_track_t *track, size_t depth, size_t asked)
                 ns = level > depth + 1 || level > asked ? tr_clock_ns() : 0;
             }
             first = false;
-            if (level > asked)
+            if (level > asked && !tr_is_throttled_function(track, level))
                 mark_unclosed(track, frame, ns);
             tr_emit(track, frame | TR_WORD_END, ns);
         }
-        TR_STORE(track->depth, level - 1);
+        pop(track, level);
     }
 }
 
@@ -119,4 +179,20 @@ void tr_stray_end(tracer_track_t *track, uint32_t tag)
         return;
     track->tracer->header->stray_ends++;
     tr_emit_mark(track, tag, TR_STRAY_END, 0);
+}
+
+void tr_end(tracer_track_t *track, const tr_handle *phase, bool count_stray)
+{
+    uint32_t level = tr_find_frame(track, phase->tag);
+    if (level == 0) {
+        if (count_stray)
+            tr_stray_end(track, phase->tag);
+        return;
+    }
+    bool is_recorded = !(TR_LOAD(track->frames[level]) & TR_UNRECORDED);
+    tr_unwind(track, level - 1, level);
+    if (is_recorded && track->watched && track->details) {
+        tr_throttle_measure(track, level);
+        tr_end_throttled_functions(track);
+    }
 }

@@ -21,7 +21,9 @@ typedef struct {
     tracer_t *tracer;
     uint64_t serial; /* the tracer's, which saves the hot path a load */
     uint32_t tag;    /* the id, placed as in an event's word */
-    uint32_t frame;  /* of a phase: the tag, plus TR_UNRECORDED if it is skipped */
+    _Atomic uint32_t
+        frame; /* of a phase: the tag, plus TR_UNRECORDED if it is skipped or throttled */
+    struct tr_watch *watch; /* of a phase, with the option throttle */
 } tr_handle;
 
 struct tracer_phase {
@@ -53,6 +55,11 @@ typedef struct {
     _Atomic uint32_t metric; /* the id of GC time, from the first pause on */
 } tr_collector;
 
+typedef struct {
+    _Atomic uint32_t phases; /* that have been throttled */
+    atomic_bool hooks_kept;  /* as in a tr_run; a forked child's trace has it too */
+} tr_throttle;
+
 typedef enum {
     TR_RECORDING,
     TR_FORKED,   /* in a child process, which has no journal until its first event */
@@ -83,6 +90,7 @@ struct tracer {
     tr_tracks tracks;
     tr_failure failure;
 
+    tr_throttle throttle;
     tr_collector collector;
     tr_journal journal;
     tr_drain drain;

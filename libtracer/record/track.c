@@ -83,13 +83,14 @@ tracer_track_t *tr_track_open(tracer_t *tracer, const char *name, uint64_t owner
         put_away(track);
         track = NULL;
     } else if (track) {
-        TR_STORE(track->depth, 0);
+        tr_forget_frames(track);
         track->kind = TR_LANE_THREAD;
         track->open = true;
         track->named = track->inherited = false;
         track->owner = owner;
         track->current = track;
         track->timed = owner && tracer->settings.options->cpu_time;
+        track->watched = tracer->settings.options->throttle_ns > 0;
     }
     pthread_mutex_unlock(&tracer->lock);
     return track;
@@ -98,7 +99,7 @@ tracer_track_t *tr_track_open(tracer_t *tracer, const char *name, uint64_t owner
 void tr_track_close_phases(tracer_track_t *track)
 {
     if (track->inherited && track->tracer->state == TR_FORKED)
-        TR_STORE(track->depth, 0); /* a child that records nothing leaves no trace */
+        tr_forget_frames(track); /* a child that records nothing leaves no trace */
     tr_unwind(track, 0, 0);
 }
 

@@ -18,6 +18,18 @@ typedef struct tr_track_lane {
 enum { TR_UNRECORDED = 1, TR_FIRST_FRAMES = 64, TR_SHORT_NAME = 64, TR_KEYS_KNOWN = 4 };
 #define TR_BOTTOM_FRAME UINT32_MAX
 
+typedef struct {
+    uint64_t ticks, slices;
+} tr_work;
+
+/* What function hooks and the throttle keep for each frame. */
+typedef struct {
+    _Atomic uintptr_t place; /* a function's, on the machine's stack; else 0, as above the depth */
+    const tr_handle *phase;  /* this and the rest are set only on a watched track */
+    tr_work began;           /* the track's, as the frame began */
+    tr_work recursion;       /* how many went to calls of the same phase inside it */
+} tr_frame_detail;
+
 /* The first cache line is all that a begin or an end needs. Only the thread that uses the track
  * writes it; checkpoints look at the stack, under the tracer's lock. */
 struct tracer_track {
@@ -44,10 +56,15 @@ struct tracer_track {
     uint32_t epoch;  /* the header's, when the last anchor was written */
     bool has_anchor; /* that later events may count from, within its period and epoch */
 
+    tr_frame_detail *details; /* beside `frames`, once they are needed */
+    uint64_t ticks;           /* of the last event that took the slow path */
+    uint64_t slices;          /* how many have begun, if it is watched */
+
     tr_track_lane *lane; /* taken at the first event */
     tr_lane_kind kind;
     bool open, named;
     bool timed;     /* each begin and end also reads the CPU time */
+    bool watched;   /* by the throttle, so each begin and end takes the slow path */
     bool inherited; /* its phases began before a fork, and are not yet in this process's trace */
     uint64_t owner; /* the thread whose own track it is, or 0 */
     tracer_track_t *current; /* of an own track: the one that its thread has switched to */

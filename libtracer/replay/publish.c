@@ -8,6 +8,12 @@
 #include "otf/place.h"
 #include "replay/status.h"
 #include "stream/driver.h"
+#include "stream/min_duration.h"
+
+unsigned tr_outputs_needed(unsigned asked, uint64_t min_duration_ns)
+{
+    return asked && min_duration_ns ? asked | TR_OUTPUT_PROFILE : asked;
+}
 
 int tr_outputs_check(const char *base, unsigned outputs)
 {
@@ -41,13 +47,15 @@ tr_sink *tr_outputs_sink(const char *base, unsigned outputs)
     return outputs & TR_OUTPUT_OTF2 ? tr_otf2_sink(base) : tr_otf_sink(base);
 }
 
-static int publish_timeline(const tr_publication *what, tr_run *run)
+static int publish_timeline(const tr_publication *what, uint64_t min_ns, tr_run *run)
 {
     tr_source *source = tr_journal_source_fd(what->fd, what->journal);
-    tr_sink *sink = source ? tr_outputs_sink(what->base, what->outputs) : NULL;
+    tr_sink *sink =
+        source ? tr_min_duration_filter(min_ns, tr_outputs_sink(what->base, what->outputs)) : NULL;
     int result = -1;
     if (sink) {
         source->trace.run.complete |= what->complete;
+        source->trace.run.min_duration_ns = min_ns;
         source->progress = what->progress;
         result = tr_connect(source, sink);
         *run = source->trace.run;
@@ -79,13 +87,16 @@ int tr_outputs_remove_others(const char *base, unsigned outputs)
 
 int tr_publish(const tr_publication *what, tr_run *run)
 {
-    if ((what->outputs & TR_OUTPUT_PROFILE && publish_profile(what, run) < 0) ||
-        (what->outputs & TR_OUTPUT_TIMELINE && publish_timeline(what, run) < 0))
+    tr_journal_facts facts;
+    if (tr_journal_probe_fd(what->fd, what->journal, &facts) < 0)
+        return -1;
+    unsigned outputs = tr_outputs_needed(what->outputs, facts.min_duration_ns);
+    if ((outputs & TR_OUTPUT_PROFILE && publish_profile(what, run) < 0) ||
+        (outputs & TR_OUTPUT_TIMELINE && publish_timeline(what, facts.min_duration_ns, run) < 0))
         return -1;
 
     /* A timeline that lacks its start gets the whole run's profile beside it, if that place is
      * free. A monitor's counters would fall without it. */
-    unsigned outputs = what->outputs;
     if (run->start_dropped && !(outputs & TR_OUTPUT_PROFILE) && tr_summary_check(what->base) == 0) {
         if (publish_profile(what, &(tr_run){0}) < 0)
             return -1;

@@ -4,6 +4,9 @@
 
 #include "stream/sink.h"
 
+/* A timeline that lacks its short slices needs the profile beside it, which counts them. */
+unsigned tr_outputs_needed(unsigned asked, uint64_t min_duration_ns);
+
 /* Fails if something that is not a trace is in the way of those TR_OUTPUT_ bits. */
 int tr_outputs_check(const char *base, unsigned outputs);
 

@@ -22,6 +22,8 @@ const tr_run_field tr_run_fields[] = {
     FIELD(start_dropped, TR_MERGE_MAX, TR_REQUIRED),
     FIELD(cut, TR_MERGE_MAX, TR_OPTIONAL),
     FIELD(cut_from_ns, TR_MERGE_MIN, TR_OPTIONAL),
+    FIELD(min_duration_ns, TR_MERGE_MAX, TR_OPTIONAL),
+    FIELD(hooks_kept, TR_MERGE_MAX, TR_OPTIONAL),
     FIELD(unclosed, TR_MERGE_SUM, TR_REQUIRED),
     FIELD(stray_ends, TR_MERGE_SUM, TR_REQUIRED),
     FIELD(repairs_marked, TR_MERGE_MIN, TR_OPTIONAL),

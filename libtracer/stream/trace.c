@@ -92,6 +92,12 @@ uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase)
                          &(query){&trace->phases, phase});
 }
 
+void tr_mark_throttled(tr_trace *trace, uint32_t phase)
+{
+    tr_phase_def *def = tr_table_row(&trace->phases, phase, sizeof *def);
+    __atomic_store_n(&def->throttled, true, __ATOMIC_RELAXED);
+}
+
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)
 {
     tr_phase_def def = *phase;
@@ -99,6 +105,8 @@ uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)
     def.group = or_empty(def.group);
     def.file = or_empty(def.file);
     uint32_t id = tr_find_phase(trace, &def);
+    if (id != TR_NONE && def.throttled)
+        tr_mark_throttled(trace, id);
     if (id != TR_NONE || !keep(trace, &def.name))
         return id;
 

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t line;
     bool sampled;      /* a frame that the sampler saw; never equal to a recorded phase */
     bool collector;    /* a sampled frame that belongs to a garbage collector */
+    bool throttled;    /* its later calls were not recorded; see tr_is_throttled */
     uint32_t group_id; /* filled in by tr_define_phase; "" is a group too */
 } tr_phase_def;
 
@@ -75,7 +76,8 @@ typedef struct {
 void tr_trace_free(tr_trace *trace);
 
 /* Each copies its strings, taking NULL for "", and returns the id, or TR_NONE on failure.
- * The first three give the earlier id for an equal definition. */
+ * The first three give the earlier id for an equal definition. A phase is throttled once any of
+ * its definitions is. */
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase);
 uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric);
 uint32_t tr_define_key(tr_trace *trace, const char *key); /* of annotations */
@@ -95,6 +97,14 @@ static inline const tr_phase_def *tr_phase(const tr_trace *trace, uint32_t id)
 {
     return tr_table_row(&trace->phases, id, sizeof(tr_phase_def));
 }
+
+/* A phase may become so while another thread reads it. */
+static inline bool tr_is_throttled(const tr_phase_def *phase)
+{
+    return __atomic_load_n(&phase->throttled, __ATOMIC_RELAXED);
+}
+
+void tr_mark_throttled(tr_trace *trace, uint32_t phase);
 
 static inline const char *tr_group(const tr_trace *trace, uint32_t id)
 {

@@ -5,7 +5,7 @@ EXTRA_DIST += .clang-tidy tests/.clang-tidy
 
 # make lint [FILES='PATH...']
 LINT_CFLAGS = -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -include $(abs_top_builddir)/config.h \
-	-I$(abs_top_builddir) -Ilibtracer/include -Ilibtracer -Itools -Itests/bench/programs \
+	-I$(abs_top_builddir) -Ilibtracer/include -Ilibtracer -Itools -I. -Itests/bench/programs \
 	-Ibindings/ppamltracer $(LIBRARY_CFLAGS) -isystem $$(ocamlfind printconf stdlib)
 lint: lint-sources lint-circles $(LINT_LOCAL)
 lint-sources: $(BUILT_SOURCES)

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "sampler/ocaml.h"
+#include "sampler/perf_map.h"
 #include "sampler/perf_records.h"
 #include "sampler/space.h"
 #include "sampler/spool.h"

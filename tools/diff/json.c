@@ -53,6 +53,7 @@ static void put_phase(FILE *out, const finding *found)
     tr_put_json(out, found->row->group);
     fprintf(out, ", \"kind\": \"%s\", \"presence\": \"%s\",", tr_kind_names[found->row->kind],
             presence(found->row));
+    fprintf(out, " \"throttled\": %s,", boolean(found->row->throttled));
     put_change(out, "total_ns", found, FIGURE_TOTAL);
     put_change(out, "self_ns", found, FIGURE_SELF);
     put_ending(out, found);

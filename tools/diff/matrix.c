@@ -145,6 +145,8 @@ int diff_matrix_enter(diff_matrix *matrix, const tr_summary *run, double work)
         if (!row)
             return -1;
         add_entry(matrix, row, phase_entry(run, phase));
+        row->throttled |= phase->throttled;
+        matrix->rows[0].throttled |= phase->throttled;
     }
     divide_column(matrix, work);
     matrix->runs_entered++;

@@ -11,6 +11,7 @@ typedef struct {
     const char *name, *group;
     tr_lane_kind kind; /* a sampled frame is never added to a recorded phase */
     bool seen_before, seen_after;
+    bool throttled;          /* in any run; for the whole, any phase */
     double *values[FIGURES]; /* zero for a run without the phase */
     double *probes;          /* how many begins, with their ends, the total includes... */
     double *probe_ns;        /* ...and what they cost, unless that was subtracted */

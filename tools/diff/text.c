@@ -109,9 +109,15 @@ void verdict_put_text(FILE *out, const verdict *result)
     put_heading(out, result);
     put_title(out, &result->findings[0]);
     put_change(out, "time", &result->findings[0], FIGURE_TOTAL);
-    put_calls(out, &result->findings[0]);
+    if (!result->findings[0].row->throttled)
+        put_calls(out, &result->findings[0]);
     for (size_t i = 1; i < result->count; i++) {
         const finding *found = &result->findings[i];
+        if (found->row->throttled) {
+            fputs("Throttled, and so not compared: ", out);
+            put_title(out, found);
+            continue;
+        }
         put_title(out, found);
         put_change(out, "total", found, FIGURE_TOTAL);
         put_change(out, "self", found, FIGURE_SELF);

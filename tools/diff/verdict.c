@@ -11,11 +11,16 @@ static double shift_of(const estimate *change)
     return change->after - change->before;
 }
 
-static finding examine(const diff_matrix_row *row, const experiment *runs)
+/* Of the whole run, throttling spoils only the number of calls. */
+static finding examine(const diff_matrix_row *row, const experiment *runs, bool is_whole)
 {
     finding found = {.row = row};
-    for (int i = 0; i < FIGURES; i++)
-        found.changes[i] = estimate_change(runs, row->values[i]);
+    for (int i = 0; i < FIGURES; i++) {
+        estimate change = estimate_change(runs, row->values[i]);
+        bool is_partial = row->throttled && (!is_whole || i == FIGURE_CALLS);
+        found.changes[i] =
+            is_partial ? (estimate){change.before, change.after, NAN, NAN, NAN, NAN, NAN} : change;
+    }
     return found;
 }
 
@@ -63,7 +68,7 @@ static bool probes_could_explain(const diff_matrix *matrix, const finding *found
     double gained = mean_of(row->probes + matrix->runs_before, matrix->runs_after) -
                     mean_of(row->probes, matrix->runs_before);
     double shift = shift_of(&found->changes[FIGURE_TOTAL]);
-    if (gained == 0 || shift == 0)
+    if (gained == 0 || shift == 0 || (row->throttled && row != matrix->rows))
         return false;
     double price = mean_of(row->probe_ns, runs) / mean_of(row->probes, runs);
     return gained * price / shift >= 0.5;
@@ -80,10 +85,12 @@ static void mark_probe_suspects(verdict *result)
 
 /* A change in a phase is also one in the total of each caller. Going by self time first puts the
  * cause above its effects. */
-typedef enum { REAL_IN_SELF, REAL_IN_TOTAL, REAL_IN_CALLS, NOT_REAL } standing;
+typedef enum { REAL_IN_SELF, REAL_IN_TOTAL, REAL_IN_CALLS, NOT_REAL, NOT_COMPARED } standing;
 
 static standing standing_of(const finding *found)
 {
+    if (found->row->throttled)
+        return NOT_COMPARED;
     if (found->real[FIGURE_SELF])
         return REAL_IN_SELF;
     if (found->real[FIGURE_TOTAL])
@@ -123,7 +130,7 @@ verdict *verdict_reach(const diff_matrix *matrix, const diff_settings *settings)
 
     experiment runs = experiment_of(matrix->runs_before, matrix->runs_after, settings->margin);
     for (size_t i = 0; i < matrix->count; i++)
-        result->findings[i] = examine(&matrix->rows[i], &runs);
+        result->findings[i] = examine(&matrix->rows[i], &runs, i == 0);
     mark_real(result, scratch, FIGURE_TOTAL, FIGURE_SELF);
     mark_real(result, scratch, FIGURE_CALLS, FIGURE_CALLS);
     if (settings->gate)

@@ -67,14 +67,19 @@ static void begin_slice_record(lane_writer *self, char type, const tr_open_slice
     begin_record(self->out, type, phase->name);
     if (*phase->group)
         json_text(self->out, ",\"cat\":", phase->group);
+    if (!*phase->file && !resumed && !phase->throttled)
+        return;
+    fputs(",\"args\":{", self->out);
     if (*phase->file) {
-        json_text(self->out, ",\"args\":{\"file\":", phase->file);
+        json_text(self->out, "\"file\":", phase->file);
         fputs(",\"line\":", self->out);
         json_number(self->out, phase->line);
-        fputs(resumed ? ",\"resumed\":true}" : "}", self->out);
-    } else if (resumed) {
-        fputs(",\"args\":{\"resumed\":true}", self->out);
     }
+    if (resumed)
+        fputs(*phase->file ? ",\"resumed\":true" : "\"resumed\":true", self->out);
+    if (phase->throttled)
+        fputs(*phase->file || resumed ? ",\"throttled\":true" : "\"throttled\":true", self->out);
+    putc_unlocked('}', self->out);
 }
 
 static int put_begin(lane_writer *self, const tr_event *event)

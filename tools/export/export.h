@@ -14,11 +14,8 @@ tr_sink *speedscope_sink(const char *path);
 /* A line for each call path, with its self time in nanoseconds. */
 int folded_write(const tr_summary *summary, const char *path);
 
-/* Passes on to `next` all but the slices that are shorter than `min_ns`. It owns `next`, even if
- * it fails, and takes NULL for a failure. */
-tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next);
-
-/* The same for all but the counters, the gauges and GC time, which also lose their definitions. */
+/* Passes on to `next` all but the counters, the gauges and GC time, which also lose their
+ * definitions. It owns `next`, even if it fails, and takes NULL for a failure. */
 tr_sink *no_metrics_filter(tr_sink *next);
 
 #endif

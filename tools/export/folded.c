@@ -21,19 +21,21 @@ typedef struct {
 
 /* flamegraph.pl would take the number that ends "pass 1" for a second count. So the space before
  * such a number becomes the symbol for one. The caller frees the name. */
-static char *frame_name(const char *name, const char *note)
+static char *frame_name(const tr_row *phase, const char *note)
 {
-    if (*note)
-        return tr_format("%s (%s)", name, note);
+    const char *name = phase->name;
+    if (*note || phase->throttled)
+        return tr_format("%s (%s%s%s)", name, note, *note && phase->throttled ? ", " : "",
+                         phase->throttled ? "throttled" : "");
     const char *space = strrchr(name, ' ');
     if (space && isdigit((unsigned char)space[1]) && !space[1 + strspn(space + 1, "0123456789.")])
         return tr_format("%.*s\u2423%s", (int)(space - name), name, space + 1);
     return tr_copy(*name ? name : "(unnamed)");
 }
 
-static int put_frame(FILE *out, const char *name, const char *note)
+static int put_frame(FILE *out, const tr_row *phase, const char *note)
 {
-    char *copy = frame_name(name, note);
+    char *copy = frame_name(phase, note);
     if (!copy)
         return -1;
     for (char *rest = copy; rest;) {
@@ -57,7 +59,7 @@ static int put_line(output *file, const tr_summary *summary, const char **notes,
     for (; node != 0; node = summary->nodes[node].parent)
         frames[depth++] = &summary->phases[summary->nodes[node].phase];
     while (depth-- > 0) {
-        if (put_frame(out, frames[depth]->name, notes[frames[depth] - summary->phases]) < 0)
+        if (put_frame(out, frames[depth], notes[frames[depth] - summary->phases]) < 0)
             return -1;
         putc(depth > 0 ? ';' : ' ', out);
     }

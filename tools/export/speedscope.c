@@ -164,7 +164,11 @@ static int finish(tr_sink *sink)
     fputs("\n],\"shared\":{\"frames\":[", self->out);
     for (uint32_t id = 0; id < self->trace->phases.count; id++) {
         const tr_phase_def *phase = tr_phase(self->trace, id);
-        json_text(self->out, id ? ",\n{\"name\":" : "\n{\"name\":", phase->name);
+        char *name = tr_format("%s%s", phase->name, phase->throttled ? " (throttled)" : "");
+        if (!name)
+            return -1;
+        json_text(self->out, id ? ",\n{\"name\":" : "\n{\"name\":", name);
+        free(name);
         if (*phase->file)
             json_text(self->out, ",\"file\":", phase->file);
         if (phase->line)

@@ -83,4 +83,7 @@ void stretch_warn(const char *name, const tr_run *run)
 {
     if (run->cut)
         cli_say("%s is only a stretch of its run, and slices at the edges are clipped", name);
+    if (run->min_duration_ns)
+        cli_say("%s lacks the slices under %s, so its calls and self times are not exact", name,
+                tr_duration_text(run->min_duration_ns).text);
 }

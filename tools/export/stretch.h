@@ -28,7 +28,8 @@ tr_source *stretch_source(stretch part, const char *name);
 /* input_summary, of that stretch. */
 tr_summary *stretch_summary(stretch part, const char *name);
 
-/* For an output that has no place to say it: says on standard error if the run was cut. */
+/* For an output that has no place to say it: says on standard error if the run was cut, or lacks
+ * its short slices. */
 void stretch_warn(const char *name, const tr_run *run);
 
 #endif

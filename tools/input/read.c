@@ -1,8 +1,10 @@
 /* Reading a TRACE operand, as a timeline or as a summary. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "base/memory.h"
 #include "base/options.h"
 #include "cli.h"
 #include "input.h"
@@ -74,13 +76,39 @@ static tr_summary *summarize_journal(const char *path)
     return summary;
 }
 
+tr_summary *input_whole_profile(const char *path, const tr_run *run)
+{
+    char *base = input_base(path);
+    char *name = base ? tr_format("%s.profile.json", base) : NULL;
+    tr_summary *whole = name ? profile_file_read(name) : NULL;
+    free(name);
+    free(base);
+    if (!whole || (!run->cut && whole->run.end_ns == run->end_ns && !whole->run.start_dropped &&
+                   !whole->run.min_duration_ns))
+        return whole;
+    tr_summary_free(whole);
+    tr_fail(ESTALE, "the profile beside it is another run's");
+    return NULL;
+}
+
+static tr_summary *summarize_archive(const char *path)
+{
+    tr_source *source = tr_otf2_source(path);
+    const tr_run *run = source ? &source->trace.run : NULL;
+    tr_summary *whole = run && run->min_duration_ns ? input_whole_profile(path, run) : NULL;
+    if (!whole)
+        return summarize(source);
+    tr_source_free(source);
+    return whole;
+}
+
 tr_summary *input_summary(const char *name)
 {
     input_kind kind;
     char *path = input_find(name, &kind);
     if (!path)
         return NULL;
-    tr_summary *summary = kind == INPUT_ARCHIVE   ? summarize(tr_otf2_source(path))
+    tr_summary *summary = kind == INPUT_ARCHIVE   ? summarize_archive(path)
                           : kind == INPUT_JOURNAL ? summarize_journal(path)
                                                   : profile_file_read(path);
     if (summary)

@@ -11,6 +11,7 @@
 #include "profile/summary.h"
 #include "replay/publish.h"
 #include "stream/driver.h"
+#include "stream/min_duration.h"
 
 static void tell_unfinished(const merge_plan *plan)
 {
@@ -65,12 +66,17 @@ static int write_outputs(tr_source *source, const merge_settings *settings)
             return -1;
     }
     tr_summary *summary = NULL;
-    tr_sink *sink = tr_outputs_sink(settings->base, settings->outputs);
+    uint64_t lacking_ns = run->min_duration_ns; /* in the parts themselves, and so in the profile */
+    run->min_duration_ns = TR_MAX(lacking_ns, settings->min_duration_ns);
+    tr_sink *sink = tr_min_duration_filter(settings->min_duration_ns,
+                                           tr_outputs_sink(settings->base, settings->outputs));
     if (sink && settings->outputs & TR_OUTPUT_PROFILE)
         sink = tr_tee(sink, tr_profile_sink(&summary));
     int result = sink ? tr_connect(source, sink) : -1;
-    if (result == 0 && summary)
+    if (result == 0 && summary) {
+        summary->run.min_duration_ns = lacking_ns;
         result = tr_summary_save(summary, settings->base);
+    }
     tr_summary_free(summary);
     tr_sink_free(sink);
     return result < 0 ? -1 : tr_outputs_remove_others(settings->base, settings->outputs);

@@ -5,9 +5,10 @@
 #include "merge/parts.h"
 
 typedef struct {
-    const char *name; /* the base, as the user wrote it */
-    const char *base; /* from tr_path_base */
-    unsigned outputs; /* TR_OUTPUT_ bits, with a timeline among them */
+    const char *name;         /* the base, as the user wrote it */
+    const char *base;         /* from tr_path_base */
+    unsigned outputs;         /* TR_OUTPUT_ bits, with a timeline among them */
+    uint64_t min_duration_ns; /* that option, which needs the profile among the outputs */
     /* A phase, or NULL. Aligning plays each part twice, so none may be given as a source. */
     const char *align;
     const char *command;                           /* that started all the processes, or NULL */

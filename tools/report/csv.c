@@ -29,7 +29,6 @@ static void put_header(FILE *out, const tr_summary *summary)
             put_text(out, summary->metrics[i].label);
         }
     }
-    fputc('\n', out);
 }
 
 static void put_amounts(FILE *out, const tr_summary *summary, const tr_figures *figures)
@@ -59,15 +58,21 @@ static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
     for (size_t i = 0; i < TR_COUNT(numbers); i++)
         fprintf(out, ",%" PRIu64, numbers[i]);
     put_amounts(out, summary, is);
-    fputc('\n', out);
 }
 
 void report_csv(FILE *out, const tr_summary *summary, const tr_view *view)
 {
     size_t count = 0;
     const tr_row *rows = tr_view_rows(view, summary, &count);
+    bool any_throttled = false;
+    for (size_t i = 0; i < count; i++)
+        any_throttled |= rows[i].throttled;
     put_header(out, summary);
-    for (const tr_row *row = rows; row < rows + count; row++)
-        if (tr_view_shows(view, summary, row->kind, row->figures.total_ns))
-            put_row(out, summary, row);
+    fputs(any_throttled ? ",throttled\n" : "\n", out);
+    for (const tr_row *row = rows; row < rows + count; row++) {
+        if (!tr_view_shows(view, summary, row->kind, row->figures.total_ns))
+            continue;
+        put_row(out, summary, row);
+        fputs(!any_throttled ? "\n" : row->throttled ? ",true\n" : ",false\n", out);
+    }
 }

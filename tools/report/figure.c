@@ -1,4 +1,7 @@
 /* What the tree and the tables share: the figure in each column, and the last line. */
+#include <string.h>
+
+#include "profile/compensate.h"
 #include "report/report.h"
 
 static cell amount_of(const tr_summary *summary, const tr_figures *figures, size_t metric)
@@ -7,7 +10,7 @@ static cell amount_of(const tr_summary *summary, const tr_figures *figures, size
     return tr_find_amount(summary, figures, &gain) ? cell_amount(gain.amount) : cell_of("-");
 }
 
-cell report_figure(const report *r, const tr_row *row, size_t column_id)
+static cell whole_figure(const report *r, const tr_row *row, size_t column_id)
 {
     const tr_figures *is = &row->figures;
     uint64_t whole = r->summary->busy_ns[row->kind];
@@ -41,6 +44,29 @@ cell report_figure(const report *r, const tr_row *row, size_t column_id)
     default:
         return amount_of(r->summary, is, column_id - COLUMN_COUNTER);
     }
+}
+
+/* What a throttled phase adds up to is only a lower bound, and its share is not known. */
+cell report_figure(const report *r, const tr_row *row, size_t column_id)
+{
+    cell figure = whole_figure(r, row, column_id);
+    if (!row->throttled)
+        return figure;
+    if (column_id == COLUMN_SHARE || column_id == COLUMN_SELF_SHARE || column_id == COLUMN_BAR)
+        return cell_of("%s", column_id == COLUMN_BAR ? "" : "-");
+    bool is_a_sum = column_id < COLUMN_MIN || column_id >= COLUMN_COUNTER;
+    return is_a_sum && strcmp(figure.text, "-") != 0 ? cell_of(">%.38s", figure.text) : figure;
+}
+
+void report_note(const report *r, uint32_t phase, const char *more, table_label *label)
+{
+    const char *parts[] = {r->summary->phases[phase].throttled ? "throttled" : "", r->notes[phase],
+                           more};
+    for (size_t i = 0, used = 0; i < TR_COUNT(parts); i++, used = strlen(label->note))
+        snprintf(label->note + used, sizeof label->note - used, "%s%.60s",
+                 used && *parts[i] ? ", " : "", parts[i]);
+    label->marked = !r->summary->phases[phase].throttled &&
+                    tr_row_is_mostly_probes(r->summary, &r->summary->phases[phase]);
 }
 
 void report_left_out(const report *r, size_t count)

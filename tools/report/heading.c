@@ -171,6 +171,29 @@ static void put_waiting(const screen *s, const tr_summary *summary)
     }
 }
 
+static void put_left_out(const screen *s, const tr_summary *summary)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < summary->phase_count; i++)
+        count += summary->phases[i].throttled;
+    if (count > 0)
+        screen_say(
+            s, INK_WARNING, "! ",
+            "%s throttled: only the first calls count, marked >, and the time of the rest is the "
+            "callers'.",
+            cell_of("%s %s", cell_count(count).text, plural(count, "phase was", "phases were"))
+                .text);
+    if (summary->run.hooks_kept)
+        screen_say(s, INK_WARNING, "! ",
+                   "The system forbade changing the program's code, so throttled functions still "
+                   "called their hooks, which slowed their callers.");
+    if (summary->run.min_duration_ns)
+        screen_say(s, INK_WARNING, "! ",
+                   "Slices under %s were left out, and no profile has them here: their calls are "
+                   "missing, and their time is the callers'.",
+                   cell_duration(summary->run.min_duration_ns).text);
+}
+
 int report_heading(const screen *s, const tr_summary *summary)
 {
     const tr_process_def *process = &summary->process;
@@ -187,6 +210,7 @@ int report_heading(const screen *s, const tr_summary *summary)
     put_unrecorded(s, &summary->run);
     put_troubles(s, summary);
     put_cut(s, summary);
+    put_left_out(s, summary);
     put_waiting(s, summary);
     return 0;
 }

@@ -50,6 +50,9 @@ enum {
 
 cell report_figure(const report *r, const tr_row *row, size_t column_id);
 
+/* Fills in what follows the name of summary->phases[phase], with `more` last. */
+void report_note(const report *r, uint32_t phase, const char *more, table_label *label);
+
 /* Says, under a list, how many of its rows it leaves out, if any. */
 void report_left_out(const report *r, size_t count);
 

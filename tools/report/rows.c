@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "profile/compensate.h"
 #include "report/report.h"
 
 enum { BRIEF_ROWS = 40, BRIEF_COUNTERS = 12 };
@@ -23,6 +22,8 @@ static int most_self_time_first(const void *left, const void *right)
 {
     const tr_row *a = ((const entry *)left)->row;
     const tr_row *b = ((const entry *)right)->row;
+    if (a->throttled != b->throttled)
+        return a->throttled ? 1 : -1;
     if (a->figures.self_ns != b->figures.self_ns)
         return a->figures.self_ns > b->figures.self_ns ? -1 : 1;
     return a < b ? -1 : 1;
@@ -112,12 +113,10 @@ static void label_row(const void *data, size_t index, table_label *label)
     const tr_row *row = l->entries[index].row;
     tr_grouping by = l->report->view.by;
     label->name = by == TR_BY_GROUP && !*row->name ? "(no group)" : row->name;
-    label->marked = by == TR_BY_PHASE && tr_row_is_mostly_probes(l->report->summary, row);
     if (by == TR_BY_THREAD && l->report->summary->process_count > 1)
         snprintf(label->note, sizeof label->note, "%.60s", row->group);
     if (by == TR_BY_PHASE)
-        snprintf(label->note, sizeof label->note, "%s",
-                 l->report->notes[row - l->report->summary->phases]);
+        report_note(l->report, (uint32_t)(row - l->report->summary->phases), "", label);
 }
 
 static cell row_figure(const void *data, size_t index, size_t column_id)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "profile/compensate.h"
 #include "report/report.h"
 
 enum { BRIEF_LINES = 60, DEEPEST_INDENT = 30 };
@@ -85,6 +84,18 @@ static int longest_first(const void *left, const void *right)
     return a < b ? -1 : 1;
 }
 
+/* Throttled phases are linked first, and so come after their siblings. */
+static void link_in_front(tree *t, size_t chosen, bool throttled)
+{
+    while (chosen-- > 0) {
+        branch *b = t->lines[chosen];
+        if (t->report->summary->phases[b->phase].throttled != throttled)
+            continue;
+        b->next_sibling = t->branches[b->parent].first_child;
+        t->branches[b->parent].first_child = (uint32_t)(b - t->branches);
+    }
+}
+
 static void link_longest(tree *t, tr_lane_kind kind)
 {
     const report *r = t->report;
@@ -95,11 +106,8 @@ static void link_longest(tree *t, tr_lane_kind kind)
     qsort((void *)t->lines, chosen, sizeof(branch *), longest_first);
     if (r->brief)
         chosen = TR_MIN(chosen, BRIEF_LINES);
-    while (chosen-- > 0) {
-        branch *b = t->lines[chosen];
-        b->next_sibling = t->branches[b->parent].first_child;
-        t->branches[b->parent].first_child = (uint32_t)(b - t->branches);
-    }
+    link_in_front(t, chosen, true);
+    link_in_front(t, chosen, false);
 }
 
 static void list_depth_first(tree *t)
@@ -170,13 +178,9 @@ static void label_line(const void *data, size_t line, table_label *label)
     const tr_row *phase = &t->report->summary->phases[b->phase];
     draw_guide(t, b, label);
     label->name = phase->name;
-    label->marked = tr_row_is_mostly_probes(t->report->summary, phase);
-    const char *place = t->report->notes[b->phase];
-    if (b->recursion > 1)
-        snprintf(label->note, sizeof label->note, "%.60s%s%.20s deep", place, *place ? ", " : "",
-                 cell_count(b->recursion).text);
-    else
-        snprintf(label->note, sizeof label->note, "%s", place);
+    report_note(t->report, b->phase,
+                b->recursion > 1 ? cell_of("%.20s deep", cell_count(b->recursion).text).text : "",
+                label);
 }
 
 static cell line_figure(const void *data, size_t line, size_t column_id)
@@ -185,6 +189,7 @@ static cell line_figure(const void *data, size_t line, size_t column_id)
     const branch *b = t->lines[line];
     tr_row row = {
         .kind = t->report->summary->phases[b->phase].kind,
+        .throttled = t->report->summary->phases[b->phase].throttled,
         .figures = {.calls = b->calls, .total_ns = b->total_ns, .self_ns = b->self_ns},
     };
     return report_figure(t->report, &row, column_id);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/options.h"
 
 /* Takes over `value`, which is NULL after a failure. */
 static int set(const char *variable, char *value)
@@ -40,6 +41,12 @@ int environment_add_option(const char *key, const char *value)
     free(item);
     free(text);
     return result;
+}
+
+int environment_fix_filters(void)
+{
+    const char *list = getenv("TRACER_OPTIONS");
+    return list ? set("TRACER_OPTIONS", tr_options_with_absolute_filters(list)) : 0;
 }
 
 int environment_set_parts(const char *folder)

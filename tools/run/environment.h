@@ -11,4 +11,7 @@ int environment_add_option(const char *key, const char *value);
 /* Sets TRACER_BASE so that each process records in `folder`, under a name of its own. */
 int environment_set_parts(const char *folder);
 
+/* Makes the paths of filter files absolute. */
+int environment_fix_filters(void);
+
 #endif

@@ -3,7 +3,7 @@ tools_libtools_la_SOURCES += tools/sample.h
 tools_libtools_la_SOURCES += tools/sampler/sampler.h
 
 if HAVE_SAMPLER
-tools_libtools_la_LIBADD += $(LIBELF_LIBS) $(DEMANGLE_LIBS)
+tools_libtools_la_LIBADD += symbols/libsymbols.la
 tools_libtools_la_SOURCES += tools/sampler/backend.h
 tools_libtools_la_SOURCES += tools/sampler/code.c
 tools_libtools_la_SOURCES += tools/sampler/code.h
@@ -21,6 +21,8 @@ tools_libtools_la_SOURCES += tools/sampler/object.h
 tools_libtools_la_SOURCES += tools/sampler/ocaml.c
 tools_libtools_la_SOURCES += tools/sampler/ocaml.h
 tools_libtools_la_SOURCES += tools/sampler/perf.c
+tools_libtools_la_SOURCES += tools/sampler/perf_map.c
+tools_libtools_la_SOURCES += tools/sampler/perf_map.h
 tools_libtools_la_SOURCES += tools/sampler/perf_records.c
 tools_libtools_la_SOURCES += tools/sampler/perf_records.h
 tools_libtools_la_SOURCES += tools/sampler/proc.c
@@ -39,8 +41,6 @@ tools_libtools_la_SOURCES += tools/sampler/space.h
 tools_libtools_la_SOURCES += tools/sampler/spool.c
 tools_libtools_la_SOURCES += tools/sampler/spool.h
 tools_libtools_la_SOURCES += tools/sampler/stack.h
-tools_libtools_la_SOURCES += tools/sampler/symbols.c
-tools_libtools_la_SOURCES += tools/sampler/symbols.h
 tools_libtools_la_SOURCES += tools/sampler/tracee.c
 tools_libtools_la_SOURCES += tools/sampler/tracee.h
 tools_libtools_la_SOURCES += tools/sampler/unwind.c

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "sampler/perf_map.h"
 #include "sampler/proc.h"
 
 /* Distributions set DEBUGINFOD_URLS for everyone, so it does not show that this user has asked. */
@@ -14,21 +15,6 @@ int object_choose_servers(void)
     if (setenv("DEBUGINFOD_URLS", wanted ? wanted : "", true) < 0)
         return tr_fail_memory();
     return 0;
-}
-
-static void load_elf(object *self)
-{
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-    self->session = dwfl_begin(&callbacks);
-    int fd = fcntl(fileno(self->file), F_DUPFD_CLOEXEC, 0);
-    if (fd < 0)
-        return;
-    if (self->session) {
-        self->module = dwfl_report_elf(self->session, self->path, self->path, fd, 0, true);
-        dwfl_report_end(self->session, NULL, NULL);
-    }
-    if (!self->module)
-        close(fd);
 }
 
 object *object_new(const char *path, int fd)
@@ -42,10 +28,15 @@ object *object_new(const char *path, int fd)
         object_free(self);
         return NULL;
     }
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     if (self->file)
-        load_elf(self);
-    self->symbols_read = !self->module;
-    return self;
+        self->elf = symbol_file_open(fileno(self->file), path, &callbacks);
+    self->symbols_read = !self->elf.module;
+    if ((self->group = symbols_group(self->elf.module, path)))
+        return self;
+    tr_fail_memory();
+    object_free(self);
+    return NULL;
 }
 
 /* Anyone may write in /tmp, so only a plain file of the process's own user, or root's, will do. */
@@ -85,10 +76,11 @@ void object_free(object *self)
     if (!self)
         return;
     symbols_free(&self->symbols);
-    dwfl_end(self->session);
+    symbol_file_close(&self->elf);
     if (self->file)
         fclose(self->file);
     free(self->path);
+    free(self->group);
     free(self);
 }
 
@@ -103,7 +95,7 @@ bool object_is_file(const object *self, const struct stat *file)
 static Elf *elf_of(const object *self)
 {
     GElf_Addr bias;
-    return self->module ? dwfl_module_getelf(self->module, &bias) : NULL;
+    return self->elf.module ? dwfl_module_getelf(self->elf.module, &bias) : NULL;
 }
 
 uint64_t object_address(const object *self, uint64_t offset)
@@ -118,11 +110,11 @@ uint64_t object_address(const object *self, uint64_t offset)
 
 Dwarf_CFI *object_unwind_tables(const object *self)
 {
-    if (!self->module)
+    if (!self->elf.module)
         return NULL;
     Dwarf_Addr bias;
-    Dwarf_CFI *tables = dwfl_module_eh_cfi(self->module, &bias);
-    return tables ? tables : dwfl_module_dwarf_cfi(self->module, &bias);
+    Dwarf_CFI *tables = dwfl_module_eh_cfi(self->elf.module, &bias);
+    return tables ? tables : dwfl_module_dwarf_cfi(self->elf.module, &bias);
 }
 
 bool object_is_entry(const object *self, uint64_t address)
@@ -135,11 +127,11 @@ bool object_is_entry(const object *self, uint64_t address)
 
 static int read_symbols(object *self)
 {
-    if (self->module) {
+    if (self->elf.module) {
         /* A file that was written over since it ran would give wrong names, or SIGBUS. */
         struct stat now;
         bool same = fstat(fileno(self->file), &now) == 0 && object_is_file(self, &now);
-        return same ? symbols_from_elf(&self->symbols, self->module) : 0;
+        return same ? symbols_from_elf(&self->symbols, self->elf.module) : 0;
     }
     if (!self->file) {
         /* Some runtimes write their map only as they exit. */
@@ -153,56 +145,10 @@ static int read_symbols(object *self)
 int object_function(object *self, uint64_t address, symbol **function)
 {
     if (!self->symbols_read && read_symbols(self) < 0)
-        return -1;
+        return tr_fail_memory();
     self->symbols_read = true;
     *function = symbols_find(&self->symbols, address);
+    if (*function && !(*function)->note.number && self->elf.module)
+        symbols_locate(&self->symbols, self->elf.module, *function);
     return 0;
-}
-
-/* libdw finds a unit by .debug_aranges, which clang leaves out. */
-static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
-{
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
-    if (unit && dwarf_haspc(unit, address - *bias) == 1)
-        return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
-        if (dwarf_haspc(unit, address - *bias) == 1)
-            return unit;
-    return NULL;
-}
-
-/* Of the rows for a function's first instruction, libdw's look-up gives the last, which may be of
- * inlined code. The first is the function's own. */
-static Dwarf_Line *first_row(Dwarf_Die *unit, uint64_t start, uint64_t end)
-{
-    Dwarf_Lines *rows;
-    size_t low = 0, high;
-    if (dwarf_getsrclines(unit, &rows, &high) != 0)
-        return NULL;
-    Dwarf_Addr address;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        Dwarf_Line *row = dwarf_onesrcline(rows, middle);
-        bool ends;
-        if (dwarf_lineaddr(row, &address) != 0 || dwarf_lineendsequence(row, &ends) != 0)
-            return NULL;
-        if (address < start || (address == start && ends))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    Dwarf_Line *row = dwarf_onesrcline(rows, low);
-    return row && dwarf_lineaddr(row, &address) == 0 && address < end ? row : NULL;
-}
-
-void object_source(const object *self, const symbol *function, const char **file, uint32_t *line)
-{
-    Dwarf_Addr bias;
-    Dwarf_Die *unit = self->module ? unit_at(self->module, function->start, &bias) : NULL;
-    Dwarf_Line *row = unit ? first_row(unit, function->start - bias, function->end - bias) : NULL;
-    int number;
-    if (row && dwarf_lineno(row, &number) == 0) {
-        *file = dwarf_linesrc(row, NULL, NULL);
-        *line = (uint32_t)number;
-    }
 }

@@ -3,19 +3,19 @@
 #ifndef TOOLS_SAMPLER_OBJECT_H
 #define TOOLS_SAMPLER_OBJECT_H
 
+#include <stdio.h>
 #include <sys/stat.h>
 
-#include "sampler/symbols.h"
+#include "symbols/symbols.h"
 
 typedef struct object object;
 struct object {
     object *next;
-    char *path;
+    char *path, *group;
     FILE *file;           /* the ELF file or the perf map, or NULL */
     struct stat identity; /* of an ELF file, when it was opened */
     pid_t jit_pid;
-    Dwfl *session;
-    Dwfl_Module *module; /* NULL for all but ELF */
+    symbol_file elf;
     symbol_table symbols;
     bool symbols_read;
 };
@@ -42,9 +42,8 @@ Dwarf_CFI *object_unwind_tables(const object *self);
 /* Whether the address lies in the few instructions with which a process starts. */
 bool object_is_entry(const object *self, uint64_t address);
 
-/* These two may take long, so they wait until sampling is over. `*function` may become NULL, and
- * `*file` and `*line` stay as they are when unknown. */
+/* This may take long, so it waits until sampling is over. `*function` may become NULL. Its file and
+ * line are filled in unless it has a note already. */
 int object_function(object *self, uint64_t address, symbol **function);
-void object_source(const object *self, const symbol *function, const char **file, uint32_t *line);
 
 #endif

@@ -91,7 +91,7 @@ static void add_phases(line *l, tr_row *rows, size_t count)
 {
     qsort(rows, count, sizeof *rows, longest_first);
     for (const tr_row *row = rows; row < rows + count; row++) {
-        if (row->kind != TR_LANE_THREAD)
+        if (row->kind != TR_LANE_THREAD || row->throttled) /* which would seem to have stopped */
             continue;
         add_figure(l, "calls", row->group, row->name, cell_of("%" PRIu64 "c", row->figures.calls));
         add_figure(l, "seconds", row->group, row->name,

@@ -26,6 +26,8 @@ static int busiest_first(const void *left, const void *right)
 {
     const activity *a = left;
     const activity *b = right;
+    if (a->row->throttled != b->row->throttled)
+        return a->row->throttled ? 1 : -1;
     if (a->gain.self_ns != b->gain.self_ns)
         return a->gain.self_ns > b->gain.self_ns ? -1 : 1;
     if (a->row->figures.self_ns != b->row->figures.self_ns)
@@ -65,7 +67,7 @@ static void label_phase(const void *data, size_t index, table_label *label)
 {
     const tr_row *row = ((const activities *)data)->phases[index].row;
     label->name = row->name;
-    snprintf(label->note, sizeof label->note, "%.60s", row->group);
+    snprintf(label->note, sizeof label->note, "%.60s", row->throttled ? "throttled" : row->group);
 }
 
 enum { SELF, BAR, INSIDE, RATE, EACH, CALLS, TOTAL };
@@ -74,6 +76,8 @@ static cell phase_figure(const void *data, size_t index, size_t column_id)
 {
     const activities *all = data;
     const activity *a = &all->phases[index];
+    if (a->row->throttled)
+        return cell_of("%s", column_id == BAR ? "" : "-");
     switch (column_id) {
     case SELF:
         return cell_percent(tr_share(a->gain.self_ns, all->stretch_ns));

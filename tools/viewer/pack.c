@@ -75,7 +75,7 @@ static void pack_run(tr_packer *out, const page_content *content)
     pack_real(out, gc_share(summary));
     tr_pack(out, tr_summary_samples(summary, summary->busy_ns[TR_LANE_SAMPLES]));
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
-                 drawn->annotations_left_out);
+                 drawn->annotations_left_out, content->trace->run.min_duration_ns);
     pack_text(out, named_unclosed(summary).text);
     pack_text(out, named_stray_ends(summary).text);
     pack_text(out, named_skipped(run).text);
@@ -94,6 +94,7 @@ static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *
                  figures->gc_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns);
     tr_pack(out, sampled ? tr_summary_samples(summary, figures->total_ns) : 0);
     tr_pack(out, phase->collector);
+    tr_pack(out, phase->throttled);
     size_t count = 0;
     for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);)
         count++;

@@ -1,7 +1,7 @@
 open Ppxlib
 open Ast_builder.Default
 
-type settings = { auto : bool; remove : bool }
+type settings = { auto : bool; remove : bool; filter : Filter.t }
 
 (* What the code around an item says about it. [path] is as "File.Sub". *)
 type scope = { auto : bool; group : string; path : string }
@@ -42,7 +42,7 @@ class rewriter sites =
     method private binding scope binding =
       let annotations, pvb_attributes = Annotation.take binding.pvb_attributes in
       let binding = self#value_binding scope { binding with pvb_attributes } in
-      let sites default = List.map (self#site scope ~default) in
+      let sites default = List.filter_map (self#site scope ~default) in
       match Bindings.name binding with
       | Some name when Timing.parameters binding.pvb_expr <> [] ->
           if annotations = [] && scope.auto then
@@ -75,10 +75,8 @@ class rewriter sites =
             { e with pexp_desc = Pexp_let (recursion, bindings, body) }
         | _ -> super#expression scope e
       in
-      let time e annotation =
-        Timing.expression ~site:(self#site scope ~default:(self#unnamed scope loc) annotation) e
-      in
-      List.fold_left time inside annotations
+      let sites = List.filter_map (self#site scope ~default:(self#unnamed scope loc)) annotations in
+      List.fold_left (fun e site -> Timing.expression ~site e) inside sites
 
     method! class_expr scope c =
       let scope = { scope with auto = false } and loc = Timing.ghost c.pcl_loc in
@@ -95,10 +93,9 @@ class rewriter sites =
       match field.pcf_desc with
       | Pcf_method (name, privacy, Cfk_concrete (override, body)) ->
           let annotations, pcf_attributes = Annotation.take field.pcf_attributes in
-          let time body annotation =
-            Timing.method_body ~site:(self#site scope ~default:name.txt annotation) body
-          in
-          let body = Cfk_concrete (override, List.fold_left time body annotations) in
+          let sites = List.filter_map (self#site scope ~default:name.txt) annotations in
+          let time body site = Timing.method_body ~site body in
+          let body = Cfk_concrete (override, List.fold_left time body sites) in
           { field with pcf_attributes; pcf_desc = Pcf_method (name, privacy, body) }
       | _ -> field
 
@@ -136,12 +133,14 @@ class rewriter sites =
 
 let with_load_phase sites ~stem = function
   | [] -> []
-  | first :: _ as items ->
+  | first :: _ as items -> (
       let loc = Timing.ghost first.pstr_loc in
-      let site = Sites.site sites ~loc ~group:"" (estring ~loc ("load(" ^ stem ^ ")")) in
-      let before = [%stri let __tracer_load = Tracer_site.start [%e site]] in
-      let after = [%stri let _ = Tracer_site.abandon __tracer_load [%e site]] in
-      (Sites.hidden ~loc [ before ] :: items) @ [ after ]
+      match Sites.site sites ~loc ~group:"" (estring ~loc ("load(" ^ stem ^ ")")) with
+      | None -> items
+      | Some site ->
+          let before = [%stri let __tracer_load = Tracer_site.start [%e site]] in
+          let after = [%stri let _ = Tracer_site.abandon __tracer_load [%e site]] in
+          (Sites.hidden ~loc [ before ] :: items) @ [ after ])
 
 let file (settings : settings) ~path items =
   if settings.remove || List.exists (fun item -> Annotation.directive item = Some Disable) items
@@ -149,7 +148,7 @@ let file (settings : settings) ~path items =
   else
     let stem = List.hd (String.split_on_char '.' (Filename.basename path)) in
     let scope = { auto = settings.auto; group = ""; path = String.capitalize_ascii stem } in
-    let sites = Sites.create () in
+    let sites = Sites.create settings.filter in
     let items = (new rewriter sites)#structure scope items in
     Annotation.refuse_all#structure items;
     let items = if settings.auto then with_load_phase sites ~stem items else items in

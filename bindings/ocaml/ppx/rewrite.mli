@@ -3,6 +3,7 @@
 type settings = {
   auto : bool;  (** Time every top-level function, and the file's initialisation. *)
   remove : bool;  (** Only drop the annotations. *)
+  filter : Filter.t;
 }
 
 val file : settings -> path:string -> Ppxlib.structure -> Ppxlib.structure

@@ -1,11 +1,11 @@
 open Ppxlib
 open Ast_builder.Default
 
-type t = structure_item Queue.t
+type t = { sites : structure_item Queue.t; filter : Filter.t }
 
-let create = Queue.create
+let create filter = { sites = Queue.create (); filter }
 
-let site sites ~loc ~group name =
+let site { sites; filter } ~loc ~group name =
   let define using =
     [%expr
       [%e using] ~name:[%e name] ~group:[%e estring ~loc group]
@@ -13,16 +13,17 @@ let site sites ~loc ~group name =
         ~line:[%e eint ~loc loc.loc_start.pos_lnum]]
   in
   match name.pexp_desc with
+  | Pexp_constant (Pconst_string (name, _, _)) when Filter.leaves_out filter ~name ~group -> None
   | Pexp_constant (Pconst_string _) ->
       let variable = Printf.sprintf "__tracer_site_%d" (Queue.length sites) in
       Queue.add [%stri let [%p pvar ~loc variable] = [%e define [%expr Tracer_site.define]]] sites;
-      evar ~loc variable
-  | _ -> define [%expr Tracer_site.define_if_recording]
+      Some (evar ~loc variable)
+  | _ -> Some (define [%expr Tracer_site.define_if_recording])
 
 let hidden ~loc items =
   pstr_open ~loc (open_infos ~loc ~override:Fresh ~expr:(pmod_structure ~loc items))
 
-let definitions sites =
+let definitions { sites; _ } =
   match List.of_seq (Queue.to_seq sites) with
   | [] -> []
   | first :: _ as items -> [ hidden ~loc:first.pstr_loc items ]

@@ -4,10 +4,11 @@ open Ppxlib
 
 type t
 
-val create : unit -> t
+val create : Filter.t -> t
 
-val site : t -> loc:location -> group:string -> expression -> expression
-(** Code for the site with this name: a variable if the name is a literal, else a look-up. *)
+val site : t -> loc:location -> group:string -> expression -> expression option
+(** Code for the site with this name: a variable if the name is a literal, else a look-up. None
+    if the filter leaves that literal out. *)
 
 val definitions : t -> structure
 (** What must come first in the file. It adds nothing to the file's interface. *)

@@ -90,9 +90,13 @@ let wrapper ~site name labels =
   let original = pexp_ident ~loc { txt = Lident name.txt; loc } in
   let variables = List.mapi (fun i label -> (label, Printf.sprintf "__tracer_%d" i)) labels in
   let call = pexp_apply ~loc original (List.map (fun (l, v) -> (l, evar ~loc v)) variables) in
+  (* A site that is looked up by a computed name does not exist until there is a tracer. *)
+  let is_on =
+    if is_value site then [%expr Tracer_site.is_on [%e site]] else [%expr Tracer_site.recording ()]
+  in
   let body =
     [%expr
-      if Tracer_site.recording () then begin
+      if [%e is_on] then begin
         let __tracer_site = [%e site] in
         Tracer_site.enter __tracer_site;
         match [%e call] with

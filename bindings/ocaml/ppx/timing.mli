@@ -17,7 +17,7 @@ val parameters : expression -> arg_label list
 
 val wrapper : site:expression -> string loc -> arg_label list -> expression
 (** A function that times each full application of the function of that name. With no default
-    tracer, it makes a tail call. *)
+    tracer, or once the site is throttled, it makes a tail call. *)
 
 val method_body : site:expression -> expression -> expression
 (** Times each full application, from inside: a method cannot be shadowed by a wrapper. *)

@@ -93,6 +93,8 @@ value caml_tracer_meter_create(value tracer)
 {
     metered_tracer *meter = caml_stat_alloc(sizeof *meter);
     *meter = (metered_tracer){.tracer = Handle_val(tracer)};
+    const char *throttle = tracer_option(meter->tracer, "throttle");
+    meter->throttles = throttle && *throttle;
     return Val_handle(meter);
 }
 

@@ -18,6 +18,18 @@ static THREAD_LOCAL struct {
 static const metered_tracer no_tracer;
 static const metered_tracer *_Atomic current = &no_tracer;
 
+/* A handle points to `site`. OCaml reads the byte before that for itself, to spare the call. */
+typedef struct kept_site {
+    struct kept_site *older;
+    char unused[sizeof(uint64_t) * 2 - sizeof(void *) - 1];
+    _Atomic char is_off; /* under the present default tracer */
+    tracer_site_t site;
+} kept_site;
+
+_Static_assert(offsetof(kept_site, site) == offsetof(kept_site, is_off) + 1, "see tracer_site.ml");
+
+static kept_site *newest_site; /* under the lock of Tracer_own */
+
 static pthread_key_t stack_key;
 static bool has_stack_key;
 
@@ -54,13 +66,18 @@ value caml_tracer_set_default(value handle)
     const metered_tracer *chosen = Is_some(handle) ? Handle_val(Some_val(handle)) : &no_tracer;
     current = chosen;
     tracer_set_default(chosen->tracer);
+    for (kept_site *kept = newest_site; kept; kept = kept->older)
+        kept->is_off = false;
     return Val_unit;
 }
 
 /* Sites are interned by the caller, and never freed. */
 value caml_tracer_site_create(value name, value group, value file, value line)
 {
-    tracer_site_t *site = caml_stat_alloc(sizeof *site);
+    kept_site *kept = caml_stat_alloc(sizeof *kept);
+    *kept = (kept_site){.older = newest_site};
+    newest_site = kept;
+    tracer_site_t *site = &kept->site;
     *site = (tracer_site_t){.name = caml_stat_strdup(String_val(name)),
                             .group = caml_stat_strdup(String_val(group)),
                             .file = caml_stat_strdup(String_val(file)),
@@ -114,9 +131,19 @@ static inline bool end_site(tracer_site_t *site)
     return true;
 }
 
+static RARE void end_and_see_if_off(tracer_site_t *site)
+{
+    end_site(site);
+    if (tracer_site_is_off(site))
+        ((kept_site *)((char *)site - offsetof(kept_site, site)))->is_off = true;
+}
+
 HOT_STUB(caml_tracer_site_end, handle)
 {
-    end_site(Handle_val(handle));
+    if (current->throttles)
+        end_and_see_if_off(Handle_val(handle));
+    else
+        end_site(Handle_val(handle));
 }
 
 value caml_tracer_site_end_checked(value handle)

@@ -39,6 +39,7 @@ typedef struct {
     tracer_t *tracer;
     tracer_counter_t *allocated, *allocated_major, *cpu; /* NULL when not measured */
     unsigned epoch;                                      /* new whenever those change */
+    bool throttles;
 } metered_tracer;
 
 /* Handles are aligned, so with the low bit set the collector takes them for integers. */

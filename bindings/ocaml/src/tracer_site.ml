@@ -37,7 +37,12 @@ let define ~name ~group ~file ~line =
 
 let place site = Tracer_own.(run (start ())) (fun () -> Hashtbl.find places site)
 let[@inline] recording () = !Tracer_default.mode <> Off
-let null = 0
+let null = create "" "" "" 0
+
+(* A site is the address of its C struct plus one, and the byte before that struct is the flag. *)
+external byte_at : t -> int -> char = "%bytes_unsafe_get"
+
+let[@inline] is_on site = recording () && byte_at site (-2) = '\000'
 
 let define_if_recording ~name ~group ~file ~line =
   if recording () then define ~name ~group ~file ~line else null
@@ -56,7 +61,7 @@ let[@inline] leave_checked site =
   charge ();
   c_end_checked site
 
-let[@inline] start site = recording () && (enter site; true)
+let[@inline] start site = is_on site && (enter site; true)
 let[@inline] abandon entered site = if entered then leave site
 
 let[@inline] finish entered site result =

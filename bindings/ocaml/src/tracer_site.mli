@@ -15,6 +15,9 @@ val place : t -> string * string * int
 val recording : unit -> bool
 (** Whether there is a default tracer: one load and a test. *)
 
+val is_on : t -> bool
+(** The same, and the site is not known to be throttled: one load more. *)
+
 (** {1 Timing}
 
     None of these allocates. *)
@@ -32,7 +35,7 @@ type 'a ticket [@@immediate]
 (** Remembers whether a site was entered. ['a] is the type of the expression being timed. *)
 
 val start : t -> 'a ticket
-(** Enters the site if {!recording}. *)
+(** Enters the site if {!is_on}. *)
 
 val finish : 'a ticket -> t -> 'a -> 'a
 val abandon : 'a ticket -> t -> unit

@@ -77,9 +77,9 @@ export function visible(text) {
   });
 }
 
-/** @param {{name: string}} named */
-export function label({ name }) {
-  return name ? visible(name) : "(unnamed)";
+/** @param {{name: string, isThrottled?: boolean}} named */
+export function label({ name, isThrottled }) {
+  return (name ? visible(name) : "(unnamed)") + (isThrottled ? " (throttled)" : "");
 }
 
 /** "parser.c:12", or "". @param {Phase} phase */

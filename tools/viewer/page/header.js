@@ -54,7 +54,13 @@ function warnings(run) {
 
 /** What was left out on purpose. @param {Trace} trace */
 function remarks({ run, lanes, phases }) {
+  const throttled = phases.filter(({ isThrottled }) => isThrottled).length;
   return [
+    throttled > 0 &&
+      `Throttled: ${counted(throttled, "phase")}. Only the first calls count, and the time of the rest is the callers'.`,
+    run.hooksKept && "The system forbade removing the hooks of throttled functions.",
+    run.shortestDrawn > 0 &&
+      `Slices under ${duration(run.shortestDrawn)} are ${run.shortestCounted ? "neither drawn nor" : "not drawn, but are"} counted.`,
     phases.length === 0 && "This trace has no phases.",
     phases.length > 0 && lanes.length === 0 && "This is a profile, which has no timeline.",
     run.isCut &&

@@ -32,6 +32,9 @@
  * @property {number} damagedParts
  * @property {number} skippedRecords
  * @property {number} clockCorrections
+ * @property {number} shortestDrawn By the option min-duration, or 0.
+ * @property {number} shortestCounted The same, if no profile has the shorter slices.
+ * @property {boolean} hooksKept
  * @property {number} unrecordedProcesses
  * @property {number} brokenStacks
  * @property {number} spanGrain How long a merged span may be; 0 if none is.
@@ -53,6 +56,7 @@
  * @property {number} line
  * @property {Kind} kind
  * @property {boolean} isCollector A sampled frame of a garbage collector.
+ * @property {boolean} isThrottled Only its first calls were recorded.
  * @property {number} calls
  * @property {number} total
  * @property {number} self

@@ -120,6 +120,8 @@ export class PhaseTable {
       column ? column.value(b) - column.value(a) : compare(a.name, b.name),
     );
     if (this.#isReversed) this.sorted.reverse();
+    // A throttled phase's figures are of its first calls only, and so have no rank.
+    if (column) this.sorted.sort((a, b) => Number(a.isThrottled) - Number(b.isThrottled));
     fill(byId("columns"), ...[null, ...this.#columns].map((each) => this.#heading(each)));
     this.#showPage(0);
   }

@@ -34,12 +34,15 @@ function readRun(input) {
     damagedParts: fields.damaged_parts,
     skippedRecords: fields.skipped_records,
     clockCorrections: fields.clock_corrections,
+    shortestCounted: fields.min_duration_ns,
+    hooksKept: fields.hooks_kept > 0,
     unrecordedProcesses: fields.unrecorded_processes,
     brokenStacks: fields.broken_stacks,
     spanGrain: input.number(),
     pointGrain: input.number(),
     slicesTooDeep: input.number(),
     annotationsLeftOut: input.number(),
+    shortestDrawn: input.number(),
     unclosedNames: input.text(),
     strayNames: input.text(),
     skippedNames: input.text(),
@@ -71,6 +74,7 @@ function readPhase(input, id, metrics) {
     max: input.number(),
     samples: input.number(),
     isCollector: input.flag(),
+    isThrottled: input.flag(),
     counters: input.list(() => ({ metric: metrics[input.number()], amount: input.real() })),
   };
 }

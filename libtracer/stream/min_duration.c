@@ -1,10 +1,11 @@
 /* Whether a slice is long enough is known only once it ends or has lasted min_ns, so each event is
  * held back for that long. A slice that ends while its begin is still held was short. */
+#include "stream/min_duration.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "export/export.h"
 
 /* How far back a counter's amount looks for another to join. */
 enum { JOIN_REACH = 16 };
@@ -217,8 +218,10 @@ static void destroy(tr_sink *sink)
     free(sink);
 }
 
-tr_sink *min_duration_filter(uint64_t min_ns, tr_sink *next)
+tr_sink *tr_min_duration_filter(uint64_t min_ns, tr_sink *next)
 {
+    if (min_ns == 0)
+        return next;
     filter_sink *self = next ? tr_alloc(1, sizeof *self) : NULL;
     if (!self) {
         tr_sink_free(next);

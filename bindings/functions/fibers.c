@@ -1,0 +1,169 @@
+#include "fibers.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdatomic.h>
+
+#include "guard.h"
+#include "pool.h"
+
+struct fiber {
+    uintptr_t low, high;
+    tracer_t *tracer; /* that the track is of */
+    tracer_track_t *track;
+    fiber *next_spare;
+};
+
+static THREAD_LOCAL fiber *current;
+
+/* A program that switches tracks by itself is left to it. */
+static atomic_bool is_done_by_hand;
+
+/* The lock is for the tree and the spares, and is taken under the guard. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree;
+static fiber *spares;
+static atomic_bool any_started;
+
+/* If another thread had the lock, the tree may be half changed. */
+static void unlock_in_child(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        tree = spares = NULL;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, unlock_in_child);
+}
+
+/* Stacks that overlap are equal. */
+static int by_address(const void *left, const void *right)
+{
+    const fiber *a = left, *b = right;
+    return a->high <= b->low ? -1 : b->high <= a->low;
+}
+
+typedef struct {
+    fiber stack;
+    fiber *found;
+} query;
+
+static void find_locked(void *context)
+{
+    query *self = context;
+    pthread_mutex_lock(&lock);
+    fiber **node = (fiber **)tfind(&self->stack, &tree, by_address);
+    self->found = node ? *node : NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+static fiber *find(uintptr_t low, uintptr_t high)
+{
+    query self = {{.low = low, .high = high}, NULL};
+    if (any_started)
+        guard_call(find_locked, &self);
+    return self.found;
+}
+
+static void add_locked(void *context)
+{
+    query *self = context;
+    pthread_mutex_lock(&lock);
+    fiber *fresh = spares ? spares : pool_take(sizeof *fresh);
+    if (fresh) {
+        spares = fresh->next_spare;
+        *fresh = self->stack;
+        self->found = tsearch(fresh, &tree, by_address) ? fresh : NULL;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void remove_locked(void *context)
+{
+    fiber *over = context;
+    pthread_mutex_lock(&lock);
+    fiber **node = (fiber **)tfind(over, &tree, by_address);
+    if (node && *node == over) {
+        tdelete(over, &tree, by_address);
+        over->next_spare = spares;
+        spares = over;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void close_track(fiber *self)
+{
+    tracer_track_close(self->track);
+    self->track = NULL;
+}
+
+static void forget(fiber *over)
+{
+    close_track(over);
+    guard_call(remove_locked, over);
+}
+
+fiber *fiber_start(tracer_t *tracer, uintptr_t low, uintptr_t high)
+{
+    for (fiber *before; (before = find(low, high));)
+        forget(before);
+    query self = {{.low = low, .high = high, .tracer = tracer}, NULL};
+    any_started = true;
+    guard_call(add_locked, &self);
+    return self.found;
+}
+
+fiber *fiber_holding(uintptr_t address)
+{
+    bool is_current = current && address >= current->low && address < current->high;
+    return is_current ? current : find(address, address + 1);
+}
+
+fiber *fiber_current(void)
+{
+    return current;
+}
+
+static tracer_track_t *track_of(const fiber *self, const tracer_t *tracer)
+{
+    return self && self->tracer == tracer ? self->track : NULL;
+}
+
+static bool was_switched_by_hand(tracer_t *tracer)
+{
+    tracer_track_t *track = tracer_track_current(tracer);
+    tracer_track_switch(tracer, track_of(current, tracer));
+    if (tracer_track_current(tracer) == track)
+        return false;
+    tracer_track_switch(tracer, track);
+    return true;
+}
+
+bool fiber_switch(tracer_t *tracer, fiber *to, bool ended)
+{
+    if (to == current)
+        return false;
+    if (is_done_by_hand || was_switched_by_hand(tracer)) {
+        is_done_by_hand = true;
+        current = to;
+        return true;
+    }
+    if (current && ended)
+        forget(current);
+    else if (current && tracer_depth(tracer) == 0)
+        close_track(current);
+    if (to && !track_of(to, tracer)) {
+        to->tracer = tracer;
+        to->track = tracer_track_open(tracer, "fiber");
+    }
+    tracer_track_switch(tracer, track_of(to, tracer));
+    current = to;
+    return true;
+}
+
+bool fibers_are_ours(void)
+{
+    return !is_done_by_hand;
+}

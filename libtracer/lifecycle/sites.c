@@ -1,0 +1,149 @@
+/* Sites and functions' frames, which record into the default tracer. */
+#include <errno.h>
+
+#include "lifecycle/default.h"
+#include "record/functions.h"
+#include "record/throttle.h"
+
+/* A site's state is its phase, in the tracer under which it last began; and whether it has also
+ * begun under another or under none, in which case an end with no begin here is no fault.
+ * Programs have the test of the second compiled in, from tracer.h. */
+enum { PHASE, HAS_MOVED };
+
+static inline const tr_handle *phase_of(tracer_site_t *site)
+{
+    /* Acquire: pairs with the store in rebind, and orders the handle's fields. */
+    uint64_t phase = __atomic_load_n(&site->state[PHASE], __ATOMIC_ACQUIRE);
+    return (const tr_handle *)(uintptr_t)phase; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline bool has_moved(tracer_site_t *site)
+{
+    return __atomic_load_n(&site->state[HAS_MOVED], __ATOMIC_RELAXED);
+}
+
+static inline void mark_moved(tracer_site_t *site)
+{
+    if (TR_UNLIKELY(!has_moved(site)))
+        __atomic_store_n(&site->state[HAS_MOVED], 1, __ATOMIC_RELAXED);
+}
+
+/* Ties the site to the default tracer, if there is one. Gives its phase there, or NULL. */
+TR_RARE static const tr_handle *rebind(tracer_site_t *site)
+{
+    tracer_t *tracer = tracer_default();
+    if (!tracer || phase_of(site))
+        mark_moved(site);
+    if (!tracer || tr_self.busy == TR_IN_LIBRARY)
+        return NULL;
+
+    int saved = errno;
+    tracer_phase_t *phase = tracer_phase_define_at(tracer, site->name ? site->name : "",
+                                                   site->group, site->file, site->line);
+    errno = saved;
+    if (!phase) {
+        tr_count_lost(tracer);
+        return NULL;
+    }
+    __atomic_store_n(&site->state[PHASE], (uintptr_t)phase, __ATOMIC_RELEASE);
+    return &phase->handle;
+}
+
+/* Its phase, if it is tied to the default tracer. */
+static inline const tr_handle *bound_phase(tracer_site_t *site)
+{
+    const tr_handle *phase = phase_of(site);
+    return TR_LIKELY(phase && phase->tracer == TR_LOAD(tr_chosen)) ? phase : NULL;
+}
+
+static const tr_handle *phase_to_begin(tracer_site_t *site)
+{
+    const tr_handle *phase = bound_phase(site);
+    return phase ? phase : rebind(site);
+}
+
+/* A site that has moved may have begun here before it ran under another tracer. */
+static const tr_handle *phase_to_end(tracer_site_t *site)
+{
+    const tr_handle *phase = bound_phase(site);
+    return !phase && TR_LOAD(tr_chosen) && phase_of(site) && has_moved(site) ? rebind(site) : phase;
+}
+
+TR_RARE static void rebind_and_record(tracer_site_t *site, tr_action action)
+{
+    const tr_handle *phase = action == TR_DO_BEGIN ? phase_to_begin(site) : phase_to_end(site);
+    if (phase)
+        tr_record_slowly(phase, action, NULL);
+}
+
+TR_HOT void(tracer_site_begin)(tracer_site_t *site)
+{
+    if (!site)
+        return;
+    if (!TR_LOAD(tr_chosen)) {
+        mark_moved(site);
+        return;
+    }
+    const tr_handle *phase = bound_phase(site);
+    if (TR_LIKELY(phase))
+        tr_record_here(phase, TR_DO_BEGIN);
+    else
+        rebind_and_record(site, TR_DO_BEGIN);
+}
+
+TR_HOT void(tracer_site_end)(tracer_site_t *site)
+{
+    if (!site || !TR_LOAD(tr_chosen))
+        return;
+    const tr_handle *phase = bound_phase(site);
+    if (TR_LIKELY(phase))
+        tr_record_here(phase, has_moved(site) ? TR_DO_END_IF_OPEN : TR_DO_END);
+    else
+        rebind_and_record(site, TR_DO_END_IF_OPEN);
+}
+
+int tracer_site_is_off(tracer_site_t *site)
+{
+    const tr_handle *phase = site ? phase_to_begin(site) : NULL;
+    return phase && tr_is_off(phase);
+}
+
+__attribute__((noinline)) static int begin_frame_slowly(tracer_site_t *site, uintptr_t place)
+{
+    const tr_handle *phase = site ? phase_to_begin(site) : NULL;
+    return phase ? tr_function_begin(phase, place) : TRACER_FRAME_PLAIN;
+}
+
+TR_HOT int tracer_frame_begin(tracer_site_t *site, uintptr_t place)
+{
+    const tr_handle *phase = TR_LIKELY(site) ? bound_phase(site) : NULL;
+    if (TR_LIKELY(phase && tr_try_function(phase, TR_DO_BEGIN, place)))
+        return TRACER_FRAME_PLAIN;
+    return begin_frame_slowly(site, place);
+}
+
+__attribute__((noinline)) static int end_frame_slowly(tracer_site_t *site)
+{
+    const tr_handle *phase = site ? phase_to_end(site) : NULL;
+    return phase ? tr_function_end(phase, !has_moved(site)) : TRACER_FRAME_PLAIN;
+}
+
+TR_HOT int tracer_frame_end(tracer_site_t *site)
+{
+    const tr_handle *phase = TR_LIKELY(site) ? bound_phase(site) : NULL;
+    if (TR_LIKELY(phase && tr_try_function(phase, TR_DO_END, 0)))
+        return TRACER_FRAME_PLAIN;
+    return end_frame_slowly(site);
+}
+
+void tracer_frames_drop(tracer_t *tracer, uintptr_t from, uintptr_t to)
+{
+    if (tracer)
+        tr_functions_drop(tracer, from, to);
+}
+
+int tracer_frames_retire(tracer_site_t *site, int (*remove_calls)(void *), void *context)
+{
+    const tr_handle *phase = site && remove_calls ? bound_phase(site) : NULL;
+    return phase && tr_function_retire(phase, remove_calls, context);
+}

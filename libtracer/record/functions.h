@@ -1,0 +1,31 @@
+/* The frames of instrumented functions: phases that also know their place on the machine's stack.
+ */
+#ifndef TR_RECORD_FUNCTIONS_H
+#define TR_RECORD_FUNCTIONS_H
+
+#include "record/hot.h"
+
+/* These two are the whole call, in every case, on the thread's current track. They return what
+ * tracer_frame_begin and tracer_frame_end do. */
+int tr_function_begin(const tr_handle *phase, uintptr_t place);
+int tr_function_end(const tr_handle *phase, bool count_stray);
+
+/* The hot path. It does all of its work, or gives false having done none. An end has no place. */
+TR_INLINE bool tr_try_function(const tr_handle *phase, tr_action action, uintptr_t place)
+{
+    if (TR_UNLIKELY(phase->watch || !tr_try_enter()))
+        return false;
+    tracer_track_t *track = tr_self.last.track;
+    bool done = TR_LIKELY(tr_self.last.serial == phase->serial && track->details &&
+                          tr_try(track, phase, action));
+    if (TR_LIKELY(done))
+        TR_STORE(track->details[TR_LOAD(track->depth) + (action == TR_DO_END)].place, place);
+    tr_leave();
+    return done;
+}
+
+/* As tracer_frames_drop and tracer_frames_retire. */
+void tr_functions_drop(tracer_t *tracer, uintptr_t from, uintptr_t to);
+int tr_function_retire(const tr_handle *phase, int (*remove_calls)(void *), void *context);
+
+#endif

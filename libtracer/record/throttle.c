@@ -1,0 +1,103 @@
+#include "record/throttle.h"
+
+#include "record/thread.h"
+
+/* A phase is judged after each round of calls. It is frequent if the round took under a second. */
+enum { ROUND = 1024, FREQUENT_NS = 1000000000 };
+
+/* After a round that shows it to be long, it is not measured for a while. That keeps many threads
+ * from queuing for its cache line. */
+enum { REST_NS = 250000 };
+
+static double tick_ns(const tracer_t *tracer)
+{
+    return (double)TR_LOAD(tracer->header->rate) * 0x1p-32;
+}
+
+/* More calls are likelier to include a rare long one. But a program may have hundreds of tiny
+ * functions, so each that is throttled lowers the proof that the next needs. */
+static uint64_t calls_needed(const tracer_t *tracer)
+{
+    enum { AT_FIRST = 8 * ROUND, HALVED_AFTER = 16 };
+    return AT_FIRST * HALVED_AFTER / (HALVED_AFTER + TR_LOAD(tracer->throttle.phases));
+}
+
+/* The journal has the mark before any call goes unrecorded. */
+static void throttle(tracer_t *tracer, uint32_t id)
+{
+    tr_definitions *definitions = &tracer->definitions;
+    tr_handle *phase = tr_table_row(&definitions->phases, id, sizeof *phase);
+    int result = 0;
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->lock);
+    if (tracer->state == TR_RECORDING && !tr_is_off(phase)) {
+        tr_mark_throttled(&definitions->trace, id);
+        result = tr_definitions_store_again(&definitions->writer, &tracer->journal,
+                                            &definitions->trace, TR_RECORD_PHASE, id);
+        phase->frame |= TR_UNRECORDED;
+        tracer->throttle.phases++;
+    }
+    pthread_mutex_unlock(&tracer->lock);
+    if (result < 0)
+        tr_give_up(tracer);
+    tr_guard_end_quietly(&guard);
+}
+
+/* The mean counts a few long calls for what they hold. The longest is left out as a stall. */
+static void judge(const tr_handle *phase, uint64_t total_ns, uint64_t now)
+{
+    tracer_t *tracer = phase->tracer;
+    tr_watch *watch = phase->watch;
+    uint64_t calls = ++watch->rounds * ROUND;
+    uint64_t mean_ns = tr_saturating_sub(total_ns, TR_LOAD(watch->longest_ns)) / calls;
+    double round_ns = (double)tr_saturating_sub(now, TR_LOAD(watch->round_began)) * tick_ns(tracer);
+    if (mean_ns >= tracer->settings.options->throttle_ns)
+        TR_STORE(watch->rests_until, now + (uint64_t)(REST_NS / tick_ns(tracer)));
+    else if (calls >= calls_needed(tracer) && round_ns < FREQUENT_NS)
+        throttle(tracer, phase->tag >> TR_KIND_BITS);
+}
+
+/* Amid real code, and through a function's hooks, recording costs up to twice what it does in the
+ * loop that measured it. To take off too much does no harm: the tiny phases inside a long one are
+ * called more often than that, and so are throttled before it is judged. */
+static uint64_t less_recording(const tracer_t *tracer, uint64_t ticks, uint64_t slices_inside)
+{
+    const tr_identity *costs = &tracer->header->identity;
+    uint64_t recording_ns = (costs->inner_ps + 2 * slices_inside * costs->pair_ps) / 1000;
+    return tr_saturating_sub((uint64_t)((double)ticks * tick_ns(tracer)), recording_ns);
+}
+
+/* So that a recursion's time counts once, this is left out of the instance around it. */
+static void take_from_outer_instance(tracer_track_t *track, uint32_t level, uint64_t ticks,
+                                     uint64_t slices)
+{
+    enum { REACH = 32 };
+    const tr_frame_detail *slice = &track->details[level];
+    for (uint32_t outer = level - 1; outer > 0 && outer + REACH >= level; outer--) {
+        if (TR_LOAD(track->frames[outer]) == slice->phase->tag) {
+            track->details[outer].recursion.ticks += ticks;
+            track->details[outer].recursion.slices += slices;
+            return;
+        }
+    }
+}
+
+void tr_throttle_measure(tracer_track_t *track, uint32_t level)
+{
+    const tr_frame_detail *slice = &track->details[level];
+    tr_watch *watch = slice->phase->watch;
+    uint64_t ticks = tr_saturating_sub(track->ticks, slice->began.ticks);
+    take_from_outer_instance(track, level, ticks, track->slices - slice->began.slices);
+    if (track->ticks < TR_LOAD(watch->rests_until))
+        return;
+
+    uint64_t ns = less_recording(track->tracer, tr_saturating_sub(ticks, slice->recursion.ticks),
+                                 track->slices - slice->began.slices - slice->recursion.slices);
+    if (ns > TR_LOAD(watch->longest_ns))
+        TR_STORE(watch->longest_ns, ns);
+    uint64_t tally = watch->tally += ns * ROUND + 1;
+    if (tally % ROUND == 1)
+        TR_STORE(watch->round_began, track->ticks);
+    else if (tally % ROUND == 0)
+        judge(slice->phase, tally / ROUND, track->ticks);
+}

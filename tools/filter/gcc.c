@@ -1,0 +1,145 @@
+/* gcc's flags for a rebuild. gcc leaves out a function if an item of a list is anywhere in its
+ * file's path, or in its name, which has its scopes and template arguments but no parameters. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "filter/filter.h"
+
+static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+/* Moves back from `end` over a bracketed part, if one ends there. */
+static const char *before_brackets(const char *name, const char *end, char open, char close)
+{
+    if (end == name || end[-1] != close)
+        return end;
+    int depth = 0;
+    for (const char *at = end; at-- > name;)
+        if ((depth += (*at == close) - (*at == open)) == 0)
+            return at;
+    return end;
+}
+
+static const char *before_word(const char *name, const char *end)
+{
+    while (end > name && strchr(letters, end[-1]))
+        end--;
+    return end;
+}
+
+static const char *before_parameters(const char *name)
+{
+    const char *last = strrchr(name, ')');
+    return last ? before_brackets(name, last + 1, '(', ')') : name + strlen(name);
+}
+
+/* Of the symbols that follow "operator", before the template arguments or the parameters. */
+static size_t operator_length(const char *symbols, const char *end)
+{
+    size_t length = strncmp(symbols, "()", 2) == 0 ? 2 : strspn(symbols, "+-*/%^&|~!=<>[]");
+    const char *plain = before_brackets(symbols + 1, end, '<', '>');
+    return TR_MIN(length, (size_t)(plain - symbols));
+}
+
+/* The last "operator" that is not inside template arguments, or NULL. */
+static const char *find_operator(const char *name, const char *end)
+{
+    const char *found = NULL;
+    int depth = 0;
+    for (const char *at = name; at < end; at++) {
+        if (depth == 0 && strncmp(at, "operator", 8) == 0 && before_word(name, at) == at &&
+            !strchr(letters, at[8])) {
+            found = at;
+            at += 7 + operator_length(at + 8, end);
+        } else {
+            depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+            found = depth == 0 && *at == ':' && (!found || found[8] != ' ') ? NULL : found;
+        }
+    }
+    return found;
+}
+
+/* The longest part of a name that gcc spells as the demangler does: the function's own word, and
+ * the scopes before it up to the first template. The caller frees it. */
+static char *name_pattern(const char *name)
+{
+    const char *end = before_parameters(name);
+    const char *start = find_operator(name, end);
+    if (start) {
+        end = start + 8 + operator_length(start + 8, end);
+    } else {
+        end = before_brackets(name, before_brackets(name, end, '<', '>'), '[', ']');
+        start = before_word(name, end);
+        start -= start > name && start[-1] == '~';
+    }
+    while (start - name > 2 && strncmp(start - 2, "::", 2) == 0) {
+        start = before_word(name, start - 2);
+        if (*start == ':') {
+            start -= start[-1] == '>';
+            break;
+        }
+    }
+    bool is_a_function = end > start && !isdigit((unsigned char)*start) &&
+                         (start == name || *start == ':' || *start == '>');
+    return tr_format("%.*s", is_a_function ? (int)(end - start) : 0, start);
+}
+
+/* A C++ header's path from its include folder on, or "". Its templates have too many names. */
+static char *file_pattern(const tr_row *row)
+{
+    const char *header = strchr(row->name, '(') ? strstr(row->file, "/include/") : NULL;
+    return tr_copy(header && !header[strcspn(header, " ,")] ? header + 1 : "");
+}
+
+typedef struct {
+    const char *flag;
+    bool by_file;
+} list;
+
+static bool matches(const list *kind, const char *pattern, const tr_row *row)
+{
+    const char *text = kind->by_file ? row->file : row->name;
+    const char *found = strstr(text, pattern);
+    return found && (kind->by_file || found + strlen(pattern) <= before_parameters(text));
+}
+
+static bool takes_a_weighty_one(const list *kind, const char *pattern, const hot_phases *found)
+{
+    for (size_t i = 0; i < found->weighty_count; i++)
+        if (matches(kind, pattern, found->weighty[i]))
+            return true;
+    return false;
+}
+
+static int put_list(FILE *out, const list *kind, const hot_phases *found, bool *covered)
+{
+    bool begun = false;
+    for (size_t i = 0; i < found->hot_count; i++) {
+        if (covered[i])
+            continue;
+        char *pattern =
+            kind->by_file ? file_pattern(found->hot[i]) : name_pattern(found->hot[i]->name);
+        if (!pattern)
+            return -1;
+        if (*pattern && !takes_a_weighty_one(kind, pattern, found)) {
+            fputs(begun ? "," : kind->flag, out);
+            tr_put_visible(out, pattern);
+            begun = true;
+            for (size_t other = 0; other < found->hot_count; other++)
+                covered[other] |= matches(kind, pattern, found->hot[other]);
+        }
+        free(pattern);
+    }
+    if (begun)
+        fputc('\n', out);
+    return 0;
+}
+
+int filter_put_gcc(FILE *out, const hot_phases *found, bool *covered)
+{
+    static const list files = {"-finstrument-functions-exclude-file-list=", true};
+    static const list names = {"-finstrument-functions-exclude-function-list=", false};
+    return put_list(out, &files, found, covered) < 0 ? -1 : put_list(out, &names, found, covered);
+}

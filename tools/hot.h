@@ -1,0 +1,17 @@
+/* The phases that are frequent and short, and so worth leaving out. */
+#ifndef TOOLS_HOT_H
+#define TOOLS_HOT_H
+
+#include "profile/summary.h"
+
+typedef struct {
+    const tr_row **hot; /* the throttled and the most called first */
+    size_t hot_count;
+    const tr_row **weighty; /* the others that hold a fair part of the time, and must not go */
+    size_t weighty_count;
+} hot_phases;
+
+/* The lists are in the arena. */
+int hot_phases_find(hot_phases *found, const tr_summary *summary, tr_arena *arena);
+
+#endif
