@@ -18,13 +18,15 @@ static bool is_suffix(const char *dot)
     return false;
 }
 
-static void cut_suffix(char *name)
+static void cut_suffix(symbol *row)
 {
-    char *dot = strchr(name + 1, '.');
+    char *dot = strchr(row->name + 1, '.');
     while (dot && !is_suffix(dot))
         dot = strchr(dot + 1, '.');
-    if (dot)
+    if (dot) {
+        row->is_clone = true;
         *dot = '\0';
+    }
 }
 
 /* With the attribute target_clones, "f.resolver" chooses among "f.default", "f.avx2" and so on. */
@@ -43,5 +45,5 @@ void clones_rename(symbol_table *table)
     for (size_t i = 0; i < table->count; i++)
         rename_targets(table, table->rows[i].name);
     for (size_t i = 0; i < table->count; i++)
-        cut_suffix(table->rows[i].name);
+        cut_suffix(&table->rows[i]);
 }

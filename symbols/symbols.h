@@ -16,6 +16,7 @@ typedef struct {
     char *name; /* the linker's, with no version and no clone's suffix; NULL if it was stripped */
     char *file; /* NULL without debug information */
     uint32_t line;
+    bool is_clone;         /* or a part */
     uint64_t merit;        /* of two that start together, the greater is kept */
     uint64_t unwind_entry; /* the address of its FDE in .eh_frame, or 0 */
     union {                /* the user's, and zero at first */

@@ -7,6 +7,7 @@
 #include "removal.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "guard.h"
 #include "hooks.h"
@@ -104,6 +105,37 @@ static int remove_call(hook_call *call, const object *home)
     return count;
 }
 
+static bool is_namesake(const symbol *row, const symbol *of)
+{
+    return row != of && row->name && of->name && strcmp(row->name, of->name) == 0;
+}
+
+/* Whose a clone is can be told only if no other function has that name. */
+static int remove_tail_calls_of_clones(const object *home, const symbol *own)
+{
+    const symbol *rows = home->symbols.rows, *end = rows + home->symbols.count;
+    for (const symbol *row = rows; row < end; row++)
+        if (!row->is_clone && is_namesake(row, own))
+            return 0;
+    int count = 0;
+    for (const symbol *row = rows; row < end; row++) {
+        int more = is_namesake(row, own) ? patch_tail_calls(home, home->bias + row->start,
+                                                            row->end - row->start, hook_exit)
+                                         : 0;
+        if (more < 0)
+            return -1;
+        count += more;
+    }
+    return count;
+}
+
+static int remove_tail_calls(const function *user, const object *home)
+{
+    const symbol *own = symbols_find(&home->symbols, user->start - home->bias);
+    int count = own ? patch_tail_calls(home, user->start, user->size, hook_exit) : 0;
+    return own && count == 0 ? remove_tail_calls_of_clones(home, own) : count;
+}
+
 static bool is_tail_call(const hook_call *call)
 {
     return call->after == call->function;
@@ -114,8 +146,7 @@ static int remove_locked(void *context)
     const place *where = context;
     hook_call *call = where->call;
     pthread_mutex_lock(&lock);
-    int count = is_tail_call(call) ? patch_tail_calls(where->home, call->function->start,
-                                                      call->function->size, hook_exit)
+    int count = is_tail_call(call) ? remove_tail_calls(call->function, where->home)
                                    : remove_call(call, where->home);
     pthread_mutex_unlock(&lock);
     call->must_stay = count == 0;

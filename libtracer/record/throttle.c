@@ -2,12 +2,12 @@
 
 #include "record/thread.h"
 
-/* A phase is judged after each round of calls. It is frequent if the round took under a second. */
-enum { ROUND = 1024, FREQUENT_NS = 1000000000 };
+/* A phase is judged after each round of calls. It is frequent at a thousand calls a second. */
+enum { ROUND = 256, FREQUENT_NS = ROUND * 1000000 };
 
 /* After a round that shows it to be long, it is not measured for a while. That keeps many threads
  * from queuing for its cache line. */
-enum { REST_NS = 250000 };
+enum { REST_NS = 100000 };
 
 static double tick_ns(const tracer_t *tracer)
 {
@@ -18,7 +18,7 @@ static double tick_ns(const tracer_t *tracer)
  * functions, so each that is throttled lowers the proof that the next needs. */
 static uint64_t calls_needed(const tracer_t *tracer)
 {
-    enum { AT_FIRST = 8 * ROUND, HALVED_AFTER = 16 };
+    enum { AT_FIRST = 8192, HALVED_AFTER = 12 };
     return AT_FIRST * HALVED_AFTER / (HALVED_AFTER + TR_LOAD(tracer->throttle.phases));
 }
 

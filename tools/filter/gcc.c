@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "filter/filter.h"
+#include "profile/compensate.h"
 
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
@@ -86,9 +87,14 @@ static char *name_pattern(const char *name)
     return tr_format("%.*s", is_a_function ? (int)(end - start) : 0, start);
 }
 
+/* It goes whole, since leaving out a part lets gcc inline others that this trace has not seen. */
+static const char cpp_library[] = "include/c++/";
+
 /* A C++ header's path from its include folder on, or "". Its templates have too many names. */
 static char *file_pattern(const tr_row *row)
 {
+    if (strstr(row->file, cpp_library))
+        return tr_copy(cpp_library);
     const char *header = strchr(row->name, '(') ? strstr(row->file, "/include/") : NULL;
     return tr_copy(header && !header[strcspn(header, " ,")] ? header + 1 : "");
 }
@@ -105,10 +111,23 @@ static bool matches(const list *kind, const char *pattern, const tr_row *row)
     return found && (kind->by_file || found + strlen(pattern) <= before_parameters(text));
 }
 
+/* gcc cannot tell overloads apart, so one that is called often goes with its hot namesakes. */
+static bool must_stay(const tr_row *weighty, const char *pattern)
+{
+    if (strstr(weighty->file, cpp_library))
+        return false;
+    char *own = weighty->figures.slices >= TR_FREQUENT_SLICES && strchr(weighty->name, '(')
+                    ? name_pattern(weighty->name)
+                    : NULL;
+    bool is_an_overload = own && strcmp(own, pattern) == 0;
+    free(own);
+    return !is_an_overload;
+}
+
 static bool takes_a_weighty_one(const list *kind, const char *pattern, const hot_phases *found)
 {
     for (size_t i = 0; i < found->weighty_count; i++)
-        if (matches(kind, pattern, found->weighty[i]))
+        if (matches(kind, pattern, found->weighty[i]) && must_stay(found->weighty[i], pattern))
             return true;
     return false;
 }
