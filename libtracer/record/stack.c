@@ -133,7 +133,7 @@ void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind)
         tr_frame_detail *detail = &track->details[TR_LOAD(track->depth)];
         track->slices += !(frame & TR_UNRECORDED);
         detail->phase = phase;
-        detail->began = (tr_work){track->ticks, track->slices};
+        detail->began = (tr_work){track->ticks, track->slices, tr_self.guarded_ns};
         detail->recursion = (tr_work){0};
     }
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "base/clock.h"
+#include "base/numbers.h"
 #include "base/os.h"
 #include "base/own_stack.h"
 
@@ -14,14 +16,17 @@ tr_guard tr_guard_begin(void)
     if (guard.busy != TR_IN_LIBRARY) {
         tr_os_hold_signals(&guard.signals);
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancellation);
+        tr_self.busy = TR_IN_LIBRARY;
+        guard.since_ns = tr_clock_ns();
     }
-    tr_self.busy = TR_IN_LIBRARY;
     return guard;
 }
 
 void tr_guard_end(const tr_guard *guard)
 {
     int saved = errno;
+    if (guard->busy != TR_IN_LIBRARY)
+        tr_self.guarded_ns += tr_saturating_sub(tr_clock_ns(), guard->since_ns);
     tr_self.busy = guard->busy;
     if (guard->busy != TR_IN_LIBRARY) {
         pthread_setcancelstate(guard->cancellation, NULL);

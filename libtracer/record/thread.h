@@ -24,6 +24,7 @@ typedef struct {
     uintptr_t busy;      /* in a recording call, its stack address; else 0 or TR_IN_LIBRARY */
     tr_known_track last; /* the current track of the tracer that was used last */
     uint64_t id;         /* 0 until the thread has a track; never used again */
+    uint64_t guarded_ns; /* under guards so far: the library's slow work, which is no phase's */
 
     /* The thread's own track in each tracer, by the tracer's index. */
     tr_known_track first_own[TR_FIRST_TRACERS], *more_own;
@@ -55,6 +56,7 @@ TR_INLINE void tr_leave(void)
 typedef struct {
     sigset_t signals;
     uintptr_t busy;
+    uint64_t since_ns;
     int cancellation;
     int errno_before;
 } tr_guard;

@@ -18,7 +18,7 @@ static double tick_ns(const tracer_t *tracer)
  * functions, so each that is throttled lowers the proof that the next needs. */
 static uint64_t calls_needed(const tracer_t *tracer)
 {
-    enum { AT_FIRST = 8192, HALVED_AFTER = 12 };
+    enum { AT_FIRST = 8192, HALVED_AFTER = 8 };
     return AT_FIRST * HALVED_AFTER / (HALVED_AFTER + TR_LOAD(tracer->throttle.phases));
 }
 
@@ -57,26 +57,33 @@ static void judge(const tr_handle *phase, uint64_t total_ns, uint64_t now)
         throttle(tracer, phase->tag >> TR_KIND_BITS);
 }
 
-/* Amid real code, and through a function's hooks, recording costs up to twice what it does in the
- * loop that measured it. To take off too much does no harm: the tiny phases inside a long one are
- * called more often than that, and so are throttled before it is judged. */
-static uint64_t less_recording(const tracer_t *tracer, uint64_t ticks, uint64_t slices_inside)
+/* With a function's hooks, cold caches and the journal's fresh pages, recording costs several times
+ * what it does in the loop that measured it. To take off too much does no harm: the tiny phases
+ * inside a long one are called more often than that, and so are throttled before it is judged. */
+static uint64_t less_recording(const tracer_t *tracer, tr_work work)
 {
     const tr_identity *costs = &tracer->header->identity;
-    uint64_t recording_ns = (costs->inner_ps + 2 * slices_inside * costs->pair_ps) / 1000;
-    return tr_saturating_sub((uint64_t)((double)ticks * tick_ns(tracer)), recording_ns);
+    uint64_t recording_ns =
+        (costs->inner_ps + 4 * work.slices * costs->pair_ps) / 1000 + work.guarded_ns;
+    return tr_saturating_sub((uint64_t)((double)work.ticks * tick_ns(tracer)), recording_ns);
+}
+
+static tr_work less(tr_work work, tr_work part)
+{
+    return (tr_work){tr_saturating_sub(work.ticks, part.ticks),
+                     tr_saturating_sub(work.slices, part.slices),
+                     tr_saturating_sub(work.guarded_ns, part.guarded_ns)};
 }
 
 /* So that a recursion's time counts once, this is left out of the instance around it. */
-static void take_from_outer_instance(tracer_track_t *track, uint32_t level, uint64_t ticks,
-                                     uint64_t slices)
+static void take_from_outer_instance(tracer_track_t *track, uint32_t level, tr_work work)
 {
     enum { REACH = 32 };
-    const tr_frame_detail *slice = &track->details[level];
     for (uint32_t outer = level - 1; outer > 0 && outer + REACH >= level; outer--) {
-        if (TR_LOAD(track->frames[outer]) == slice->phase->tag) {
-            track->details[outer].recursion.ticks += ticks;
-            track->details[outer].recursion.slices += slices;
+        if (TR_LOAD(track->frames[outer]) == track->details[level].phase->tag) {
+            tr_work *sum = &track->details[outer].recursion;
+            *sum = (tr_work){sum->ticks + work.ticks, sum->slices + work.slices,
+                             sum->guarded_ns + work.guarded_ns};
             return;
         }
     }
@@ -86,13 +93,12 @@ void tr_throttle_measure(tracer_track_t *track, uint32_t level)
 {
     const tr_frame_detail *slice = &track->details[level];
     tr_watch *watch = slice->phase->watch;
-    uint64_t ticks = tr_saturating_sub(track->ticks, slice->began.ticks);
-    take_from_outer_instance(track, level, ticks, track->slices - slice->began.slices);
+    tr_work work = less((tr_work){track->ticks, track->slices, tr_self.guarded_ns}, slice->began);
+    take_from_outer_instance(track, level, work);
     if (track->ticks < TR_LOAD(watch->rests_until))
         return;
 
-    uint64_t ns = less_recording(track->tracer, tr_saturating_sub(ticks, slice->recursion.ticks),
-                                 track->slices - slice->began.slices - slice->recursion.slices);
+    uint64_t ns = less_recording(track->tracer, less(work, slice->recursion));
     if (ns > TR_LOAD(watch->longest_ns))
         TR_STORE(watch->longest_ns, ns);
     uint64_t tally = watch->tally += ns * ROUND + 1;

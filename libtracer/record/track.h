@@ -19,15 +19,16 @@ enum { TR_UNRECORDED = 1, TR_FIRST_FRAMES = 64, TR_SHORT_NAME = 64, TR_KEYS_KNOW
 #define TR_BOTTOM_FRAME UINT32_MAX
 
 typedef struct {
-    uint64_t ticks, slices;
+    uint64_t ticks, slices; /* a track's */
+    uint64_t guarded_ns;    /* its thread's */
 } tr_work;
 
 /* What function hooks and the throttle keep for each frame. */
 typedef struct {
     _Atomic uintptr_t place; /* a function's, on the machine's stack; else 0, as above the depth */
     const tr_handle *phase;  /* this and the rest are set only on a watched track */
-    tr_work began;           /* the track's, as the frame began */
-    tr_work recursion;       /* how many went to calls of the same phase inside it */
+    tr_work began;           /* all that there had been as the frame began */
+    tr_work recursion;       /* what went to calls of the same phase inside it */
 } tr_frame_detail;
 
 /* The first cache line is all that a begin or an end needs. Only the thread that uses the track

@@ -53,6 +53,16 @@ test("details have the source location and the slice's own annotation", async ()
   assert.equal(await page.textContent("#details .code"), "parse.c:12");
 });
 
+test("a throttled phase is marked and has no rank, and undrawn slices still count", async () => {
+  const { page } = await view(["small"]);
+  assert.deepEqual(await tableNames(page), ["main", "rest", "tiny (throttled)"]);
+  await page.getByRole("button", { name: "Calls" }).click();
+  assert.equal((await tableNames(page)).at(-1), "tiny (throttled)");
+  const notices = await page.innerText("#notices");
+  assert.match(notices, /Throttled: 1 phase\./);
+  assert.match(notices, /Slices under 250 ms are not drawn, but are counted\./);
+});
+
 test("awkward names stay text", async () => {
   const { page } = await view(["names"]);
   const markup = "</script><script>document.title='broken'</script><b><!--";

@@ -27,7 +27,7 @@ variants/%/Makefile:
 	    CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$*)'
 
 # These have nothing to gain from a sanitizer: they build their own copy, or test another language.
-NOT_C_TESTS = install racket library_example ocaml view sample
+NOT_C_TESTS = install racket library_example ocaml view sample symbols
 C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
 THREADED_TESTS = $(filter tests/scenario/test_threads%,$(TESTS))
 
@@ -76,6 +76,7 @@ CLEANFILES += libtracer.abi.now
 CORE_TESTS = $(UNIT_TESTS) $(filter $(CORE_SCENARIOS:%=tests/scenario/test_%.py),$(TESTS))
 CORE_SCENARIOS = classic recording threads crashes sites
 MUSL_SCENARIOS = $(CORE_SCENARIOS) files guest kills cut production run identity stack warnings
+AARCH64_SCENARIOS = $(CORE_SCENARIOS) throttle removal landings
 ZIG = zig
 
 check-core:
@@ -85,7 +86,7 @@ check-monotonic:
 	CHECK_OPTIONS=clock=monotonic $(MAKE) check-core
 
 check-aarch64:
-	+$(CHECKS)/aarch64.sh variants/aarch64 check-core
+	+$(CHECKS)/aarch64.sh variants/aarch64 check-core CORE_SCENARIOS='$(AARCH64_SCENARIOS)'
 	+$(CHECKS)/aarch64.sh variants/aarch64 check-monotonic
 
 check-musl:

@@ -12,11 +12,12 @@ root=$PWD/root
 PACKAGES='
     libopen-trace-format2-10 libopen-trace-format2-dev libopen-trace-format1
     libopen-trace-format-dev zlib1g zlib1g-dev libjansson4 libjansson-dev libcmocka0 libcmocka-dev
+    libdw1 libdw-dev libelf1 libelf-dev libiberty-dev libbz2-1.0 liblzma5 liblzma-dev libzstd1
 '
 
-for tool in aarch64-linux-gnu-gcc qemu-aarch64; do
+for tool in aarch64-linux-gnu-g++ qemu-aarch64; do
     command -v $tool >/dev/null || {
-        echo "$tool was not found (Debian: gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)" >&2
+        echo "$tool was not found (Debian: g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)" >&2
         exit 1
     }
 done
@@ -52,7 +53,7 @@ export PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
 export PYTEST_ADDOPTS="-k 'not flat_memory and not forked_child'"
 
 [ -f Makefile ] || "$source_dir/configure" --quiet --host=aarch64-linux-gnu --enable-werror \
-    --disable-static --disable-racket --disable-ocaml --without-libdw \
+    --disable-static --disable-racket --disable-ocaml \
     PKG_CONFIG=pkg-config PKG_CONFIG_LIBDIR="$root/lib/pkgconfig" CPPFLAGS="-isystem $root/include" \
     LDFLAGS="-L$root/lib -Wl,-rpath-link,$root/lib"
 

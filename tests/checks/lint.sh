@@ -46,8 +46,8 @@ layer replay 'base|stream|journal|otf|profile|drain'
 layer record 'base|stream|journal|profile|drain'
 layer lifecycle 'base|stream|journal|otf|profile|drain|replay|record'
 
-if git grep -nE '#include "(base|stream|journal|otf|profile|drain|replay|record|lifecycle)/' -- bindings examples; then
-    echo "bindings and examples may use only tracer.h"
+if git grep -nE '#include "(base|stream|journal|otf|profile|drain|replay|record|lifecycle)/' -- bindings examples symbols; then
+    echo "bindings, examples and symbols may use only tracer.h"
     status=1
 fi
 

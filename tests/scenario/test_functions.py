@@ -8,46 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from support import (BUILD, PROGRAMS, SANITIZER, built_with, compile_c, read_trace, report, require,
-                     run, unavailable)
+from support import BUILD, PROGRAMS, SANITIZER, compile_c, read_trace, report, require, run, unavailable
+from support.hooks import TRACED, build, calls, instrumented, link_flags, plugin, require_hooks, unsanitized
 
-if not built_with("functions"):
-    pytest.skip("built without libtracer-functions", allow_module_level=True)
+require_hooks()
 
-TRACED = {"TRACER_BASE": "trace"}
 PLAIN = {"main": 1, "plain": 1, "branch": 1, "leaf": 3}
 ZLIB_EXAMPLE = Path("/usr/share/doc/zlib1g-dev/examples/enough.c")
-
-unsanitized = pytest.mark.skipif(bool(SANITIZER), reason="it can't share a process with a sanitizer")
-
-
-def instrumented(source="functions", *flags):
-    return compile_c(source, "-g", *flags, packages=("tracer-functions",))
 
 
 def play(scene, *arguments):
     return run(instrumented(), scene, *arguments, env=TRACED).stdout
-
-
-def calls(trace="trace"):
-    return {name: row["calls"] for name, row in report(trace)["by_name"].items()}
-
-
-def link_flags():
-    return run("pkg-config", "--cflags", "--libs", "tracer-functions").stdout.split()
-
-
-def build(compiler, source, *flags):
-    run(require(compiler), "-D_GNU_SOURCE", "-o", "program", source, *flags,
-        *link_flags())
-    return "./program"
-
-
-def plugin(name, packages=()):
-    """./NAME.so, whose plugin_work calls the static function NAME."""
-    made = compile_c("functions_plugin", "-g", "-shared", "-fPIC", "-finstrument-functions",
-                     f"-DNAME={name}", packages=packages)
-    return shutil.copy(made, f"./{name}.so")
 
 
 def source_line(row):
@@ -193,6 +164,8 @@ def test_reading_a_plugins_symbols_is_a_phase_of_its_own():
     play("plugins", plugin("ant"))
     [reading] = read_trace("trace").named("(reading symbols)")
     assert reading.path[:-1] == ("main", "plugins")
+    raw, net = (report("trace", *flags)["by_name"]["main"]["total_ns"] for flags in ([], ["--compensate"]))
+    assert net <= raw - reading.duration
 
 
 def test_plugins_that_link_the_library_are_recorded_in_a_host_that_does_not():
@@ -217,12 +190,12 @@ def test_the_flags_of_pkg_config_work_before_the_source_under_as_needed():
     assert calls() == {"main": 1}
 
 
-def test_frames_that_longjmp_drops_end_with_the_function_that_caught_it():
+def test_frames_that_longjmp_drops_need_no_repair():
     play("jumping")
     trace = read_trace("trace")
     assert trace.calls == {"main": 1, "jumping": 1, "catcher": 10, "dive": 40, "leaf": 1}
     assert trace.named("leaf")[0].path == ("main", "jumping", "leaf")
-    assert report("trace")["unclosed"] == 40
+    assert report("trace")["unclosed"] == 0
 
 
 @unsanitized

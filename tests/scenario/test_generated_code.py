@@ -60,6 +60,14 @@ def test_functions_md_gives_each_caller_its_true_share():
     assert spent == {"impatient": cheap["total_ns"], "patient": dear["total_ns"]}
 
 
+@pytest.mark.skipif(not built_with("jansson"), reason="built without Jansson")
+def test_small_phases_md():
+    follow("small-phases.md", "c")
+    assert report("out/ticks")["by_name"]["tick"]["throttled"]
+    assert calls_along("out/filtered") == {"main": 1, "main/rest": 1}
+    assert calls_along("out/coarse")["main/tick"] == 1_000_000 and read_trace("out/coarse").calls["tick"] < 1000
+
+
 def test_diff_md():
     printed = follow("diff.md", "c")
     assert "Runs: 5 before, 5 after." in printed and "\nsolve\n" in printed

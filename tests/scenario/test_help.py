@@ -6,7 +6,7 @@ import pytest
 
 from support import BUILD, SOURCE, require, run, tracer
 
-COMMANDS = ["report", "recover", "convert", "view", "merge", "diff", "run", "sample", "top",
+COMMANDS = ["report", "recover", "convert", "view", "merge", "diff", "filter", "run", "sample", "top",
             "stats", "pause", "resume"]
 
 

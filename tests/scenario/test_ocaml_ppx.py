@@ -136,3 +136,39 @@ def test_dune_instruments_a_project_with_no_change_to_its_sources():
     assert [each.path for each in read_trace("out").named("Square.area")] == [
         ("load(main)", "Main.total", "Square.area")] * 2
     assert "Square.area  lib/square.ml:1" in run(program, env={"OCAML_LANDMARKS": "on"}).stderr
+
+
+LOOP = """
+let tiny n = n + 1
+let rare () = ()
+let rec loop n = if n > 0 then bounce.contents (tiny n - 2)
+and bounce = ref (fun (_ : int) -> ())
+let () =
+  for i = 1 to 100_000 do ignore (Sys.opaque_identity (tiny i)) done;
+  rare ();
+  for _ = 1 to 100_000 do loop 0 done;
+  bounce := loop;
+  loop 3_000_000
+"""
+
+
+def compile_loop(*flags, **options):
+    return compile_text(LOOP, packages="tracer.ppx", flags=["-ppxopt", ",".join(["tracer.ppx", "--auto", *flags])],
+                        **options)
+
+
+@pytest.mark.parametrize("compiler", ["ocamlopt", "ocamlc"])
+def test_a_throttled_function_makes_its_tail_call_again(compiler):
+    run(compile_loop(compiler=compiler), env={"TRACER_BASE": "out", "TRACER_OPTIONS": "throttle=50us"})
+    result = report("out")
+    assert {row["name"] for row in result["phases"] if row["throttled"]} == {"Main.tiny", "Main.loop"}
+    assert (result["by_name"]["Main.rare"]["calls"], result["unclosed"], result["stray_ends"]) == (1, 0, 0)
+
+
+def test_a_filter_file_leaves_functions_untimed_when_compiling():
+    Path("hot.filter").write_bytes("\ufeff# hot\r\nskip=Main.tiny\r\nonly=Main.*\r\nskip=*.loop".encode())
+    run(compile_loop("--filter", "hot.filter"), env={"TRACER_BASE": "out"})
+    assert {row["name"] for row in report("out")["phases"] if row["kind"] == "recorded"} == {"Main.rare"}
+    Path("hot.filter").write_text("Main.tiny")
+    said = run(ppx_driver(), "--filter", "hot.filter", "main.ml", status=1).stderr
+    assert "hot.filter, line 1: 'Main.tiny' is neither" in said

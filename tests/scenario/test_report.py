@@ -7,7 +7,6 @@ import math
 import os
 import random
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -233,12 +232,12 @@ def test_csv_has_the_rows_of_json_and_no_formula():
         assert int(row["bytes"]) == phase["counters"].get("bytes", 0)
 
 
-def test_the_suggested_skip_leaves_the_small_phase_out():
+def test_a_phase_that_is_mostly_its_recording_is_marked():
     needs_jansson()
     record("output=profile")
     profile = json.loads(Path("trace.profile.json").read_text())
     Path("trace.profile.json").write_text(json.dumps(profile | {"pair_ps": 0, "inner_ps": 0}))
-    assert "skip=" not in text("trace")
+    assert "mostly the cost" not in text("trace")
     assert "nothing is subtracted" in tracer("report", "--compensate", "trace").stderr
 
     # A cost that is given, not measured, so that a busy machine cannot change the verdict.
@@ -246,13 +245,8 @@ def test_the_suggested_skip_leaves_the_small_phase_out():
     Path("trace.profile.json").write_text(json.dumps(profile | cost))
     assert [row["name"] for row in report("trace")["phases"] if row["mostly_probes"]] == [TINY]
     assert report("trace", "--compensate")["by_name"][TINY]["total_ns"] == 0
-    assert "skip=" not in text("trace", "--compensate")
-
-    [setting] = shlex.split(text("trace").splitlines()[-1])
-    Path("trace.profile.json").unlink()
-    record("", "tiny x, isn't it?", env=dict([setting.split("=", 1)]))
-    names = report("trace")["by_name"]
-    assert TINY not in names and "tiny x, isn't it?" in names
+    assert "* 1 phase is mostly the cost of recording" in text("trace")
+    assert "mostly the cost" not in text("trace", "--compensate")
 
 
 @pytest.mark.parametrize("arguments", [[], ["--by", "group"], ["--by", "thread"], ["--compensate"],

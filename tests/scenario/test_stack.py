@@ -10,6 +10,7 @@ from support import (BUILD, CC, LDFLAGS, MUSL, PROGRAMS, SANITIZER, built_with, 
 
 LIMIT = 4096
 TRACED = {"TRACER_BASE": "out"}
+THROTTLE = {"TRACER_OPTIONS": "throttle=50us"}
 
 unsanitized = pytest.mark.skipif(bool(SANITIZER), reason="a sanitizer's own frames are large")
 
@@ -30,7 +31,7 @@ def exported(library):
 @unsanitized
 def test_no_public_function_takes_more_than_4_kib_of_the_stack():
     used = (stack_use("plain") | stack_use("without_threads") | stack_use("disk_fills") |
-            stack_use("sites", env=TRACED) | stack_use("sites", env={"TRACER_BASE": "/dev/null/out"}) |
+            stack_use("sites", env=TRACED | THROTTLE) | stack_use("sites", env={"TRACER_BASE": "/dev/null/out"}) |
             stack_use("ppaml"))
     assert set(used) - {"fork"} == (exported("libtracer/.libs/libtracer.so") |
                                     exported("bindings/ppamltracer/.libs/libppamltracer.so"))

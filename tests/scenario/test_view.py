@@ -7,6 +7,7 @@ import pytest
 
 from support import SANITIZER, compile_c, listings, run, shared_file, tracer
 from support.sampling import needs_sampler, work_program
+from support.script import script
 from support.showcase import WORKED_EXAMPLE, node, record, write_archive
 
 in_browser = pytest.mark.skipif(SANITIZER is not None, reason="the page is the same")
@@ -25,6 +26,7 @@ def test_the_page_shows_what_was_recorded():
         record(scene, scene)
     record("crash", "crash", status=-signal.SIGKILL)
     record("everything", "profile", "output=profile")
+    script("main( repeat=30000 { tiny( )tiny } rest( sleep=300 )rest )main", "small", "throttle=20us,min-duration=250ms")
     node("content.test.js")
 
 

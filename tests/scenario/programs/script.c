@@ -51,6 +51,8 @@ static void print_snapshot(void)
                (unsigned long long)node->calls, (unsigned long long)node->total_ns,
                (unsigned long long)node->gc_ns,
                node->counter_count ? (long long)node->counters[0].amount : 0);
+        if (node->throttled)
+            printf("throttled %s\n", node->name);
     }
     tracer_snapshot_free(snapshot);
 }

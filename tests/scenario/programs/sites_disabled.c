@@ -23,6 +23,11 @@ static void use_phases(tracer_t *tracer, tracer_phase_t *phase)
 {
     size_t depth = tracer_depth(tracer);
     tracer_call_unrecorded(NULL, NULL);
+    tracer_site_is_off(NULL);
+    tracer_frame_begin(NULL, 1);
+    tracer_frame_end(NULL);
+    tracer_frames_drop(NULL, 0, 1);
+    tracer_frames_retire(NULL, NULL, NULL);
     tracer_scope_end(NULL, tracer_scope_begin(NULL));
     tracer_phase_begin(phase);
     tracer_counter_add(tracer_counter_define(tracer, "counter", NULL), 1);

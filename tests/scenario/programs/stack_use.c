@@ -150,12 +150,31 @@ static void disk_fills(void)
     use_tracer();
 }
 
+static int remove_nothing(void *unused)
+{
+    use_much(unused);
+    return 0;
+}
+
+/* So many that it is throttled, where that is asked for. */
+static void frames(void)
+{
+    static tracer_site_t site = {"function", "group", "file", 1, {0, 0}};
+    CALL(tracer_frame_begin, &site, 2);
+    CALL(tracer_frames_drop, tracer_default(), 1, 3);
+    MEASURE_AS("tracer_frame_end", for (int i = 0; i < 20000; i++) tracer_frame_begin(&site, 2),
+               tracer_frame_end(&site));
+    CALL(tracer_site_is_off, &site);
+    CALL(tracer_frames_retire, &site, remove_nothing, NULL);
+}
+
 static void sites(void)
 {
     static tracer_site_t site = {"site", "group", "file", 1, {0, 0}};
     CALL(tracer_site_begin, &site);
     CALL(tracer_site_end, &site);
     CALL(tracer_default);
+    frames();
     pid_t child;
     MEASURE_AS("fork", child = fork());
     if (child == 0) {
