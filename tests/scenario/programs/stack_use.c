@@ -156,14 +156,21 @@ static int remove_nothing(void *unused)
     return 0;
 }
 
-/* So many that it is throttled, where that is asked for. */
+/* So often that it is throttled, where that is asked for. */
+__attribute__((no_instrument_function)) static void call_often(tracer_site_t *site)
+{
+    for (int i = 0; i < 20000; i++) {
+        tracer_frame_begin(site, 2);
+        tracer_frame_end(site);
+    }
+}
+
 static void frames(void)
 {
     static tracer_site_t site = {"function", "group", "file", 1, {0, 0}};
     CALL(tracer_frame_begin, &site, 2);
     CALL(tracer_frames_drop, tracer_default(), 1, 3);
-    MEASURE_AS("tracer_frame_end", for (int i = 0; i < 20000; i++) tracer_frame_begin(&site, 2),
-               tracer_frame_end(&site));
+    MEASURE_AS("tracer_frame_end", call_often(&site));
     CALL(tracer_site_is_off, &site);
     CALL(tracer_frames_retire, &site, remove_nothing, NULL);
 }
