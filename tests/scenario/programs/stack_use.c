@@ -209,9 +209,10 @@ static void hooks(void)
 {
     void (*enter)(void *, void *) = dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter");
     void (*leave)(void *, void *) = dlsym(RTLD_DEFAULT, "__cyg_profile_func_exit");
-    for (int offset = 0; offset < 2; offset++) {
-        MEASURE_AS("enter", enter((char *)hooks + offset, NULL));
-        MEASURE_AS("exit", leave((char *)hooks + offset, NULL));
+    void *const functions[] = {hooks, "an address that no symbol covers"};
+    for (int i = 0; i < 2; i++) {
+        MEASURE_AS("enter", enter(functions[i], NULL));
+        MEASURE_AS("exit", leave(functions[i], NULL));
     }
 }
 
