@@ -8,7 +8,7 @@
 #include "pool.h"
 
 struct fiber {
-    uintptr_t low, high;
+    uintptr_t low, high, resume_point;
     tracer_t *tracer; /* that the track is of */
     tracer_track_t *track;
     fiber *next_spare;
@@ -115,10 +115,27 @@ fiber *fiber_start(tracer_t *tracer, uintptr_t low, uintptr_t high)
     return self.found;
 }
 
+static bool holds(const fiber *self, uintptr_t address)
+{
+    return self && address >= self->low && address < self->high;
+}
+
+/* A fiber's stack may have been a local array, and be part of the thread's own again. */
 fiber *fiber_holding(uintptr_t address)
 {
-    bool is_current = current && address >= current->low && address < current->high;
-    return is_current ? current : find(address, address + 1);
+    if (holds(current, address))
+        return current;
+    fiber *found = find(address, address + 1);
+    if (!holds(found, (uintptr_t)__builtin_frame_address(0)))
+        return found;
+    forget(found);
+    return current;
+}
+
+uintptr_t *fiber_resume_point(fiber *self)
+{
+    static THREAD_LOCAL uintptr_t of_own_stack;
+    return self ? &self->resume_point : &of_own_stack;
 }
 
 fiber *fiber_current(void)

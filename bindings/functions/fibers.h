@@ -13,6 +13,9 @@ fiber *fiber_start(tracer_t *tracer, uintptr_t low, uintptr_t high);
 
 fiber *fiber_holding(uintptr_t address);
 
+/* Where to keep the instruction at which it last called swapcontext. */
+uintptr_t *fiber_resume_point(fiber *self);
+
 /* Of the calling thread. */
 fiber *fiber_current(void);
 

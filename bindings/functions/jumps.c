@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdarg.h>
 
 #include "fibers.h"
 #include "guard.h"
@@ -21,15 +22,17 @@ enum {
     CHECKED_LONGJMP,
     SETCONTEXT,
     SWAPCONTEXT,
+    MAKECONTEXT,
     BEGIN_CATCH,
+    SET_IP,
     REALS
 };
 
 static any_function *real(int which)
 {
-    static const char *const names[REALS] = {"longjmp",          "_longjmp",   "siglongjmp",
-                                             "__longjmp_chk",    "setcontext", "swapcontext",
-                                             "__cxa_begin_catch"};
+    static const char *const names[REALS] = {"longjmp",       "_longjmp",          "siglongjmp",
+                                             "__longjmp_chk", "setcontext",        "swapcontext",
+                                             "makecontext",   "__cxa_begin_catch", "_Unwind_SetIP"};
     static any_function *_Atomic reals[REALS];
     if (!reals[which]) {
         union {
@@ -51,11 +54,11 @@ static bool is_on_signal_stack(void)
 
 /* On one stack, all between here and there is dropped. A jump down, if it is not out of a signal
  * handler, is to a stack that we know nothing of. */
-static void land(tracer_t *tracer, fiber *on, uintptr_t stack)
+static void land(tracer_t *tracer, fiber *on, uintptr_t stack, bool fiber_ended)
 {
     int saved = errno;
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (!fiber_switch(tracer, on, false)) {
+    if (!fiber_switch(tracer, on, fiber_ended)) {
         if (here < stack || is_on_signal_stack())
             tracer_frames_drop(tracer, here, stack);
     } else if (fibers_are_ours()) {
@@ -89,7 +92,7 @@ static _Noreturn void jump(int which, struct __jmp_buf_tag *target, int value)
     tracer_t *tracer = hooks_tracer();
     uintptr_t stack = machine_hidden_stack(target) ^ secret;
     if (tracer && stack)
-        land(tracer, fiber_holding(stack), stack);
+        land(tracer, fiber_holding(stack), stack, false);
     ((void (*)(struct __jmp_buf_tag *, int))real(which))(target, value);
     __builtin_unreachable();
 }
@@ -120,62 +123,103 @@ void *begin_catch(void *exception)
     return ((void *(*)(void *))real(BEGIN_CATCH))(exception);
 }
 
+/* The runtime calls this before it lands in a frame, to catch there or only to run destructors. */
+EXPORTED void set_ip(void *frame, uintptr_t landing) STANDS_IN_FOR(_Unwind_SetIP);
+uintptr_t stack_of(void *frame) STANDS_IN_FOR(_Unwind_GetCFA);
+
+void set_ip(void *frame, uintptr_t landing)
+{
+    tracer_t *tracer = hooks_tracer();
+    if (tracer)
+        tracer_frames_drop(tracer, 0, stack_of(frame) - PLACE_OUTLASTS_NOTHING);
+    ((void (*)(void *, uintptr_t))real(SET_IP))(frame, landing);
+}
+
 /* ---- Contexts ---- */
 
-/* If a swapcontext returns while this is false, a fiber has ended and gone on to its uc_link. */
-static THREAD_LOCAL bool is_resuming;
+enum { MOST_ARGUMENTS = 32 };
 
-/* A function of its own, so that the contexts which it saves can be told by their next instruction.
- */
-__attribute__((noinline)) static int suspend(any_function *swap, ucontext_t *saved,
-                                             const ucontext_t *target)
-{
-    volatile int result = ((int (*)(ucontext_t *, const ucontext_t *))swap)(saved, target);
-    return result;
-}
+/* clang-format off */
+#define EIGHT(F, n) F(n##0), F(n##1), F(n##2), F(n##3), F(n##4), F(n##5), F(n##6), F(n##7)
+#define EACH_ARGUMENT(F) EIGHT(F, 00), EIGHT(F, 01), EIGHT(F, 02), EIGHT(F, 03) /* in octal */
+/* clang-format on */
+#define PARAMETER(n) long argument_##n
+#define PASSED_ON(n) argument_##n
+#define FROM_ARRAY(n) arguments[n]
 
-/* A suspended context finds its own track as it resumes. One from makecontext begins at the top of
- * its stack, and any other is from getcontext. */
-__attribute__((noinline)) static void leave_for(const ucontext_t *target)
-{
-    enum { SIZE_OF_SUSPEND = 256, ROOM_FOR_ARGUMENTS = 512 };
-    tracer_t *tracer = hooks_tracer();
-    machine_state state = machine_state_of(target);
-    is_resuming = state.next - (uintptr_t)suspend < SIZE_OF_SUSPEND;
-    if (!tracer || !state.stack || is_resuming)
-        return;
-    uintptr_t low = (uintptr_t)target->uc_stack.ss_sp, high = low + target->uc_stack.ss_size;
-    bool is_new = state.stack > low && high - state.stack < ROOM_FOR_ARGUMENTS;
-    land(tracer, is_new ? fiber_start(tracer, low, high) : fiber_holding(state.stack - 1),
-         state.stack);
-}
+static void leave_for(const ucontext_t *target, bool fiber_ended);
 
-/* Perhaps on another thread than it left, so this must not share an address of thread-local data
- * with its caller. */
-__attribute__((noinline)) static void resume_on(fiber *own)
+__attribute__((noinline)) static void start_fiber(uintptr_t low, uintptr_t high)
 {
     int saved = errno;
     tracer_t *tracer = hooks_tracer();
     if (tracer)
-        fiber_switch(tracer, own, !is_resuming);
-    is_resuming = false;
+        fiber_switch(tracer, fiber_start(tracer, low, high), false);
     errno = saved;
 }
 
+/* The outermost function of each fiber. The C library goes on to `link` by a way that cannot be
+ * stood in for. A fiber may end on another thread, so this leaves thread-local data to others. */
+static void run_fiber(any_function *body, const ucontext_t *link, uintptr_t low, uintptr_t high,
+                      EACH_ARGUMENT(PARAMETER))
+{
+    start_fiber(low, high);
+    ((void (*)(EACH_ARGUMENT(PARAMETER)))body)(EACH_ARGUMENT(PASSED_ON));
+    if (link)
+        leave_for(link, true);
+}
+
+/* Unlike getcontext, swapcontext may have been called by an inlined function, which then goes on.
+ */
+__attribute__((noinline)) static void leave_for(const ucontext_t *target, bool fiber_ended)
+{
+    tracer_t *tracer = hooks_tracer();
+    machine_state state = machine_state_of(target);
+    if (!tracer || !state.stack || state.next == (uintptr_t)run_fiber)
+        return;
+    fiber *on = fiber_holding(state.stack - 1);
+    bool was_swapped = *fiber_resume_point(on) == state.next;
+    land(tracer, on, state.stack - (was_swapped ? PLACE_OUTLASTS_NOTHING : 0), fiber_ended);
+}
+
+EXPORTED void make_context(ucontext_t *made, any_function *body, int count, ...)
+    STANDS_IN_FOR(makecontext);
 EXPORTED int swap_context(ucontext_t *saved, const ucontext_t *target) STANDS_IN_FOR(swapcontext);
 EXPORTED int set_context(const ucontext_t *target) STANDS_IN_FOR(setcontext);
 
-int swap_context(ucontext_t *saved, const ucontext_t *target)
+void make_context(ucontext_t *made, any_function *body, int count, ...)
 {
-    fiber *own = fiber_current();
-    leave_for(target);
-    int result = suspend(real(SWAPCONTEXT), saved, target);
-    resume_on(own);
-    return result;
+    long arguments[MOST_ARGUMENTS] = {0};
+    va_list given;
+    va_start(given, count);
+    for (int i = 0; i < count && i < MOST_ARGUMENTS; i++)
+        arguments[i] = va_arg(given, long);
+    va_end(given);
+    uintptr_t low = (uintptr_t)made->uc_stack.ss_sp;
+    ((void (*)(ucontext_t *, any_function *, int, ...))real(MAKECONTEXT))(
+        made, (any_function *)run_fiber, 4 + MOST_ARGUMENTS, body, made->uc_link, low,
+        low + made->uc_stack.ss_size, EACH_ARGUMENT(FROM_ARRAY));
+}
+
+/* A saved context must need no frame but its caller's: it may be resumed twice, or its stack have
+ * been copied beforehand. So this ends in a jump, at any level of optimization. */
+#ifdef __clang__
+#define ENDS_IN_A_JUMP
+#define JUMP_TO __attribute__((musttail)) return
+#else
+#define ENDS_IN_A_JUMP __attribute__((optimize("O2", "optimize-sibling-calls")))
+#define JUMP_TO return
+#endif
+
+ENDS_IN_A_JUMP int swap_context(ucontext_t *saved, const ucontext_t *target)
+{
+    *fiber_resume_point(fiber_current()) = (uintptr_t)__builtin_return_address(0);
+    leave_for(target, false);
+    JUMP_TO((int (*)(ucontext_t *, const ucontext_t *))real(SWAPCONTEXT))(saved, target);
 }
 
 int set_context(const ucontext_t *target)
 {
-    leave_for(target);
+    leave_for(target, false);
     return ((int (*)(const ucontext_t *))real(SETCONTEXT))(target);
 }

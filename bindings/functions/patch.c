@@ -3,16 +3,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* of Linux 5.14 */
+#endif
+
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
 
 /* The page stays executable throughout. Each private page is the process's own from here on, so the
- * file and other processes see nothing. */
+ * file and other processes see nothing. The advice is refused unless the page is writable, as the
+ * program may have made it. */
 static int store(const object *home, uintptr_t at, opcode value)
 {
     const ElfW(Phdr) *segment = object_segment(home, at, sizeof value);
-    int rights = PROT_READ | PROT_EXEC | (segment->p_flags & PF_W ? PROT_WRITE : 0);
     size_t size = (size_t)getpagesize();
     void *page = (void *)(at / size * size);
+    bool is_writable = segment->p_flags & PF_W || madvise(page, size, MADV_POPULATE_WRITE) == 0;
+    int rights = PROT_READ | PROT_EXEC | (is_writable ? PROT_WRITE : 0);
     if (mprotect(page, size, rights | PROT_WRITE) < 0)
         return -1;
     __atomic_store_n((opcode *)at, value, __ATOMIC_RELAXED);

@@ -135,7 +135,7 @@ install-ocaml: _build/ocaml.stamp
 
 uninstall-ocaml:
 	rm -rf "$(DESTDIR)$(ocamldir)/tracer"
-	rm -f "$(DESTDIR)$(ocamldir)/stublibs/dlltracer_stubs.so" "$(DESTDIR)$(bindir)/tracer-wrap"
+	rm -f "$(DESTDIR)$(ocamldir)/stublibs/"dlltracer_*stubs.so "$(DESTDIR)$(bindir)/tracer-wrap"
 
 # The dev profile makes warnings errors, in the tests too.
 lint-ocaml: libtracer/libtracer.la

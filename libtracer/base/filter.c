@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/own_stack.h"
 #include "base/substring.h"
+#include "base/text.h"
 
 struct tr_glob {
     const tr_glob *earlier;
@@ -69,7 +70,11 @@ static int add_line(tr_filter *filter, tr_arena *arena, tr_substring line)
     if (!list || !rest.start || tr_substring_trim(rest).length == 0)
         return tr_fail(EINVAL, "'%.*s' is neither skip=PATTERN nor only=PATTERN",
                        (int)TR_MIN(line.length, 200), line.start);
-    return add(list, arena, tr_substring_trim(rest));
+    if (add(list, arena, tr_substring_trim(rest)) < 0)
+        return -1;
+    if (tr_utf8_clean(NULL, (*list)->pattern) != strlen((*list)->pattern))
+        return tr_fail(EILSEQ, "the pattern is in another encoding; save it as UTF-8");
+    return 0;
 }
 
 static int add_lines(tr_filter *filter, tr_arena *arena, const char *text, const char *path)

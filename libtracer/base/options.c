@@ -137,6 +137,9 @@ static int set_duration(tr_options *options, key k, const char *value, uint64_t 
 {
     if (tr_parse_duration(value, ns) < 0)
         return tr_fail(EINVAL, "the option %s: %s", key_names[k], tr_error());
+    if (*ns && value[strspn(value, " .0123456789")] == '\0') /* which would mean seconds */
+        return tr_fail(EINVAL, "the option %s: '%s' has no unit; write it as in 5us", key_names[k],
+                       value);
     return tr_options_keep(options, text, *ns ? value : "");
 }
 

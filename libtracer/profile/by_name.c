@@ -22,7 +22,7 @@ tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count)
         return NULL;
     size_t ran = 0;
     for (size_t i = 0; i < summary->phase_count; i++)
-        if (summary->phases[i].figures.slices > 0)
+        if (summary->phases[i].figures.slices > 0 || summary->phases[i].throttled)
             rows[ran++] = summary->phases[i];
     qsort(rows, ran, sizeof *rows, tr_compare_names);
 

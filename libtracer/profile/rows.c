@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     tr_draft *draft;
-    contents *inside; /* by path */
+    uint32_t phase_count; /* as this began: another thread may define more */
+    contents *inside;     /* by path */
     row_numbers numbers[TR_LANE_KINDS];
     tr_histogram *group_histograms; /* by row */
     tr_arena scratch;
@@ -83,13 +84,14 @@ static void hand_down_collector_time(const tr_profile *profile, contents *inside
     }
 }
 
-/* Numbers the rows in the order of their kinds, then of their phases' definitions. */
+/* Numbers the rows in the order of their kinds, then of their phases' definitions. A throttled
+ * phase has one even if none of its calls was recorded, as in a forked child or a late stretch. */
 static int number_rows(tally *t, unsigned kind)
 {
     const tr_profile *profile = t->draft->profile;
     tr_summary *summary = t->draft->summary;
     row_numbers *numbers = &t->numbers[kind];
-    size_t phases = profile->trace->phases.count;
+    size_t phases = t->phase_count;
     size_t groups = profile->trace->groups.count;
     numbers->phases = t->draft->row_numbers[kind] =
         tr_draft_array(t->draft, phases + groups, sizeof(uint32_t));
@@ -100,7 +102,8 @@ static int number_rows(tally *t, unsigned kind)
         if (profile->paths[i]->first_of_phase && profile->paths[i]->kind == kind)
             numbers->phases[profile->paths[i]->phase] = 1;
     for (uint32_t phase = 0; phase < phases; phase++) {
-        if (!numbers->phases[phase])
+        if (!numbers->phases[phase] &&
+            !(kind == TR_LANE_THREAD && tr_is_throttled(tr_phase(profile->trace, phase))))
             continue;
         numbers->phases[phase] = (uint32_t)++summary->phase_count;
         uint32_t *group = &numbers->groups[tr_phase(profile->trace, phase)->group_id];
@@ -128,29 +131,35 @@ static int allocate(tally *t)
 }
 
 /* Fills in all that a phase's row, and its group's, do not get from paths. */
-static int describe_phase(tally *t, const tr_path *path, uint32_t phase_row, uint32_t group_row)
+static int describe_phase(tally *t, tr_lane_kind kind, uint32_t phase)
 {
     tr_summary *summary = t->draft->summary;
-    const tr_phase_def *def = tr_phase(t->draft->profile->trace, path->phase);
-    tr_row *group = &summary->groups[group_row];
+    const tr_phase_def *def = tr_phase(t->draft->profile->trace, phase);
+    tr_row *group = &summary->groups[t->numbers[kind].groups[def->group_id] - 1];
     if (!group->name) {
         const char *name = tr_arena_text(&summary->arena, def->group);
-        *group = (tr_row){.name = name, .group = name, .file = "", .kind = path->kind};
+        *group = (tr_row){.name = name, .group = name, .file = "", .kind = kind};
     }
-    tr_row *row = &summary->phases[phase_row];
+    tr_row *row = &summary->phases[t->numbers[kind].phases[phase] - 1];
     row->name = tr_arena_text(&summary->arena, def->name);
     row->group = group->name;
     row->file = *def->file ? tr_arena_text(&summary->arena, def->file) : "";
     row->line = def->line;
-    const tr_repair_count *repairs = tr_repairs_find(&t->draft->profile->repairs, path->phase);
+    const tr_repair_count *repairs = tr_repairs_find(&t->draft->profile->repairs, phase);
     row->unclosed = repairs ? repairs->unclosed : 0;
     row->collector = def->collector;
-    row->throttled = tr_is_throttled(def) && path->kind == TR_LANE_THREAD;
-    row->kind = path->kind;
-    if (!row->name || !row->group || !row->file)
-        return -1;
-    tr_row_set_quantiles(row, path->histogram);
-    return tr_histogram_merge(&t->group_histograms[group_row], &t->scratch, path->histogram);
+    row->throttled = tr_is_throttled(def) && kind == TR_LANE_THREAD;
+    row->kind = kind;
+    return row->name && row->group && row->file ? 0 : -1;
+}
+
+static int describe_phases(tally *t)
+{
+    for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++)
+        for (uint32_t phase = 0; phase < t->phase_count; phase++)
+            if (t->numbers[kind].phases[phase] && describe_phase(t, kind, phase) < 0)
+                return -1;
+    return 0;
 }
 
 static tr_figures figures_of(const tr_path *path, const contents *inside)
@@ -193,8 +202,11 @@ static int add_to_rows(tally *t, const tr_path *path)
     const contents *inside = &t->inside[path->index];
     uint32_t phase = numbers->phases[path->phase] - 1;
     uint32_t group = numbers->groups[tr_phase(t->draft->profile->trace, path->phase)->group_id] - 1;
-    if (!summary->phases[phase].name && describe_phase(t, path, phase, group) < 0)
-        return -1;
+    if (path->first_of_phase) {
+        tr_row_set_quantiles(&summary->phases[phase], path->histogram);
+        if (tr_histogram_merge(&t->group_histograms[group], &t->scratch, path->histogram) < 0)
+            return -1;
+    }
     if (add_to_row(summary, &summary->phases[phase], path, inside,
                    !(path->flags & TR_IN_OWN_PHASE)) < 0)
         return -1;
@@ -229,7 +241,7 @@ static int fill(tally *t)
 {
     const tr_profile *profile = t->draft->profile;
     tr_summary *summary = t->draft->summary;
-    if (find_amounts(t->draft, t->inside) < 0)
+    if (describe_phases(t) < 0 || find_amounts(t->draft, t->inside) < 0)
         return -1;
     find_contents(profile, t->inside);
     hand_down_collector_time(profile, t->inside);
@@ -252,7 +264,7 @@ static int fill(tally *t)
 
 int tr_draft_paths(tr_draft *draft)
 {
-    tally t = {.draft = draft};
+    tally t = {.draft = draft, .phase_count = draft->profile->trace->phases.count};
     int status = 0;
     for (unsigned kind = 0; kind < TR_LANE_KINDS && status == 0; kind++)
         status = number_rows(&t, kind);

@@ -20,7 +20,7 @@ static tracer_track_t *enter(const tr_handle *phase)
     if (!track)
         return NULL;
     tr_end_throttled_functions(track);
-    if (!is_off && tr_need_details(track))
+    if (!is_off)
         return track;
     tr_leave();
     return NULL;
@@ -30,10 +30,7 @@ int tr_function_begin(const tr_handle *phase, uintptr_t place)
 {
     tracer_track_t *track = enter(phase);
     if (track) {
-        uint32_t level = TR_LOAD(track->depth) + 1;
-        tr_begin(track, phase, TR_WORD_BEGIN);
-        if (TR_LOAD(track->depth) == level)
-            TR_STORE(track->details[level].place, place);
+        tr_begin(track, phase, TR_WORD_BEGIN, place);
         tr_end_throttled_functions(track); /* another thread may have throttled it meanwhile */
         tr_leave();
     }
@@ -67,6 +64,8 @@ void tr_functions_drop(tracer_t *tracer, uintptr_t from, uintptr_t to)
     if (!track)
         return;
     uint32_t depth = TR_LOAD(track->depth);
+    if (track->details && depth + 1 < track->frame_room) /* of a call that a signal cut short */
+        TR_STORE(track->details[depth + 1].place, 0);
     for (uint32_t level; (level = function_below(track, depth)) > 0 &&
                          TR_LOAD(track->details[level].place) - from < to - from;)
         depth = level - 1;

@@ -9,7 +9,7 @@ void tr_record_slowly(const tr_handle *phase, tr_action action, tracer_track_t *
     if (!track)
         return;
     if (action < TR_DO_END)
-        tr_begin(track, phase, (tr_word_kind)action);
+        tr_begin(track, phase, (tr_word_kind)action, 0);
     else
         tr_end(track, phase, action == TR_DO_END);
     tr_leave();

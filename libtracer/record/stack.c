@@ -81,27 +81,46 @@ void tr_free_frames(tracer_track_t *track)
         tr_os_release((void *)track->frames, track->frame_room * sizeof *track->frames);
 }
 
-static void pop(tracer_track_t *track, uint32_t level)
+static void forget_place(tracer_track_t *track, uint32_t level)
 {
     if (track->details)
         TR_STORE(track->details[level].place, 0);
-    TR_STORE(track->depth, level - 1);
 }
 
 void tr_forget_frames(tracer_track_t *track)
 {
     for (uint32_t level = TR_LOAD(track->depth); level > 0; level--)
-        pop(track, level);
+        forget_place(track, level);
+    TR_STORE(track->depth, 0);
+}
+
+/* Puts a frame just above the innermost. Returns its level, or 0 for want of memory. */
+static uint32_t prepare_frame(tracer_track_t *track, uint32_t frame)
+{
+    uint32_t level = TR_LOAD(track->depth) + 1;
+    if (level == track->frame_room && !grow_stack(track))
+        return 0;
+    TR_STORE(track->frames[level], frame);
+    return level;
 }
 
 bool tr_push(tracer_track_t *track, uint32_t frame)
 {
-    uint32_t depth = TR_LOAD(track->depth) + 1;
-    if (depth == track->frame_room && !grow_stack(track))
-        return false;
-    TR_STORE(track->frames[depth], frame);
-    TR_STORE(track->depth, depth);
-    return true;
+    uint32_t level = prepare_frame(track, frame);
+    if (level > 0)
+        TR_STORE(track->depth, level);
+    return level > 0;
+}
+
+/* Moves to that depth, and with the same store commits the edge, if one has been started. A signal
+ * handler that leaves by longjmp then finds both done, or neither. */
+static void step_to(tracer_track_t *track, uint32_t depth, bool has_edge)
+{
+    uint32_t used = track->used + has_edge;
+    atomic_store_explicit(&track->used_and_depth, (uint64_t)depth << 32 | used,
+                          memory_order_release);
+    if (has_edge)
+        atomic_store_explicit(&track->chunk->used, used, memory_order_release);
 }
 
 /* Charges the innermost phase with the CPU time since the last begin or end. */
@@ -118,24 +137,31 @@ static void charge_cpu_time(tracer_track_t *track)
                       spent);
 }
 
-void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind)
+void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind, uintptr_t place)
 {
     bool has_journal = phase->tracer->state != TR_FORKED; /* else the header is yet to change */
     const tr_header *header = phase->tracer->header;
     uint32_t frame = TR_LOAD(phase->frame) | (header->paused & TR_UNRECORDED);
     if (has_journal)
         track->gate = &header->gate; /* so that the hot path sees a pause, even with no anchor */
-    if (!(frame & TR_UNRECORDED)) {
-        charge_cpu_time(track);
-        tr_emit(track, frame | kind, 0);
+    uint32_t level = prepare_frame(track, frame);
+    if (level == 0 || ((place || track->watched) && !tr_need_details(track))) {
+        tr_count_lost(track->tracer);
+        return;
     }
-    if (tr_push(track, frame) && track->watched && tr_need_details(track)) {
-        tr_frame_detail *detail = &track->details[TR_LOAD(track->depth)];
-        track->slices += !(frame & TR_UNRECORDED);
+    bool is_recorded = !(frame & TR_UNRECORDED);
+    if (is_recorded)
+        charge_cpu_time(track);
+    bool has_edge = is_recorded && tr_start_event(track, frame | kind, 1, 0);
+    track->slices += is_recorded;
+    if (track->details) {
+        tr_frame_detail *detail = &track->details[level];
         detail->phase = phase;
         detail->began = (tr_work){track->ticks, track->slices, tr_self.guarded_ns};
         detail->recursion = (tr_work){0};
+        TR_STORE(detail->place, place);
     }
+    step_to(track, level, has_edge);
 }
 
 uint32_t tr_find_frame(const tracer_track_t *track, uint32_t tag)
@@ -159,6 +185,7 @@ void tr_unwind(tracer_track_t *track, size_t depth, size_t asked)
     uint64_t ns = 0; /* phases that end together get one time */
     for (uint32_t level = TR_LOAD(track->depth); level > depth; level--) {
         uint32_t frame = TR_LOAD(track->frames[level]);
+        bool has_edge = false;
         if (!(frame & TR_UNRECORDED)) {
             if (first) {
                 charge_cpu_time(track);
@@ -167,9 +194,12 @@ void tr_unwind(tracer_track_t *track, size_t depth, size_t asked)
             first = false;
             if (level > asked && !tr_is_throttled_function(track, level))
                 mark_unclosed(track, frame, ns);
-            tr_emit(track, frame | TR_WORD_END, ns);
+            has_edge = tr_start_event(track, frame | TR_WORD_END, 1, ns);
         }
-        pop(track, level);
+        step_to(track, level - 1, has_edge);
+        forget_place(track, level);
+        if (has_edge && track->watched && !tr_is_off(track->details[level].phase))
+            tr_throttle_measure(track, level);
     }
 }
 
@@ -189,10 +219,6 @@ void tr_end(tracer_track_t *track, const tr_handle *phase, bool count_stray)
             tr_stray_end(track, phase->tag);
         return;
     }
-    bool is_recorded = !(TR_LOAD(track->frames[level]) & TR_UNRECORDED);
     tr_unwind(track, level - 1, level);
-    if (is_recorded && track->watched && track->details) {
-        tr_throttle_measure(track, level);
-        tr_end_throttled_functions(track);
-    }
+    tr_end_throttled_functions(track);
 }

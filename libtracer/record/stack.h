@@ -4,8 +4,8 @@
 
 #include "record/throttle.h"
 
-/* `kind` is TR_WORD_BEGIN or TR_WORD_RESUME. */
-void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind);
+/* `kind` is TR_WORD_BEGIN or TR_WORD_RESUME. `place` is a function's, and else 0. */
+void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind, uintptr_t place);
 
 /* Pushes a frame with no event. Fails only for want of memory. */
 bool tr_push(tracer_track_t *track, uint32_t frame);

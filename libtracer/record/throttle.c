@@ -43,28 +43,36 @@ static void throttle(tracer_t *tracer, uint32_t id)
     tr_guard_end_quietly(&guard);
 }
 
-/* The mean counts a few long calls for what they hold. The longest is left out as a stall. */
+/* The mean counts a few long calls for what they hold. The longest is left out as a stall.
+ *
+ * The last round must be short even with the doubtful time. The tiny phases inside one that is
+ * short are throttled first, and then there is none. */
 static void judge(const tr_handle *phase, uint64_t total_ns, uint64_t now)
 {
     tracer_t *tracer = phase->tracer;
     tr_watch *watch = phase->watch;
+    uint64_t limit_ns = tracer->settings.options->throttle_ns;
     uint64_t calls = ++watch->rounds * ROUND;
     uint64_t mean_ns = tr_saturating_sub(total_ns, TR_LOAD(watch->longest_ns)) / calls;
+    uint64_t lately_ns = tr_saturating_sub(total_ns, atomic_exchange(&watch->judged_ns, total_ns)) +
+                         atomic_exchange(&watch->doubtful_ns, 0);
     double round_ns = (double)tr_saturating_sub(now, TR_LOAD(watch->round_began)) * tick_ns(tracer);
-    if (mean_ns >= tracer->settings.options->throttle_ns)
+    if (mean_ns >= limit_ns)
         TR_STORE(watch->rests_until, now + (uint64_t)(REST_NS / tick_ns(tracer)));
-    else if (calls >= calls_needed(tracer) && round_ns < FREQUENT_NS)
+    else if (calls >= calls_needed(tracer) && round_ns < FREQUENT_NS &&
+             lately_ns / ROUND < limit_ns)
         throttle(tracer, phase->tag >> TR_KIND_BITS);
 }
 
-/* With a function's hooks, cold caches and the journal's fresh pages, recording costs several times
- * what it does in the loop that measured it. To take off too much does no harm: the tiny phases
- * inside a long one are called more often than that, and so are throttled before it is judged. */
-static uint64_t less_recording(const tracer_t *tracer, tr_work work)
+/* With a function's hooks, cold caches and the journal's fresh pages, recording costs up to several
+ * times what it does in the loop that measured it. */
+enum { LEAST_COST = 1, MOST_COST = 4 };
+
+static uint64_t less_recording(const tracer_t *tracer, tr_work work, unsigned cost)
 {
     const tr_identity *costs = &tracer->header->identity;
     uint64_t recording_ns =
-        (costs->inner_ps + 4 * work.slices * costs->pair_ps) / 1000 + work.guarded_ns;
+        (costs->inner_ps + cost * work.slices * costs->pair_ps) / 1000 + work.guarded_ns;
     return tr_saturating_sub((uint64_t)((double)work.ticks * tick_ns(tracer)), recording_ns);
 }
 
@@ -98,7 +106,10 @@ void tr_throttle_measure(tracer_track_t *track, uint32_t level)
     if (track->ticks < TR_LOAD(watch->rests_until))
         return;
 
-    uint64_t ns = less_recording(track->tracer, less(work, slice->recursion));
+    work = less(work, slice->recursion);
+    uint64_t ns = less_recording(track->tracer, work, MOST_COST);
+    if (work.slices > 0)
+        watch->doubtful_ns += less_recording(track->tracer, work, LEAST_COST) - ns;
     if (ns > TR_LOAD(watch->longest_ns))
         TR_STORE(watch->longest_ns, ns);
     uint64_t tally = watch->tally += ns * ROUND + 1;

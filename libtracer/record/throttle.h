@@ -10,6 +10,9 @@ typedef struct tr_watch {
      * one atomic addition counts a call. */
     alignas(64) _Atomic uint64_t tally;
     _Atomic uint64_t rounds, longest_ns;
+    _Atomic uint64_t judged_ns; /* the time in the rounds before this one */
+    _Atomic uint64_t
+        doubtful_ns; /* left out of this one as the cost of recording, but perhaps not */
     _Atomic uint64_t round_began, rests_until; /* in ticks */
 } tr_watch;
 

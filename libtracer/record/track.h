@@ -26,7 +26,7 @@ typedef struct {
 /* What function hooks and the throttle keep for each frame. */
 typedef struct {
     _Atomic uintptr_t place; /* a function's, on the machine's stack; else 0, as above the depth */
-    const tr_handle *phase;  /* this and the rest are set only on a watched track */
+    const tr_handle *phase;  /* this and the rest hold only on a watched track */
     tr_work began;           /* all that there had been as the frame began */
     tr_work recursion;       /* what went to calls of the same phase inside it */
 } tr_frame_detail;
@@ -59,7 +59,7 @@ struct tracer_track {
 
     tr_frame_detail *details; /* beside `frames`, once they are needed */
     uint64_t ticks;           /* of the last event that took the slow path */
-    uint64_t slices;          /* how many have begun, if it is watched */
+    uint64_t slices;          /* how many have begun on the slow path */
 
     tr_track_lane *lane; /* taken at the first event */
     tr_lane_kind kind;

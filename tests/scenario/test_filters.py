@@ -40,6 +40,7 @@ def test_a_filter_file_reads_the_same_however_it_was_saved(saved):
     (None, "cannot read the filter file .*/f: No such file"),
     (b"skip=a\r\n\r\nlex\r\n", "/f, line 3: 'lex' is neither skip=PATTERN nor only=PATTERN"),
     (b"output=none", "line 1: 'output=none' is neither"),
+    (b"# caf\xe9\nskip=caf\xe9", "line 2: .* save it as UTF-8"),
     (FILTER.encode("utf-16"), "save it as UTF-8"),
 ])
 def test_a_bad_one_is_refused_with_the_cause(contents, message):

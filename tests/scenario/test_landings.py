@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, read_trace, run
+from support import PROGRAMS, read_trace, report, run
 from support.hooks import TRACED, build, instrumented, require_hooks, sound_report, unsanitized
 
 require_hooks()
@@ -57,6 +57,27 @@ def test_an_exception_ends_the_functions_below_the_one_that_catches(compiler, fl
 
 
 @unsanitized
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_destructor_on_the_way_is_not_under_the_thrower(compiler):
+    Path("throws.cpp").write_text("struct D { ~D() {} };" + THROWS.replace("passes() {", "passes() { D d;"))
+    run(build(compiler, "throws.cpp"), env=TRACED)
+    assert sound_report()["paths"]["main/outer()/catcher()/passes()/D::~D()"] == 3
+
+
+def test_throttle_measures_the_calls_that_a_jump_ends():
+    run(instrumented("landings", "-U_FORTIFY_SOURCE"), "fails_often", env=TRACED | {"TRACER_OPTIONS": "throttle=4us"})
+    rows = sound_report()["by_name"]
+    assert (rows["spins_and_fails"]["throttled"], rows["fail"]["throttled"]) == (False, True)
+
+
+@unsanitized
+def test_a_handler_may_jump_at_any_moment_of_a_watched_call():
+    run(instrumented("landings", "-U_FORTIFY_SOURCE"), "jumps_at_any_moment",
+        env=TRACED | {"TRACER_OPTIONS": "throttle=1ns"})
+    sound_report()
+
+
+@unsanitized
 def test_a_cpp_plugin_of_a_c_program_still_catches():
     Path("throws.cpp").write_text(THROWS.replace("int main()", 'extern "C" void plugin_work()'))
     run("clang++", "-shared", "-fPIC", "-finstrument-functions", "-o", "throws.so", "throws.cpp")
@@ -83,3 +104,17 @@ def test_so_has_one_that_is_switched_by_longjmp():
 def test_a_program_that_switches_tracks_itself_keeps_them():
     assert paths("own_tracks")["task/after"] == 2
     assert {each.location.name for each in read_trace("trace").named("task")} == {"mine"}
+
+
+@unsanitized
+@pytest.mark.parametrize("env", [{}, TRACED])
+@pytest.mark.parametrize("scene", ["resume_twice", "share_a_stack", "pass_arguments"])
+def test_a_saved_context_needs_no_more_than_its_callers_frame(scene, env):
+    run(instrumented("landings", "-U_FORTIFY_SOURCE"), scene, env=env, timeout=20)
+
+
+@unsanitized
+def test_a_fiber_whose_stack_has_been_taken_back_captures_no_jump():
+    run(instrumented("landings", "-U_FORTIFY_SOURCE"), "abandon_a_fiber", env=TRACED)
+    assert {row["name"] for row in report("trace")["repairs"]} == {"task", "yield"}
+    assert ("main", "abandon_a_fiber", "after") in [each.path for each in read_trace("trace").named("after")]

@@ -172,3 +172,16 @@ def test_a_filter_file_leaves_functions_untimed_when_compiling():
     Path("hot.filter").write_text("Main.tiny")
     said = run(ppx_driver(), "--filter", "hot.filter", "main.ml", status=1).stderr
     assert "hot.filter, line 1: 'Main.tiny' is neither" in said
+
+
+def test_dune_builds_again_when_the_filter_file_changes():
+    write_files({
+        "dune-project": "(lang dune 2.9)",
+        "bin/dune": "(executable (name main)"
+                    " (instrumentation (backend tracer --auto --filter bin/hot.filter) (deps hot.filter)))",
+        "bin/main.ml": "let a () = () let b () = () let () = a (); b ()"})
+    for skipped, timed in "ab", "ba":
+        Path("bin/hot.filter").write_text(f"only=Main.?\nskip=Main.{skipped}")
+        dune("build", "--instrument-with", "tracer")
+        run("_build/default/bin/main.exe", env={"TRACER_BASE": "out"})
+        assert {name for name in read_trace("out").calls if name.startswith("Main")} == {f"Main.{timed}"}

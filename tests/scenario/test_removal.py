@@ -113,3 +113,9 @@ def test_a_recursion_is_throttled_from_inside_and_what_it_calls_is_still_recorde
     result = sound_report()
     assert throttled(result) == {"fibonacci"} and result["by_name"]["rare"]["calls"] == 3
     assert result["by_name"]["fibonacci"]["calls"] < 100_000
+
+
+@pytest.mark.skipif(EMULATED, reason="the emulator ignores the advice by which a page's rights are found")
+def test_code_that_the_program_made_writable_stays_so():
+    play("writable_code")
+    assert throttled(sound_report()) == TINY

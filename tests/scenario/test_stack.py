@@ -44,7 +44,7 @@ def test_no_public_function_takes_more_than_4_kib_of_the_stack():
 def test_nor_do_the_hooks_of_instrumented_functions():
     used = stack_use("hooks", env=TRACED | {"LD_PRELOAD": BUILD / "bindings/functions/.libs/libtracer-functions.so"})
     assert max(used.values()) <= LIMIT
-    assert read_trace("out").calls["hooks"] == 1
+    assert read_trace("out").calls["hooks"] == 2
 
 
 @unsanitized

@@ -4,10 +4,11 @@ import csv
 import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 
-from support import built_with, read_trace, report, run, tracer
+from support import CC, LDFLAGS, built_with, read_trace, report, run, tracer
 from support.script import printed, script, script_command, waiting_script
 
 # So far above an empty phase that neither a sanitizer nor an emulator brings one to it.
@@ -45,6 +46,24 @@ def test_a_phase_that_holds_its_time_in_a_few_long_calls_stays():
     assert (found["A"]["calls"], found["A"]["throttled"]) == (30000, False)
 
 
+def test_so_does_one_that_is_long_but_for_the_doubt_about_what_its_calls_cost_to_record():
+    calls = "".join(f'{{ TRACER_SITE("tiny {i}"); }}' for i in range(200))
+    Path("wide.c").write_text(f"""
+        #include <time.h>
+        #include <tracer.h>
+        static long now(void) {{ struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec * 1000000000 + t.tv_nsec; }}
+        int main(void) {{
+            for (int i = 0; i < 9000; i++) {{
+                TRACER_SITE("step");
+                {calls}
+                for (long until = now() + 3000; now() < until;) continue;
+            }}
+        }}""")
+    run(*CC, *LDFLAGS, "-O1", "-o", "wide", "wide.c", *run("pkg-config", "--cflags", "--libs", "tracer").stdout.split())
+    run("./wide", env={"TRACER_BASE": "out", "TRACER_OPTIONS": "throttle=2us"})
+    assert report("out")["by_name"]["step"]["calls"] == 9000
+
+
 def test_so_does_one_that_is_no_longer_frequent():
     assert rows("repeat=7900 { A( )A } repeat=400 { A( )A sleep=2 }")["A"]["calls"] == 8300
 
@@ -68,6 +87,29 @@ def test_the_mark_survives_a_crash_a_fork_and_a_merge():
     tracer("run", "--options", THROTTLE, "--",
            *script_command("A( )A fork { repeat=30000 { A( )A } _exit }", ""))
     assert report("trace")["by_name"]["A"]["throttled"]
+
+
+def test_it_is_marked_in_a_child_or_a_stretch_that_has_none_of_its_calls():
+    script("repeat=30000 { A( )A } sleep=200 fork { B( A( )A )B } B( A( )A )B", "out/%p", THROTTLE)
+    traces = sorted(Path("out").glob("*.otf2"))
+    assert len(traces) == 2
+    for trace in traces:
+        late = f"{report(trace)['duration_ns'] * 9 // 10}ns"
+        for words in (), ("--from", late):
+            row = report(trace, *words)["by_name"]["A"]
+            assert row["throttled"] and (row["calls"] == 0 or not words)
+            assert "1 phase was throttled" in tracer("report", *words, trace).stdout
+
+
+@pytest.mark.parametrize("by", ["group", "thread"])
+def test_the_calls_of_a_group_or_a_thread_are_lower_bounds(by):
+    rows(HOT)
+    assert re.search(r" >\d[\d,]* ", tracer("report", "--by", by, "out").stdout)
+
+
+@pytest.mark.parametrize("option", ["throttle=5", "min-duration=10"])
+def test_a_number_needs_its_unit(option):
+    assert "has no unit" in script("", options=option, status=1).stderr
 
 
 @pytest.mark.parametrize("option, value", [("", ""), ("throttle", "1us"), ("Throttle = 2 us", "2 us")])

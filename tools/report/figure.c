@@ -46,11 +46,22 @@ static cell whole_figure(const report *r, const tr_row *row, size_t column_id)
     }
 }
 
+/* Which threads made the unrecorded calls is not known. */
+static bool may_lack_calls(const report *r, const tr_row *row)
+{
+    const tr_row *phases = r->summary->phases;
+    for (size_t i = 0; r->view.by != TR_BY_PHASE && i < r->summary->phase_count; i++)
+        if (phases[i].throttled && row->kind == TR_LANE_THREAD &&
+            (r->view.by == TR_BY_THREAD || strcmp(phases[i].group, row->name) == 0))
+            return true;
+    return false;
+}
+
 /* What a throttled phase adds up to is only a lower bound, and its share is not known. */
 cell report_figure(const report *r, const tr_row *row, size_t column_id)
 {
     cell figure = whole_figure(r, row, column_id);
-    if (!row->throttled)
+    if (!row->throttled && !(column_id == COLUMN_CALLS && may_lack_calls(r, row)))
         return figure;
     if (column_id == COLUMN_SHARE || column_id == COLUMN_SELF_SHARE || column_id == COLUMN_BAR)
         return cell_of("%s", column_id == COLUMN_BAR ? "" : "-");

@@ -34,7 +34,8 @@ static void choose_rows(listing *l, const tr_row *rows, size_t count, tr_lane_ki
     const report *r = l->report;
     size_t all = 0;
     for (const tr_row *row = rows; row < rows + count; row++) {
-        if (row->kind != kind || (r->view.by == TR_BY_PHASE && row->figures.slices == 0))
+        bool is_idle = r->view.by == TR_BY_PHASE && row->figures.slices == 0 && !row->throttled;
+        if (row->kind != kind || is_idle)
             continue;
         all++;
         if (tr_view_shows(&r->view, r->summary, kind, row->figures.total_ns))

@@ -2,8 +2,10 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/time.h>
 #include <tracer.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "scenes.h"
 
@@ -154,12 +156,156 @@ static void own_tracks(char **arguments)
         resume_on(track);
 }
 
+static void comes_back(int i)
+{
+    (void)i;
+    setcontext(&scheduler);
+}
+
+static void resume_twice(char **arguments)
+{
+    (void)arguments;
+    static volatile int passes;
+    make_fiber(0, comes_back);
+    swapcontext(&scheduler, &fibers[0]);
+    after();
+    if (++passes < 3)
+        setcontext(&scheduler);
+}
+
+/* Coroutines that share one stack, of which each saves its part before it yields. */
+static struct {
+    char bytes[sizeof stacks[0]];
+    size_t size;
+    int turns;
+} copies[2];
+
+__attribute__((noinline)) UNTRACED static void save_stack(int i)
+{
+    const char *low = __builtin_frame_address(0);
+    copies[i].size = (size_t)(stacks[0] + sizeof stacks[0] - low);
+    memcpy(copies[i].bytes, low, copies[i].size);
+}
+
+static void sharing_task(int i)
+{
+    for (volatile int turn = 1; turn <= 3; turn++) {
+        copies[i].turns += turn;
+        save_stack(i);
+        swapcontext(&fibers[i], &scheduler);
+    }
+}
+
+static void share_a_stack(char **arguments)
+{
+    (void)arguments;
+    for (volatile int turn = 0; turn < 8; turn++) {
+        int i = turn % 2;
+        if (turn < 2) {
+            getcontext(&fibers[i]);
+            fibers[i].uc_stack = (stack_t){.ss_sp = stacks[0], .ss_size = sizeof stacks[0]};
+            fibers[i].uc_link = &scheduler;
+            makecontext(&fibers[i], (void (*)(void))sharing_task, 1, i);
+        }
+        memcpy(stacks[0] + sizeof stacks[0] - copies[i].size, copies[i].bytes, copies[i].size);
+        resume(i);
+    }
+    EXPECT(copies[0].turns == 6 && copies[1].turns == 6);
+}
+
+static void takes_ten(long a, long b, long c, long d, long e, long f, long g, long h, long i,
+                      const char *text)
+{
+    EXPECT(a + 2 * b + c + d + e + f + g + h + 3 * i == 65 && strcmp(text, "last") == 0);
+}
+
+static void pass_arguments(char **arguments)
+{
+    (void)arguments;
+    make_fiber(0, task);
+    makecontext(&fibers[0], (void (*)(void))takes_ten, 10, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L,
+                "last");
+    resume(0);
+}
+
+__attribute__((noinline)) static void use_generator(void)
+{
+    char stack[1 << 16];
+    getcontext(&fibers[0]);
+    fibers[0].uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&fibers[0], (void (*)(void))task, 1, 0);
+    resume(0);
+}
+
+__attribute__((noinline)) static void protect(void)
+{
+    volatile char into_the_old_stack[2000];
+    into_the_old_stack[0] = 0;
+    if (sigsetjmp(escape, into_the_old_stack[0]) == 0)
+        fail();
+}
+
+static void abandon_a_fiber(char **arguments)
+{
+    (void)arguments;
+    use_generator();
+    protect();
+    after();
+}
+
+static void spins_and_fails(int i)
+{
+    if (i % 500 != 0)
+        return;
+    usleep(3000);
+    fail();
+}
+
+static void fails_often(char **arguments)
+{
+    (void)arguments;
+    for (volatile int i = 0; i < 20000; i++) {
+        if (sigsetjmp(escape, 0) == 0)
+            spins_and_fails(i);
+        if (sigsetjmp(escape, 0) == 0)
+            attempt();
+    }
+}
+
+static void jump_on_signal(int number)
+{
+    (void)number;
+    siglongjmp(escape, 1);
+}
+
+static void jumps_at_any_moment(char **arguments)
+{
+    (void)arguments;
+    static volatile int jumps;
+    signal(SIGALRM, jump_on_signal);
+    sigsetjmp(escape, 1);
+    if (++jumps == 3000)
+        return;
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50}, NULL);
+    for (;;)
+        after();
+}
+
 int main(int argc, char **argv)
 {
     static const scene scenes[] = {
-        {"retries", retries},       {"signal_stacks", signal_stacks},
-        {"take_turns", take_turns}, {"switch_by_longjmp", switch_by_longjmp},
-        {"own_tracks", own_tracks}, {0},
+        {"retries", retries},
+        {"signal_stacks", signal_stacks},
+        {"take_turns", take_turns},
+        {"switch_by_longjmp", switch_by_longjmp},
+        {"own_tracks", own_tracks},
+        {"resume_twice", resume_twice},
+        {"share_a_stack", share_a_stack},
+        {"pass_arguments", pass_arguments},
+        {"abandon_a_fiber", abandon_a_fiber},
+        {"fails_often", fails_often},
+        {"jumps_at_any_moment", jumps_at_any_moment},
+        {0},
     };
     return play_scene(scenes, argc, argv);
 }

@@ -284,6 +284,16 @@ static void recursion(char **arguments)
     EXPECT(fibonacci(n) == 196418);
 }
 
+static void writable_code(char **arguments)
+{
+    uintptr_t size = (uintptr_t)getpagesize();
+    volatile char *code = (volatile char *)goes;
+    EXPECT(mprotect((char *)code - (uintptr_t)code % size, size,
+                    PROT_READ | PROT_WRITE | PROT_EXEC) == 0);
+    goes(arguments);
+    *code = *code;
+}
+
 int main(int argc, char **argv)
 {
     static const scene scenes[] = {
@@ -297,6 +307,7 @@ int main(int argc, char **argv)
         {"plugins", plugins},
         {"shared_exit", shared_exit},
         {"recursion", recursion},
+        {"writable_code", writable_code},
         {0},
     };
     return play_scene(scenes, argc, argv);

@@ -204,15 +204,15 @@ static void ppaml(void)
     CALL(ppaml_tracer_done, &own);
 }
 
-/* As an instrumented function calls them: one that has a name, and one that has none. */
+/* As an instrumented function calls them: with a symbol's address, and with one that is only
+ * named after the hook's caller. */
 static void hooks(void)
 {
     void (*enter)(void *, void *) = dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter");
     void (*leave)(void *, void *) = dlsym(RTLD_DEFAULT, "__cyg_profile_func_exit");
-    void *const functions[] = {hooks, "an address that no symbol covers"};
-    for (int i = 0; i < 2; i++) {
-        MEASURE_AS("enter", enter(functions[i], NULL));
-        MEASURE_AS("exit", leave(functions[i], NULL));
+    for (int offset = 0; offset < 2; offset++) {
+        MEASURE_AS("enter", enter((char *)hooks + offset, NULL));
+        MEASURE_AS("exit", leave((char *)hooks + offset, NULL));
     }
 }
 
