@@ -129,7 +129,7 @@ static int count_annotations(tr_writer *writer, const tr_event *events, size_t c
     annotation_counter *self =
         (annotation_counter *)((char *)writer - offsetof(annotation_counter, writer));
     for (size_t i = 0; i < count; i++)
-        if (events[i].kind == TR_ANNOTATION)
+        if (events[i].kind == TR_ANNOTATION || events[i].kind == TR_SPAN_ANNOTATION)
             self->count++;
     return 0;
 }
@@ -180,6 +180,10 @@ static int convert_timeline(const request *asked, const char *input)
         input_warn(asked->trace, run);
         if (asked->to == TO_OTF2)
             warn_of_many_lanes(asked->out, source->trace.lanes.count);
+        if (asked->to == TO_OTF && tr_has_links(&source->trace))
+            cli_say("classic OTF keeps neither the parents of spans nor the channels of messages; "
+                    "spans past %d at once, and unmatched sends and receives, are comments",
+                    TR_SPAN_ROWS);
         if (run->skipped_records > 0) {
             cli_say("records left out, of kinds that tracer does not model: %" PRIu64,
                     run->skipped_records);

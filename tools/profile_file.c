@@ -224,6 +224,7 @@ static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *
             .line = (uint32_t)count_up_to(r, item, "line", UINT32_MAX),
             .kind = read_kind(r, item),
             .throttled = json_is_true(json_object_get(item, "throttled")),
+            .of_spans = json_is_true(json_object_get(item, "spans")),
             .figures = read_figures(r, item),
             .outer_slices = count(r, item, "outer_slices"),
             .child_slices = count(r, item, "child_slices"),
@@ -257,6 +258,21 @@ static void read_repairs(reader *r, const json_t *items)
     }
 }
 
+static void read_channels(reader *r, const json_t *items)
+{
+    tr_summary *summary = r->summary;
+    summary->channels = room_for(r, json_array_size(items), sizeof *summary->channels);
+    for (size_t i = 0; summary->channels && i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        summary->channels[summary->channel_count++] = (tr_channel_row){
+            text(r, item, "name"),
+            {count(r, item, "messages"), count(r, item, "bytes"), count(r, item, "total_ns"),
+             count(r, item, "unmatched"), count(r, item, "clipped"), count(r, item, "forgotten")},
+            {count(r, item, "min_ns"), count(r, item, "median_ns"), count(r, item, "p99_ns"),
+             count(r, item, "max_ns")}};
+    }
+}
+
 static void read_open(reader *r, const json_t *items)
 {
     tr_summary *summary = r->summary;
@@ -284,7 +300,6 @@ static void make_root(reader *r)
     for (uint32_t i = 0; i < summary->metric_count; i++)
         if (summary->metrics[i].kind == TR_COUNTER)
             add_amount(r, &root->figures, (tr_amount){i, summary->metrics[i].sum});
-    tr_summary_time_root(summary);
 }
 
 static void read_tree(reader *r, const json_t *top)
@@ -306,6 +321,7 @@ static void read_tree(reader *r, const json_t *top)
             .figures = read_figures(r, item),
         };
     }
+    tr_summary_time_root(summary);
 }
 
 static int check_format(const json_t *top, const char *path)
@@ -338,6 +354,7 @@ static tr_summary *read_summary(const json_t *top, const char *path)
     summary->groups = read_rows(&r, top, "groups", &summary->group_count);
     summary->threads = read_rows(&r, top, "threads", &summary->thread_count);
     read_repairs(&r, json_object_get(top, "repairs"));
+    read_channels(&r, json_object_get(top, "channels"));
     read_open(&r, json_object_get(top, "open"));
     read_tree(&r, top);
     json_decref(r.counter_by_label);

@@ -50,8 +50,27 @@ static void put_rows(const char *key, const tr_row *rows, size_t count, tr_lane_
     putchar(']');
 }
 
-static int print_json(const tr_summary *summary, const tr_health *health)
+static void put_open_spans(const tr_status *status)
 {
+    printf(",\n \"open_spans\": %" PRIu64 ", \"oldest_spans\": [", status->summary->open_spans);
+    for (size_t i = 0; i < status->span_count; i++) {
+        const tr_status_lane *span = &status->spans[i];
+        printf("%s\n  {\"open_ns\": %" PRIu64 ", \"began_on\": ", i ? "," : "",
+               span->frames[span->depth - 1].open_ns);
+        tr_put_json(stdout, span->name);
+        for (size_t level = 0; level < span->depth; level++) {
+            fputs(level ? ", " : ", \"path\": [", stdout);
+            tr_put_json(stdout, span->frames[level].name);
+        }
+        fputs("]}", stdout);
+    }
+    putchar(']');
+}
+
+static int print_json(const tr_status *status)
+{
+    const tr_summary *summary = status->summary;
+    const tr_health *health = &status->health;
     size_t count = 0;
     tr_row *rows = tr_summary_by_name(summary, &count);
     if (!rows)
@@ -68,6 +87,8 @@ static int print_json(const tr_summary *summary, const tr_health *health)
     put_rows("gc_pauses", rows, count, TR_LANE_GC);
     tr_json_readings(stdout, summary, TR_COUNTER);
     tr_json_readings(stdout, summary, TR_GAUGE);
+    tr_json_channels(stdout, summary);
+    put_open_spans(status);
     puts("}");
     free(rows);
     return 0;
@@ -83,12 +104,13 @@ static int print_prometheus(const tr_summary *summary, const tr_health *health, 
 }
 
 /* These two return the exit status. */
-static int answer(const request *asked, const tr_summary *summary, const tr_health *health)
+static int answer(const request *asked, const tr_status *status)
 {
     if (asked->format == NAGIOS)
-        return (int)nagios_answer(summary, health, asked->limits);
-    int result = asked->format == JSON ? print_json(summary, health)
-                                       : print_prometheus(summary, health, asked->base);
+        return (int)nagios_answer(status->summary, &status->health, asked->limits);
+    int result = asked->format == JSON
+                     ? print_json(status)
+                     : print_prometheus(status->summary, &status->health, asked->base);
     return result < 0 ? cli_failure() : EXIT_SUCCESS;
 }
 
@@ -119,7 +141,7 @@ static int answer_for_finished(const request *asked)
         return fail(asked);
     stretch_warn(asked->name, &summary->run);
     tr_health health = {.gc_overhead = tr_share(summary->gc_ns, tr_summary_duration(summary))};
-    int result = answer(asked, summary, &health);
+    int result = answer(asked, &(tr_status){summary, .health = health});
     tr_summary_free(summary);
     return result;
 }
@@ -133,7 +155,7 @@ static int answer_for_journal(const request *asked, const char *path)
     free(journal);
     if (!status)
         return access(path, F_OK) < 0 ? answer_for_finished(asked) : fail(asked);
-    int result = answer(asked, status->summary, &status->health);
+    int result = answer(asked, status);
     tr_status_free(status);
     return result;
 }

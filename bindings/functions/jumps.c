@@ -178,7 +178,7 @@ __attribute__((noinline)) static void leave_for(const ucontext_t *target, bool f
     if (!tracer || !state.stack || state.next == (uintptr_t)run_fiber)
         return;
     fiber *on = fiber_holding(state.stack - 1);
-    bool was_swapped = *fiber_resume_point(on) == state.next;
+    bool was_swapped = *fiber_resume_point(on) == state.caller;
     land(tracer, on, state.stack - (was_swapped ? PLACE_OUTLASTS_NOTHING : 0), fiber_ended);
 }
 

@@ -26,12 +26,13 @@ void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size)
 void tr_pack(tr_packer *packer, uint64_t number)
 {
     enum { LONGEST = 10 };
-    unsigned char bytes[LONGEST];
-    size_t size = 0;
+    if (packer->size + LONGEST > packer->capacity && !tr_pack_reserve(packer, LONGEST))
+        return;
+    unsigned char *next = packer->data + packer->size;
     for (; number >= 0x80; number >>= 7)
-        bytes[size++] = (unsigned char)(number | 0x80);
-    bytes[size++] = (unsigned char)number;
-    tr_pack_bytes(packer, bytes, size);
+        *next++ = (unsigned char)(number | 0x80);
+    *next++ = (unsigned char)number;
+    packer->size = (size_t)(next - packer->data);
 }
 
 static uint64_t give_up(tr_unpacker *unpacker)

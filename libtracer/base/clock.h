@@ -64,6 +64,17 @@ static inline tr_split_ticks tr_clock_split_cycles(void)
 #endif
 }
 
+/* Keeps the next reading from being taken before the loads that precede it. So a thread that was
+ * handed something gets a later reading than the thread that handed it over. */
+static inline void tr_clock_fence(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" : : : "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" : : : "memory");
+#endif
+}
+
 /* One moment, on both clocks. */
 typedef struct {
     uint64_t ticks, ns;

@@ -36,6 +36,14 @@ int tr_spool_add(tr_spool *spool, const void *bytes, size_t size)
     return spool->newest.failed ? tr_fail_memory() : 0;
 }
 
+int tr_spool_overwrite(tr_spool *spool, uint64_t offset, const void *bytes, size_t size)
+{
+    if (offset < spool->in_file)
+        return tr_write_at(spool->fd, bytes, size, offset) < 0 ? fail(spool, "write") : 0;
+    memcpy(spool->newest.data + (offset - spool->in_file), bytes, size);
+    return 0;
+}
+
 static int fill(const tr_spool *spool, tr_spool_buffer *buffer, uint64_t offset, size_t size)
 {
     size_t from_file = TR_MIN(TR_MAX(size, READ_AHEAD), spool->in_file - offset);

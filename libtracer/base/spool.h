@@ -15,6 +15,10 @@ typedef struct {
 } tr_spool;
 
 int tr_spool_add(tr_spool *spool, const void *bytes, size_t size);
+
+/* Replaces some of the bytes that one call has added, before any is read. */
+int tr_spool_overwrite(tr_spool *spool, uint64_t offset, const void *bytes, size_t size);
+
 void tr_spool_free(tr_spool *spool);
 
 static inline uint64_t tr_spool_size(const tr_spool *spool)

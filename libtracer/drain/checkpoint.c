@@ -21,18 +21,23 @@ static tr_profile *unpack(tr_checkpoint *self, uint32_t version, tr_unpacker *in
         if (version > 1 && tr_lane_state_unpack(&tally->state, self->trace, in) < 0)
             return NULL;
     }
-    return version == 1 ? unpack_format_1(self, in)
-                        : tr_profile_unpack(self->trace, TR_RUNNING_PATHS, in);
+    if (version == 1)
+        return unpack_format_1(self, in);
+    return tr_linker_unpack(&self->linker, in) < 0
+               ? NULL
+               : tr_profile_unpack(self->trace, TR_RUNNING_PATHS, in);
 }
 
 int tr_checkpoint_load(tr_checkpoint *self, uint32_t version, tr_unpacker *in)
 {
     uint32_t count = self->trace->lanes.count;
+    tr_linker_init(&self->linker, self->trace);
     self->tallies = tr_arena_alloc(&self->arena, count * sizeof *self->tallies);
     if (!self->tallies)
         return -1;
     for (; self->lane_count < count; self->lane_count++)
-        self->tallies[self->lane_count] = (tr_tally){self->lane_count, .state.arena = &self->arena};
+        self->tallies[self->lane_count] =
+            (tr_tally){self->lane_count, .state.arena = &self->arena, .store = &self->linker.store};
     self->profile = in ? unpack(self, version, in) : tr_profile_new(self->trace, TR_RUNNING_PATHS);
     return self->profile ? 0 : -1;
 }
@@ -64,13 +69,34 @@ static int end_open_slices(const tr_trace *trace, tr_tally *tally, const tr_run 
     return 0;
 }
 
+int tr_checkpoint_link(tr_checkpoint *self, const tr_run *run)
+{
+    for (uint32_t lane = 0; lane < self->lane_count; lane++)
+        if (tr_linker_collect(&self->linker, lane, &self->tallies[lane].links) < 0)
+            return -1;
+    return tr_linker_advance(&self->linker, UINT64_MAX, run, &self->profile);
+}
+
 tr_summary *tr_checkpoint_summarize(tr_checkpoint *self, const tr_run *run, tr_moment end)
 {
     for (tr_tally *tally = self->tallies; tally < self->tallies + self->lane_count; tally++)
         if ((tally->state.depth > 0 && end_open_slices(self->trace, tally, run, end) < 0) ||
             tr_tally_hand_in(tally, &self->profile) < 0)
             return NULL;
-    return tr_summarize(self->profile, run);
+    if (tr_checkpoint_link(self, run) < 0)
+        return NULL;
+    const tr_open_span *oldest = tr_oldest_span(&self->linker.spans);
+    uint64_t open_spans = self->linker.spans.open.count;
+    uint64_t oldest_ns = oldest ? tr_saturating_sub(run->end_ns, oldest->since_ns) : 0;
+    tr_run repaired = *run;
+    tr_summary *summary = tr_linker_wind_up(&self->linker, end.ns, &repaired, &self->profile) < 0
+                              ? NULL
+                              : tr_summarize(self->profile, &repaired);
+    if (summary) {
+        summary->open_spans = open_spans;
+        summary->oldest_span_ns = oldest_ns;
+    }
+    return summary;
 }
 
 void tr_checkpoint_free(tr_checkpoint *self)
@@ -78,6 +104,7 @@ void tr_checkpoint_free(tr_checkpoint *self)
     for (uint32_t lane = 0; lane < self->lane_count; lane++)
         tr_part_free(self->tallies[lane].part);
     tr_profile_free(self->profile);
+    tr_linker_free(&self->linker);
     tr_arena_free(&self->arena);
     *self = (tr_checkpoint){.trace = self->trace};
 }

@@ -15,6 +15,7 @@ void tr_drain_reset(tr_drain *drain)
     *drain = (tr_drain){.arena_lock = PTHREAD_MUTEX_INITIALIZER,
                         .profile_lock = PTHREAD_MUTEX_INITIALIZER};
     tr_pool_init(&drain->pool, NULL, 0);
+    tr_linker_init(&drain->linker, NULL);
 }
 
 int tr_drain_start(tr_drain *drain, tr_journal *journal, const tr_drain_setup *setup)
@@ -23,6 +24,7 @@ int tr_drain_start(tr_drain *drain, tr_journal *journal, const tr_drain_setup *s
     bool timeline = journal->header->identity.outputs & TR_OUTPUT_TIMELINE;
     drain->setup = *setup;
     drain->journal = journal;
+    drain->linker.trace = setup->trace;
     drain->arena.lock = &drain->arena_lock;
     drain->rate = tr_rate_from(setup->started, setup->cycles);
     tr_pool_init(&drain->pool, journal,
@@ -37,6 +39,7 @@ void tr_drain_free(tr_drain *drain)
     for (uint32_t id = 0; id < drain->lanes.count; id++)
         tr_part_free(tr_drain_lane_at(drain, id)->tally.part);
     tr_profile_free(drain->profile);
+    tr_linker_free(&drain->linker);
     tr_free_workspaces(drain);
     tr_log_free(&drain->log);
     tr_pool_free(&drain->pool);
@@ -50,9 +53,10 @@ tr_drain_lane *tr_drain_add_lane(tr_drain *drain)
     tr_drain_lane *lane = tr_table_reach(&drain->lanes, &drain->arena, id, sizeof *lane);
     if (!lane)
         return NULL;
-    *lane = (tr_drain_lane){.queue.lane = id,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .tally = {id, .state.arena = &drain->arena}};
+    *lane =
+        (tr_drain_lane){.queue.lane = id,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .tally = {id, .state.arena = &drain->arena, .store = &drain->linker.store}};
     drain->lanes.count = id + 1;
     return lane;
 }

@@ -4,10 +4,11 @@
  * A recorder may be in a signal handler, or inside the host's malloc. So nothing is ever allocated
  * from malloc under a lock of the drain's, and no thread that holds one waits for anything but the
  * disk, another of them, or the lock that `pack_more` takes. Their order: profile_lock, a lane's,
- * and last the pool's, the log's, the journal's or the arena's. */
+ * and last the pool's, the log's, the journal's, the arena's or the link store's. */
 #ifndef TR_DRAIN_DRAIN_H
 #define TR_DRAIN_DRAIN_H
 
+#include "drain/linker.h"
 #include "drain/rate.h"
 #include "drain/tally.h"
 #include "journal/gc_clock.h"
@@ -26,7 +27,7 @@ typedef struct {
 /* What emptying a chunk needs besides, which would not fit the host's stack. */
 typedef struct tr_workspace {
     struct tr_workspace *next_free;
-    tr_event batch[TR_BATCH];
+    tr_batch batch;
     alignas(8) unsigned char record[TR_MAX_LOGGED];
 } tr_workspace;
 
@@ -58,8 +59,9 @@ typedef struct {
 
     pthread_mutex_t profile_lock; /* for this group, and for turning the log and checkpoints */
     tr_profile *profile;          /* the parts that were handed in; NULL once it is let go */
-    bool settled;                 /* it has seen all that there will be */
-    uint32_t checkpoint_crc;      /* of all but the profile, to tell whether anything has changed */
+    tr_linker linker;
+    bool settled;            /* it has seen all that there will be */
+    uint32_t checkpoint_crc; /* of all but the profile, to tell whether anything has changed */
 } tr_drain;
 
 /* A drain that takes nothing, and has nothing to free. It never touches what was there before, so

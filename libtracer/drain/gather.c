@@ -11,20 +11,28 @@
 #include "journal/journal.h"
 
 /* Whether a lane's full chunks are folded too. They can be left to whoever empties them, who does
- * not need the profile's lock for it. */
+ * not need the profile's lock for it. But the linker needs every lane that has links. */
 typedef enum { AS_EMPTIED, EVERY_EVENT } coverage;
 
 static int hand_in(tr_drain *drain, tr_drain_lane *lane, coverage wanted)
 {
-    if ((wanted == EVERY_EVENT || !tr_lane_is_behind(drain, lane)) &&
-        tr_lane_catch_up(drain, lane) < 0)
+    uint32_t id = lane->tally.lane;
+    bool must_catch_up = wanted == EVERY_EVENT || tr_lane_links(tr_lane(drain->setup.trace, id));
+    if (((must_catch_up || !tr_lane_is_behind(drain, lane)) && tr_lane_catch_up(drain, lane) < 0) ||
+        tr_linker_collect(&drain->linker, id, &lane->tally.links) < 0)
         return -1;
     return tr_tally_hand_in(&lane->tally, &drain->profile);
 }
 
-/* Unless `out` is NULL, it gets the list of lanes that a checkpoint begins with. */
+/* Unless `out` is NULL, it gets the lanes and the linker, which a checkpoint begins with.
+ *
+ * A link that is missed here was recorded after this began, and so was any that follows from it.
+ * Those are left for the next time, with a margin for the error in their times. */
 static int gather(tr_drain *drain, coverage wanted, tr_packer *out)
 {
+    enum { MARGIN_NS = 100000 };
+    static const tr_run never_torn;
+    uint64_t reached_ns = tr_clock_ns() - MARGIN_NS;
     uint32_t count = drain->lanes.count;
     int result = 0;
     if (out)
@@ -39,6 +47,10 @@ static int gather(tr_drain *drain, coverage wanted, tr_packer *out)
         pthread_mutex_unlock(&lane->lock);
     }
     drain->part_bytes = 0;
+    if (result == 0 && !drain->settled)
+        result = tr_linker_advance(&drain->linker, reached_ns, &never_torn, &drain->profile);
+    if (out)
+        tr_linker_pack(&drain->linker, out);
     return result;
 }
 
@@ -79,11 +91,13 @@ static void pack_opening(tr_drain *drain, tr_packer *out)
         pthread_mutex_lock(&lane->lock);
         newest_ns = TR_MAX(newest_ns, lane->tally.position.last_ns);
         tr_tally_pack(&lane->tally, &lanes);
+        lanes.failed |= tr_linker_collect(&drain->linker, id, &lane->tally.links) < 0;
         pthread_mutex_unlock(&lane->lock);
     }
     tr_pack(out, newest_ns);
     tr_pack(out, count);
     tr_pack_bytes(out, lanes.data, lanes.size);
+    tr_linker_pack(&drain->linker, out);
     out->failed |= lanes.failed;
 }
 
@@ -102,8 +116,10 @@ static int turn_ring(tr_drain *drain, tr_arena *arena)
 
 static bool are_parts_too_large(const tr_drain *drain)
 {
-    enum { FOR_ALL = 8 << 20, FOR_EACH = 8 << 10 };
-    return drain->part_bytes > FOR_ALL + FOR_EACH * (int64_t)drain->lanes.count;
+    enum { FOR_ALL = 8 << 20, FOR_ALL_LINKS = 1 << 20, FOR_EACH = 8 << 10 };
+    size_t for_lanes = FOR_EACH * (size_t)drain->lanes.count;
+    return drain->part_bytes > FOR_ALL + (int64_t)for_lanes ||
+           drain->linker.store.bytes > FOR_ALL_LINKS + for_lanes;
 }
 
 static int bound_parts(tr_drain *drain, tr_arena *arena)
@@ -161,6 +177,7 @@ void tr_drain_forget_profile(tr_drain *drain)
     pthread_mutex_lock(&drain->profile_lock);
     tr_profile_free(drain->profile);
     drain->profile = NULL;
+    tr_linker_free(&drain->linker);
     pthread_mutex_unlock(&drain->profile_lock);
 }
 
@@ -184,6 +201,7 @@ tr_summary *tr_drain_summarize(tr_drain *drain, tr_header *_Atomic const *header
     tr_packer packed = {.arena = &copy.arena};
     if (copy_running_profile(drain, &packed, spoiled) == 0) {
         tr_run run = tr_header_run(*header, tr_header_end_so_far(*header));
+        run.live = !(*header)->finished_ns;
         tr_moment end = tr_gc_clock_horizon(*header, horizon, run.end_ns);
         tr_unpacker in = tr_unpacker_of(packed.data, packed.size);
         if (tr_checkpoint_load(&copy, TR_JOURNAL_VERSION, &in) == 0)

@@ -7,7 +7,7 @@
 /* Starts the ring's next block, unless another thread has meanwhile. */
 int tr_drain_turn_ring(tr_drain *drain);
 
-/* Has every lane hand in its part, if together they have grown too large. */
+/* Has every lane hand in its part and its links, if together they have grown too large. */
 int tr_drain_bound_parts(tr_drain *drain);
 
 /* Whether so much is logged since the last checkpoint that live readers would be slow. */

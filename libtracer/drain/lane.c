@@ -45,7 +45,7 @@ static int64_t growth_of(const tr_tally *tally)
 static int fold(tr_drain *drain, tr_tally *tally, const tr_chunk_view *chunk, tr_workspace *space)
 {
     int64_t before = growth_of(tally);
-    if (tr_tally_fold_chunk(tally, drain->setup.trace, chunk, space->batch) < 0)
+    if (tr_tally_fold_chunk(tally, drain->setup.trace, chunk, &space->batch) < 0)
         return -1;
     if (growth_of(tally) != before)
         drain->part_bytes += growth_of(tally) - before;

@@ -3,7 +3,7 @@
 #include "journal/format.h"
 #include "profile/part.h"
 
-int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events, size_t count)
+static int fold_own(tr_tally *tally, const tr_trace *trace, const tr_event *events, size_t count)
 {
     if (!tally->part) {
         tally->part = tr_part_new(trace, tally->lane, &tally->state);
@@ -14,6 +14,19 @@ int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events
     return tr_part_fold(tally->part, events, count) < 0
                ? -1
                : tr_lane_state_follow(&tally->state, events, count);
+}
+
+int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = ++end) {
+        while (end < count && !tr_is_link(events[end].kind))
+            end++;
+        if ((end > first && fold_own(tally, trace, events + first, end - first) < 0) ||
+            (end < count && events[end].kind != TR_SPAN_ANNOTATION &&
+             tr_link_queue_add(&tally->links, tally->store, &events[end]) < 0))
+            return -1;
+    }
+    return 0;
 }
 
 /* The state's open slices above `kept` are replaced by those that the part now has. */
@@ -60,7 +73,7 @@ static int fold_edges(tr_tally *tally, const tr_chunk_view *chunk)
 }
 
 int tr_tally_fold_chunk(tr_tally *tally, const tr_trace *trace, const tr_chunk_view *chunk,
-                        tr_event *batch)
+                        tr_batch *batch)
 {
     tr_run unwanted_counts = {0};
     while (tally->position.sequence == chunk->sequence) {
@@ -69,7 +82,7 @@ int tr_tally_fold_chunk(tr_tally *tally, const tr_trace *trace, const tr_chunk_v
         size_t count = tr_decode(chunk, &tally->position, trace, batch, &unwanted_counts);
         if (count == 0)
             break;
-        if (tr_tally_fold(tally, trace, batch, count) < 0)
+        if (tr_tally_fold(tally, trace, batch->events, count) < 0)
             return -1;
     }
     return 0;

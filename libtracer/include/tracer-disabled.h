@@ -70,6 +70,18 @@ TRACER_STUB_ void tracer_gauge_set(tracer_gauge_t *gauge, double value)
     { (void)gauge; (void)value; }
 TRACER_STUB_ void tracer_annotate(tracer_t *tracer, const char *key, const char *text)
     { (void)tracer; (void)key; (void)text; }
+TRACER_STUB_ tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent)
+    { (void)phase; (void)parent; return 1; }
+TRACER_STUB_ void tracer_span_end(tracer_t *tracer, tracer_span_t span)
+    { (void)tracer; (void)span; }
+TRACER_STUB_ void tracer_span_annotate(tracer_t *tracer, tracer_span_t span, const char *key, const char *text)
+    { (void)tracer; (void)span; (void)key; (void)text; }
+TRACER_STUB_ tracer_channel_t *tracer_channel_define(tracer_t *tracer, const char *name)
+    { (void)tracer; (void)name; return TRACER_SOME_(tracer_channel_t); }
+TRACER_STUB_ void tracer_channel_send(tracer_channel_t *channel, uint64_t id, uint64_t bytes)
+    { (void)channel; (void)id; (void)bytes; }
+TRACER_STUB_ void tracer_channel_receive(tracer_channel_t *channel, uint64_t id)
+    { (void)channel; (void)id; }
 TRACER_STUB_ tracer_track_t *tracer_track_open(tracer_t *tracer, const char *name)
     { (void)tracer; (void)name; return TRACER_SOME_(tracer_track_t); }
 TRACER_STUB_ tracer_track_t *tracer_track_current(tracer_t *tracer)

@@ -35,8 +35,12 @@ typedef struct tracer tracer_t;
 typedef struct tracer_phase tracer_phase_t;
 typedef struct tracer_counter tracer_counter_t;
 typedef struct tracer_gauge tracer_gauge_t;
+typedef struct tracer_channel tracer_channel_t;
 typedef struct tracer_track tracer_track_t;
 typedef struct tracer_snapshot tracer_snapshot_t;
+
+/* 0 is no span. Only the low 60 bits are used. */
+typedef uint64_t tracer_span_t;
 
 /* A phase as static data. `group` and `file` may be NULL. `state` starts as zeros and is ours. */
 typedef struct {
@@ -134,6 +138,26 @@ TRACER_API_ void tracer_gauge_set(tracer_gauge_t *gauge, double value);
 
 /* A text of more than 128 KiB is counted as a lost event. */
 TRACER_API_ void tracer_annotate(tracer_t *tracer, const char *key, const char *text);
+
+/* ---- Spans and channels: work that overlaps, and who hands it to whom ----
+ * All but tracer_channel_define may be called from a signal handler. */
+
+/* A span counts as a call of its phase, under the path of `parent`, which is 0 or a span of the
+ * same tracer and may have ended. Spans overlap freely, and one may end on any thread. Ending one
+ * again, or an unknown one, is counted as a stray end. A span that is paused or skipped is not 0.
+ */
+TRACER_API_ tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent);
+TRACER_API_ void tracer_span_end(tracer_t *tracer, tracer_span_t span);
+
+/* If the span has ended, this is counted as a lost event. */
+TRACER_API_ void tracer_span_annotate(tracer_t *tracer, tracer_span_t span, const char *key,
+                                      const char *text);
+
+/* A send and a receive with the same channel name and id are one message, whatever their threads or
+ * processes. An id may be used again: such messages match in order. Send before handing over. */
+TRACER_API_ tracer_channel_t *tracer_channel_define(tracer_t *tracer, const char *name);
+TRACER_API_ void tracer_channel_send(tracer_channel_t *channel, uint64_t id, uint64_t bytes);
+TRACER_API_ void tracer_channel_receive(tracer_channel_t *channel, uint64_t id);
 
 /* ---- Tracks ----
  * Each thread has a track, named as the thread is at its first event. Fibers and green threads

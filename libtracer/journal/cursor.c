@@ -18,7 +18,7 @@ typedef struct {
 
     uint64_t *stored, *words; /* a chunk as the file has it, and unpacked */
     size_t stored_capacity, word_capacity;
-    tr_event batch[TR_BATCH];
+    tr_batch batch;
 } lane_cursor;
 
 static size_t first_chunk_from(const tr_reader *reader, uint32_t lane, uint64_t sequence)
@@ -119,21 +119,21 @@ static int advance(lane_cursor *self)
 static ssize_t charge_final_gc(lane_cursor *self)
 {
     tr_position *position = &self->shown.position;
-    self->batch[0] = (tr_event){.ns = TR_MAX(position->last_ns, self->reader->end_ns),
-                                .kind = TR_GC,
-                                .id = self->reader->gc_metric,
-                                .amount = tr_unheard_gc(position, self->shown.final_gc_ns)};
+    self->batch.events[0] = (tr_event){.ns = TR_MAX(position->last_ns, self->reader->end_ns),
+                                       .kind = TR_GC,
+                                       .id = self->reader->gc_metric,
+                                       .amount = tr_unheard_gc(position, self->shown.final_gc_ns)};
     self->shown.final_gc_ns = 0;
-    return self->batch[0].amount > 0;
+    return self->batch.events[0].amount > 0;
 }
 
 static ssize_t next(tr_cursor *cursor, const tr_event **events)
 {
     lane_cursor *self = (lane_cursor *)cursor;
-    *events = self->batch;
+    *events = self->batch.events;
     for (;;) {
         size_t count =
-            tr_decode(&self->view, &self->shown.position, self->trace, self->batch, self->counts);
+            tr_decode(&self->view, &self->shown.position, self->trace, &self->batch, self->counts);
         if (count > 0)
             return (ssize_t)count;
         int more = advance(self);

@@ -9,6 +9,8 @@
 _Static_assert((int)TR_WORD_BEGIN == TR_BEGIN && (int)TR_WORD_RESUME == TR_RESUME &&
                    (int)TR_WORD_END == TR_END,
                "a phase's word has its event's kind");
+_Static_assert(TR_WORD_RECEIVE - TR_WORD_SPAN_BEGIN == TR_RECEIVE - TR_SPAN_BEGIN,
+               "and the links' words are in their events' order");
 
 typedef struct {
     const uint64_t *next, *end;
@@ -16,6 +18,7 @@ typedef struct {
     tr_position *position;
     const tr_trace *trace;
     tr_event *batch;
+    tr_link *links;
     size_t count;
     tr_run *counts;
 } decoder;
@@ -129,18 +132,47 @@ static size_t decode_anchor(decoder *d, uint32_t metric)
     return size;
 }
 
-static size_t decode_annotation(decoder *d, uint32_t key, size_t words_left)
+/* Of a length and a text, which begin at `first`. Returns 0 if those are not sound. */
+static size_t words_of_text(const decoder *d, const uint64_t *first)
 {
-    uint64_t length = d->next[1];
-    const char *text = (const char *)(d->next + 2);
-    if (length / 8 + 1 > words_left - 2 || text[length] != '\0' ||
-        tr_utf8_clean(NULL, text) != strlen(text))
+    if (d->end - first < 2)
         return 0;
-    tr_event *event = add_event(d, *d->next, TR_ANNOTATION, key);
+    uint64_t length = *first;
+    const char *text = (const char *)(first + 1);
+    bool is_sound = length / 8 + 2 <= (size_t)(d->end - first) && text[length] == '\0' &&
+                    tr_utf8_clean(NULL, text) == strlen(text);
+    return is_sound ? length / 8 + 2 : 0;
+}
+
+static size_t decode_annotation(decoder *d, uint32_t key)
+{
+    size_t words = words_of_text(d, d->next + 1);
+    tr_event *event = words > 0 ? add_event(d, *d->next, TR_ANNOTATION, key) : NULL;
     if (!event)
         return 0;
-    event->text = text;
-    return 2 + length / 8 + 1;
+    event->text = (const char *)(d->next + 2);
+    return 1 + words;
+}
+
+static size_t decode_link(decoder *d, uint32_t id, tr_event_kind kind, size_t words_left)
+{
+    const uint64_t *word = d->next;
+    size_t more = kind == TR_SPAN_ANNOTATION ? words_of_text(d, word + 2)
+                                             : kind == TR_SPAN_BEGIN || kind == TR_SEND;
+    tr_link *link = &d->links[d->count];
+    bool is_whole = 2 + more <= words_left && (more > 0 || kind != TR_SPAN_ANNOTATION);
+    tr_event *event = is_whole ? add_event(d, *word, kind, id) : NULL;
+    if (!event)
+        return 0;
+    event->link = link;
+    *link = (tr_link){word[1], TR_LINK_TICKED, .ticks = (uint32_t)(*word >> 32)};
+    if (kind == TR_SPAN_ANNOTATION)
+        link->text = (const char *)(word + 3);
+    else if (kind == TR_SPAN_BEGIN)
+        link->parent = word[2];
+    else if (kind == TR_SEND)
+        link->message.bytes = word[2];
+    return 2 + more;
 }
 
 /* A charge has no ticks. It has the time of the event that follows it and any further charges. */
@@ -191,7 +223,15 @@ static size_t decode_long_event(decoder *d)
     case TR_WORD_CHARGE:
         return words_left < 2 ? 0 : decode_metric(d, id, kind);
     case TR_WORD_ANNOTATION:
-        return words_left < 3 ? 0 : decode_annotation(d, id, words_left);
+        return decode_annotation(d, id);
+    case TR_WORD_SPAN_BEGIN:
+    case TR_WORD_SPAN_ANNOTATION:
+    case TR_WORD_SPAN_END:
+    case TR_WORD_SEND:
+    case TR_WORD_RECEIVE:
+        return words_left < 2
+                   ? 0
+                   : decode_link(d, id, TR_SPAN_BEGIN + (kind - TR_WORD_SPAN_BEGIN), words_left);
     case TR_WORD_ANCHOR_1:
     case TR_WORD_ANCHOR:
         return words_left < anchor_size(*d->next) ? 0 : decode_anchor(d, id);
@@ -206,7 +246,7 @@ static size_t decode_long_event(decoder *d)
 }
 
 size_t tr_decode(const tr_chunk_view *chunk, tr_position *position, const tr_trace *trace,
-                 tr_event *batch, tr_run *counts)
+                 tr_batch *batch, tr_run *counts)
 {
     if (!chunk->words || chunk->sequence != position->sequence)
         return 0;
@@ -215,7 +255,8 @@ size_t tr_decode(const tr_chunk_view *chunk, tr_position *position, const tr_tra
                  chunk->rate,
                  position,
                  trace,
-                 batch,
+                 batch->events,
+                 batch->links,
                  0,
                  counts};
     uint64_t corrections = position->clock_corrections;

@@ -45,11 +45,11 @@ static inline bool tr_is_in_order(const tr_position *at, uint64_t word, uint64_t
     return word >> 32 >= at->anchor_ticks && ns >= at->last_ns;
 }
 
-/* Fills `batch`, of TR_BATCH, with the events from `position` on, and moves past them. Returns how
+/* Fills `batch` with the events from `position` on, and moves past them. Returns how
  * many, which is 0 once the position is past this chunk's words. What it cannot read, and skips,
  * it adds to `counts`. */
 size_t tr_decode(const tr_chunk_view *chunk, tr_position *position, const tr_trace *trace,
-                 tr_event *batch, tr_run *counts);
+                 tr_batch *batch, tr_run *counts);
 
 /* What a thread's open phases have yet to be charged with, if the collector's total is `gc_ns`. */
 int64_t tr_unheard_gc(const tr_position *position, uint64_t gc_ns);

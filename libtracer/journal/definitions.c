@@ -26,8 +26,13 @@ static entry entry_of(const tr_trace *trace, tr_record_kind kind, uint32_t id)
     }
     if (kind == TR_RECORD_KEY)
         return (entry){{.id = id}, {tr_key(trace, id)}};
+    if (kind == TR_RECORD_CHANNEL)
+        return (entry){{.id = id}, {tr_channel(trace, id)}};
+    if (kind == TR_RECORD_SPAN_PATH)
+        return (entry){{id, {tr_span_path(trace, id)->parent, tr_span_path(trace, id)->phase}},
+                       {""}};
     const tr_lane_def *lane = tr_lane(trace, id);
-    return (entry){{id, {lane->kind, lane->thread_id}}, {lane->name}};
+    return (entry){{id, {lane->kind | (uint32_t)lane->links << 8, lane->thread_id}}, {lane->name}};
 }
 
 static int make_room(tr_definition_writer *writer, tr_journal *journal, size_t span)
@@ -73,8 +78,10 @@ int tr_definitions_store(tr_definition_writer *writer, tr_journal *journal, cons
         [TR_RECORD_METRIC] = trace->metrics.count,
         [TR_RECORD_KEY] = trace->keys.count,
         [TR_RECORD_LANE] = trace->lanes.count,
+        [TR_RECORD_CHANNEL] = trace->channels.count,
+        [TR_RECORD_SPAN_PATH] = trace->span_paths.count,
     };
-    for (tr_record_kind kind = TR_RECORD_PHASE; journal->path && kind <= TR_RECORD_LANE; kind++)
+    for (tr_record_kind kind = TR_RECORD_PHASE; journal->path && kind < TR_COUNT(counts); kind++)
         for (uint32_t *id = &writer->stored[kind]; *id < counts[kind]; ++*id)
             if (store(writer, journal, kind, entry_of(trace, kind, *id)) < 0)
                 return -1;
@@ -105,12 +112,13 @@ static uint32_t define_lane(tr_trace *trace, const entry *def)
     if (id >= trace->lanes.count) {
         tr_lane_kind kind = def->numbers.detail[0] == TR_LANE_GC ? TR_LANE_GC : TR_LANE_THREAD;
         return tr_define_lane(trace,
-                              &(tr_lane_def){def->texts[0], kind, 0, def->numbers.detail[1]});
+                              &(tr_lane_def){def->texts[0], kind, .thread_id = def->numbers.detail[1]});
     }
     const char *name = tr_arena_text(&trace->arena, def->texts[0]);
     if (!name)
         return TR_NONE;
     tr_lane(trace, id)->name = name;
+    tr_lane(trace, id)->links = (def->numbers.detail[0] >> 8) & (TR_HAS_SPANS | TR_HAS_MESSAGES);
     return id;
 }
 
@@ -129,7 +137,14 @@ static uint32_t define(tr_trace *trace, uint32_t version, tr_record_kind kind, c
         return version == 1 ? tr_define_stored_metric(trace, &metric)
                             : tr_define_metric(trace, &metric);
     }
-    return kind == TR_RECORD_KEY ? tr_define_key(trace, texts[0]) : define_lane(trace, def);
+    if (kind == TR_RECORD_KEY)
+        return tr_define_key(trace, texts[0]);
+    if (kind == TR_RECORD_CHANNEL)
+        return tr_define_channel(trace, texts[0]);
+    if (kind == TR_RECORD_SPAN_PATH)
+        return tr_define_span_path(trace, detail, def->numbers.detail[1]);
+    errno = EBADMSG;
+    return kind == TR_RECORD_LANE ? define_lane(trace, def) : TR_NONE;
 }
 
 int tr_definitions_load(tr_trace *trace, uint32_t version, const char *body, size_t size)
@@ -142,11 +157,11 @@ int tr_definitions_load(tr_trace *trace, uint32_t version, const char *body, siz
 
         entry def;
         const char *payload = body + at + sizeof record;
-        if (record.kind > TR_RECORD_LANE || record.size > size - at - sizeof record ||
+        if (record.kind >= TR_RECORD_KINDS || record.size > size - at - sizeof record ||
             record.crc != tr_crc(0, payload, record.size) || !parse(payload, record.size, &def))
             return 1;
         uint32_t id = define(trace, version, record.kind, &def);
-        if (id != def.numbers.id)
+        if (id == TR_NONE || id != def.numbers.id)
             return id == TR_NONE && errno == ENOMEM ? -1 : 1;
     }
     return 0;

@@ -10,13 +10,13 @@
 typedef struct {
     char *body; /* of the current block */
     size_t block_size, used;
-    uint32_t stored[TR_RECORD_LANE + 1]; /* how many of each kind */
+    uint32_t stored[TR_RECORD_KINDS]; /* how many of each kind */
 } tr_definition_writer;
 
 /* Stores the definitions that `trace` has gained since the last call. */
 int tr_definitions_store(tr_definition_writer *writer, tr_journal *journal, const tr_trace *trace);
 
-/* Stores a lane that has a new name, or a phase that has been throttled. */
+/* Stores a lane that has a new name or new links, or a phase that has been throttled. */
 int tr_definitions_store_again(tr_definition_writer *writer, tr_journal *journal,
                                const tr_trace *trace, tr_record_kind kind, uint32_t id);
 

@@ -99,12 +99,16 @@ typedef enum {
         1,            /* a tr_definition (line, throttled), then name, group and file; may repeat */
     TR_RECORD_METRIC, /* a tr_definition (its tr_metric_kind), then name and unit */
     TR_RECORD_KEY,    /* a tr_definition, then the key */
-    TR_RECORD_LANE,   /* a tr_definition (kind, thread), then the name; a repeat renames */
+    TR_RECORD_LANE,   /* a tr_definition (kind and links, thread), then the name; may repeat */
     TR_RECORD_CHUNK,  /* the rest of a tr_logged_chunk */
     TR_RECORD_OPENING, /* first in each block of a ring: how each lane stands there */
     TR_RECORD_CHECKPOINT,
     TR_RECORD_SEEK_POINT, /* in the log: how one lane stands after a chunk */
+    TR_RECORD_CHANNEL,    /* a tr_definition, then the name */
+    TR_RECORD_SPAN_PATH,  /* a tr_definition (parent, phase), then an empty text */
 } tr_record_kind;
+
+enum { TR_RECORD_KINDS = TR_RECORD_SPAN_PATH + 1 };
 
 /* The next record follows at a multiple of 8 bytes, or in the log of TR_LOG_ALIGNMENT. */
 typedef struct {
@@ -169,6 +173,13 @@ typedef enum {
     TR_WORD_ANCHOR_1,   /* format 1's anchor, which lacks the rate */
     TR_WORD_OTHER,      /* then a tr_event_kind (32 bits) under a count of the words that follow */
     TR_WORD_ANCHOR, /* then nanoseconds, the collector's total (the id is its metric), the rate */
+
+    /* In the order of their events. Each is followed by the span's or the message's id. */
+    TR_WORD_SPAN_BEGIN,      /* and then by the parent's */
+    TR_WORD_SPAN_ANNOTATION, /* and then by a text, as an annotation is */
+    TR_WORD_SPAN_END,
+    TR_WORD_SEND, /* and then by the bytes */
+    TR_WORD_RECEIVE,
 } tr_word_kind;
 
 enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 4 };

@@ -1,6 +1,7 @@
 /* A journal as a source of the event stream. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/options.h"
@@ -82,7 +83,8 @@ static int start_lane_late(journal_source *self, uint32_t lane, tr_unpacker *in)
     return result;
 }
 
-/* An opening is the time since which no event is missing, a count of lanes, and the lanes. */
+/* An opening is the time since which no event is missing, a count of lanes, the lanes, and from
+ * format 2 on the links. */
 static int use_opening(journal_source *self, tr_unpacker in)
 {
     tr_run *run = &self->source.trace.run;
@@ -93,7 +95,12 @@ static int use_opening(journal_source *self, tr_unpacker in)
         if (start_lane_late(self, lane, &in) < 0)
             return -1;
     run->damaged_parts += in.failed;
-    return 0;
+    size_t rest =
+        in.failed || lanes > self->source.trace.lanes.count ? 0 : (size_t)(in.end - in.next);
+    void *links = tr_arena_alloc(&self->source.trace.arena, rest | 1);
+    if (links && rest > 0)
+        self->source.earlier_links = tr_unpacker_of(memcpy(links, in.next, rest), rest);
+    return links ? 0 : -1;
 }
 
 static int read_opening(journal_source *self)

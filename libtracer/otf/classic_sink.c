@@ -32,7 +32,7 @@ typedef struct {
     classic_sink *owner;
     OTF_FileManager *files;
     OTF_WStream *stream;
-    uint32_t process;
+    uint32_t process, lane;
     uint64_t last_tick;
     tr_totals totals;
     tr_otf_text room;
@@ -96,6 +96,25 @@ static int close_file(stream_writer *self)
     return verdict(self->owner, closed);
 }
 
+static bool write_comment(stream_writer *self, const char *label, const char *text)
+{
+    return OTF_WStream_writeEventComment(self->stream, self->last_tick, self->process,
+                                         tr_otf_fit(&self->room, label, text));
+}
+
+/* Its length has only 32 bits. */
+static bool write_message(stream_writer *self, const tr_event *event)
+{
+    const tr_message *message = &event->link->message;
+    if (!tr_has_peer(event->link))
+        return write_comment(self, tr_event_kinds[event->kind].name,
+                             tr_channel(self->owner->trace, event->id));
+    return (event->kind == TR_SEND ? OTF_WStream_writeSendMsg : OTF_WStream_writeRecvMsg)(
+        self->stream, self->last_tick, self->process,
+        tr_otf_process(message->peer_lane, self->owner->main_lane), 0, message->serial,
+        (uint32_t)TR_MIN(message->bytes, UINT32_MAX), 0);
+}
+
 static bool write_event(stream_writer *self, const tr_event *event)
 {
     OTF_WStream *stream = self->stream;
@@ -122,14 +141,19 @@ static bool write_event(stream_writer *self, const tr_event *event)
         return OTF_WStream_writeCounter(stream, tick, self->process, token,
                                         OTF_Double2Counter(event->value));
     case TR_ANNOTATION:
-        return OTF_WStream_writeEventComment(
-            stream, tick, self->process,
-            tr_otf_fit(&self->room, tr_key(trace, event->id), event->text));
+        return write_comment(self, tr_key(trace, event->id), event->text);
     case TR_CLIPPED:
-        return OTF_WStream_writeEventComment(stream, tick, self->process,
-                                             tr_otf_fit(&self->room,
-                                                        tr_event_kinds[event->kind].name,
-                                                        tr_phase(trace, event->id)->name));
+        return write_comment(self, tr_event_kinds[event->kind].name,
+                             tr_phase(trace, event->id)->name);
+    case TR_SPAN_BEGIN: /* these three are of the lane on which spans overlap */
+    case TR_SPAN_END:
+        return write_comment(self, tr_event_kinds[event->kind].name,
+                             tr_phase(trace, tr_span_path(trace, event->id)->phase)->name);
+    case TR_SPAN_ANNOTATION:
+        return write_comment(self, tr_key(trace, event->id), event->link->text);
+    case TR_SEND:
+    case TR_RECEIVE:
+        return write_message(self, event);
     case TR_UNCLOSED:
     case TR_STRAY_END:
     case TR_STOPPED:
@@ -143,8 +167,11 @@ static int write_events(tr_writer *writer, const tr_event *events, size_t count)
     stream_writer *self = (stream_writer *)writer;
     size_t done = 0;
     errno = 0;
-    while (done < count && write_event(self, &events[done]) && !is_disk_failure())
-        done++;
+    for (; done < count; done++) {
+        tr_event event = tr_span_as_slice(self->owner->trace, self->lane, &events[done]);
+        if (!write_event(self, &event) || is_disk_failure())
+            break;
+    }
     return verdict(self->owner, done == count);
 }
 
@@ -180,7 +207,10 @@ static stream_writer *open_stream(classic_sink *owner, uint32_t process)
 static tr_writer *open_writer(tr_sink *sink, const tr_segment *segment)
 {
     classic_sink *self = (classic_sink *)sink;
-    return (tr_writer *)open_stream(self, tr_otf_process(segment->lane, self->main_lane));
+    stream_writer *writer = open_stream(self, tr_otf_process(segment->lane, self->main_lane));
+    if (writer)
+        writer->lane = segment->lane;
+    return (tr_writer *)writer;
 }
 
 static int start(tr_sink *sink, const tr_trace *trace)

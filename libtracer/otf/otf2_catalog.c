@@ -163,6 +163,10 @@ static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef ref, 
     location->described = true;
     if (type == OTF2_TYPE_UINT64 && string_is(self, name, TR_OTF2_THREAD_ID))
         location->def.thread_id = (uint32_t)value.uint64;
+    if (type == OTF2_TYPE_UINT64 && self->ours && string_is(self, name, TR_OTF2_SPAN_ROW))
+        location->def.row = (uint8_t)TR_MIN(value.uint64, TR_CROWDED_ROW);
+    if (self->ours && string_is(self, name, TR_OTF2_HAS_MESSAGES))
+        location->def.links = TR_HAS_MESSAGES;
     if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_NAME))
         location->def.name = tr_otf2_string(self, value.stringRef);
     if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_KIND))
@@ -220,9 +224,25 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef ref, OTF2_StringRef 
 static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef ref, OTF2_RegionRef region,
                                     OTF2_SourceCodeLocationRef place, OTF2_CallingContextRef parent)
 {
-    (void)place, (void)parent;
+    (void)place;
     tr_otf2_catalog *self = data;
-    return add_link(self, &self->contexts, ref, region);
+    tr_otf2_context *context = ADD(tr_otf2_context, &self->contexts, ref);
+    if (context)
+        *context = (tr_otf2_context){ref, region, parent, TR_NONE};
+    return outcome(self, context);
+}
+
+static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef ref, OTF2_StringRef name,
+                                         OTF2_GroupRef group, OTF2_CommRef parent,
+                                         OTF2_CommFlag flags)
+{
+    (void)group, (void)parent, (void)flags;
+    tr_otf2_catalog *self = data;
+    if (!self->ours)
+        return OTF2_CALLBACK_SUCCESS;
+    uint32_t channel = tr_define_channel(self->trace, tr_otf2_string(self, name));
+    return channel == TR_NONE ? outcome(self, false)
+                              : add_link(self, &self->channels, ref, channel);
 }
 
 /* A kind that a later release adds gets no link, and its records are skipped. */
@@ -230,7 +250,8 @@ static OTF2_CallbackCode add_mark(tr_otf2_catalog *self, OTF2_ParameterRef ref, 
 {
     for (unsigned kind = 0;
          strncmp(name, TR_OTF2_MARK, strlen(TR_OTF2_MARK)) == 0 && kind < TR_EVENT_KINDS; kind++)
-        if (tr_is_mark(kind) && strcmp(name + strlen(TR_OTF2_MARK), tr_event_kinds[kind].name) == 0)
+        if (tr_otf2_has_parameter(kind) &&
+            strcmp(name + strlen(TR_OTF2_MARK), tr_event_kinds[kind].name) == 0)
             return add_link(self, &self->marks, ref, kind);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -322,6 +343,7 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks)
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
     OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
@@ -357,7 +379,7 @@ void tr_otf2_catalog_free(tr_otf2_catalog *self)
 {
     tr_refs *all[] = {&self->strings,    &self->nodes,  &self->regions,   &self->contexts,
                       &self->parameters, &self->groups, &self->locations, &self->members,
-                      &self->classes,    &self->phases, &self->marks};
+                      &self->classes,    &self->phases, &self->marks,     &self->channels};
     for (size_t i = 0; i < TR_COUNT(all); i++)
         tr_refs_free(all[i]);
     tr_annotation_texts_free(&self->annotations);

@@ -7,6 +7,7 @@
 
 #include "otf/otf2_annotations.h"
 #include "otf/otf2_files.h"
+#include "otf/otf2_links.h"
 #include "otf/otf2_schema.h"
 #include "otf/refs.h"
 #include "stream/event.h"
@@ -25,6 +26,13 @@ typedef struct {
     uint64_t ref;
     uint32_t target;
 } tr_otf2_link; /* see the catalog's maps */
+
+typedef struct {
+    uint64_t ref;
+    OTF2_RegionRef region;
+    OTF2_CallingContextRef parent;
+    uint32_t span_path; /* in one of our archives */
+} tr_otf2_context;
 
 typedef struct {
     uint64_t ref;
@@ -62,11 +70,11 @@ typedef struct {
     tr_otf2_properties properties;
     uint64_t ticks_per_second, first_tick, last_tick, date;
     OTF2_AttributeRef resumed;
-    tr_refs strings, nodes, regions, groups, locations, members, classes;
+    tr_refs strings, nodes, regions, groups, locations, members, classes, contexts;
 
-    /* Of links: from a region to its phase, a calling context to its region, a parameter to its
-     * key, and one of our own parameters to its kind of mark. */
-    tr_refs phases, contexts, parameters, marks;
+    /* Of links: from a region to its phase, a parameter to its key, one of our own parameters to
+     * its kind of event, and one of our communicators to its channel. */
+    tr_refs phases, parameters, marks, channels;
 
     tr_annotation_texts annotations;
     tr_arena arena;
@@ -81,8 +89,8 @@ typedef struct {
 int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, tr_otf2_file file,
                          tr_error_scope *errors);
 
-/* Defines the run, processes, lanes and phases of the trace, and lets go of what reading events
- * will not need. */
+/* Defines the run, processes, lanes, phases and span paths of the trace, and lets go of what
+ * reading events will not need. */
 int tr_otf2_import(tr_otf2_catalog *catalog);
 
 /* "" for an unknown string, and for the text of one of our annotations. */

@@ -57,7 +57,7 @@ static void open_reader(location_cursor *self, uint64_t location, tr_error_scope
     OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(self->archive, location);
     OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
     if (tr_errors_got(errors, reader) && tr_errors_got(errors, callbacks)) {
-        tr_otf2_decoder_callbacks(callbacks);
+        tr_otf2_decoder_callbacks(&self->decoder, callbacks);
         tr_errors_ok(errors, OTF2_EvtReader_SetCallbacks(reader, callbacks, &self->decoder));
         OTF2_EvtReader_ApplyMappingTables(reader, !self->input->catalog.ours);
         OTF2_EvtReader_ApplyClockOffsets(reader, !self->input->catalog.ours);
@@ -106,6 +106,25 @@ static int read_records(location_cursor *self)
     return 0;
 }
 
+static bool has_text(const tr_event *event)
+{
+    return event->kind == TR_ANNOTATION || event->kind == TR_SPAN_ANNOTATION;
+}
+
+/* Only now, since the decoder's arrays move as they grow. */
+static void set_pointers(tr_otf2_decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->count; i++) {
+        tr_event *event = &decoder->batch[i];
+        if (has_text(event))
+            event->text = (const char *)decoder->texts.data + event->amount;
+        if (event->kind == TR_SPAN_ANNOTATION)
+            decoder->links[i].text = event->text;
+        if (tr_is_link(event->kind))
+            event->link = &decoder->links[i];
+    }
+}
+
 /* The last event is kept back until the record after it has shown it to be whole. */
 static ssize_t next(tr_cursor *cursor, const tr_event **events)
 {
@@ -113,16 +132,17 @@ static ssize_t next(tr_cursor *cursor, const tr_event **events)
     tr_otf2_decoder *decoder = &self->decoder;
     if (self->holds_last)
         decoder->batch[0] = decoder->batch[decoder->count - 1];
+    if (self->holds_last && tr_is_link(decoder->batch[0].kind))
+        decoder->links[0] = decoder->links[decoder->count - 1];
     decoder->count = self->holds_last;
     decoder->texts.size = 0;
     while (self->reader && decoder->count < 2 && decoder->texts.size == 0)
         if (read_records(self) < 0)
             return -1;
 
-    for (size_t i = 0; decoder->texts.size > 0 && i < decoder->count; i++)
-        if (decoder->batch[i].kind == TR_ANNOTATION)
-            decoder->batch[i].text = (const char *)decoder->texts.data + decoder->batch[i].amount;
-    self->holds_last = self->reader && decoder->batch[decoder->count - 1].kind != TR_ANNOTATION;
+    if (decoder->texts.size > 0 || decoder->has_links)
+        set_pointers(decoder);
+    self->holds_last = self->reader && !has_text(&decoder->batch[decoder->count - 1]);
     *events = decoder->batch;
     return (ssize_t)(decoder->count - self->holds_last);
 }
@@ -191,9 +211,13 @@ tr_cursor *tr_otf2_cursor(tr_source *source, const tr_range *range)
         return NULL;
     self->cursor = (tr_cursor){next, destroy};
     self->input = input;
-    self->decoder = (tr_otf2_decoder){
-        &input->catalog, source->from_ns, source->until_ns ? source->until_ns : UINT64_MAX,
-        range->counts, .last_ns = input->catalog.ours ? input->catalog.first_tick : 0};
+    self->decoder =
+        (tr_otf2_decoder){&input->catalog,
+                          source->from_ns,
+                          source->until_ns ? source->until_ns : UINT64_MAX,
+                          range->counts,
+                          tr_has_links(&source->trace),
+                          .last_ns = input->catalog.ours ? input->catalog.first_tick : 0};
     if (start(self, range) == 0)
         return &self->cursor;
     tr_cursor_free(&self->cursor);

@@ -98,11 +98,11 @@ static void define_parameters(definer *self)
               OTF2_PARAMETER_TYPE_STRING);
 }
 
-OTF2_ParameterRef tr_otf2_mark_parameter(const tr_trace *trace, tr_event_kind mark)
+OTF2_ParameterRef tr_otf2_kind_parameter(const tr_trace *trace, tr_event_kind kind)
 {
     OTF2_ParameterRef ref = trace->keys.count;
-    for (tr_event_kind kind = 0; kind < mark; kind++)
-        ref += tr_is_mark(kind);
+    for (tr_event_kind earlier = 0; earlier < kind; earlier++)
+        ref += tr_otf2_has_parameter(earlier);
     return ref;
 }
 
@@ -111,8 +111,8 @@ static void define_marks(definer *self)
     for (unsigned kind = 0; kind < TR_EVENT_KINDS; kind++) {
         char name[64];
         snprintf(name, sizeof name, TR_OTF2_MARK "%s", tr_event_kinds[kind].name);
-        if (tr_is_mark(kind))
-            WRITE(self, Parameter, tr_otf2_mark_parameter(self->trace, kind),
+        if (tr_otf2_has_parameter(kind))
+            WRITE(self, Parameter, tr_otf2_kind_parameter(self->trace, kind),
                   new_string(self, name), OTF2_PARAMETER_TYPE_UINT64);
     }
 }
@@ -141,17 +141,20 @@ int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_
     define_parameters(self);
     if (contents->marked)
         define_marks(self);
-    if (contents->resumed) /* otherwise a reader need not look for it at every enter */
+    bool has_links = tr_has_links(self->trace);
+    if (contents->resumed || has_links) /* else a reader need not look for it at every enter */
         WRITE(self, Attribute, TR_OTF2_RESUMED_ATTRIBUTE, string(self, TR_OTF2_RESUMED),
               string(self, "A further slice of an earlier call"), OTF2_TYPE_UINT8);
-    return define_groups(self);
+    return has_links && tr_otf2_define_links(self) < 0 ? -1 : define_groups(self);
 }
 
 uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
 {
     enum { STRING = 16, SMALL = 128, LARGE = 1024 }; /* records, less the texts added below */
     const tr_trace *trace = contents->trace;
-    uint64_t size = LARGE + TR_EVENT_KINDS * SMALL + tr_spool_size(&contents->annotations.texts) +
+    uint64_t size = LARGE + (TR_EVENT_KINDS + TR_OTF2_ATTRIBUTES) * SMALL +
+                    (uint64_t)trace->span_paths.count * SMALL +
+                    tr_spool_size(&contents->annotations.texts) +
                     (uint64_t)contents->annotations.count * STRING;
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         const tr_process_def *process = tr_process(trace, id);
@@ -168,5 +171,7 @@ uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
         size += SMALL + strlen(tr_metric(trace, id)->name) + strlen(tr_metric(trace, id)->unit);
     for (uint32_t id = 0; id < trace->keys.count; id++)
         size += SMALL + strlen(tr_key(trace, id));
+    for (uint32_t id = 0; id < trace->channels.count; id++)
+        size += SMALL + strlen(tr_channel(trace, id));
     return size;
 }

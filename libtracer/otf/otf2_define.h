@@ -6,13 +6,10 @@
 #include <stdatomic.h>
 
 #include "otf/otf2_annotations.h"
-#include "otf/otf2_errors.h"
-#include "stream/event.h"
+#include "otf/otf2_links.h"
 
-enum { TR_OTF2_RESUMED_ATTRIBUTE = 0 };
-
-/* Each kind of mark is a parameter, after those of the keys. */
-OTF2_ParameterRef tr_otf2_mark_parameter(const tr_trace *trace, tr_event_kind mark);
+/* The parameters of kinds come after those of the keys. */
+OTF2_ParameterRef tr_otf2_kind_parameter(const tr_trace *trace, tr_event_kind kind);
 
 /* What was written, which the definitions must describe. */
 typedef struct {
@@ -27,7 +24,7 @@ typedef struct {
     uint32_t idle_count;
 
     bool resumed; /* some enter has the attribute */
-    bool marked;  /* there is a mark */
+    bool marked;  /* some event is stored as the parameter of its kind */
     tr_annotation_texts annotations;
     pthread_mutex_t annotations_lock;
 } tr_otf2_contents;

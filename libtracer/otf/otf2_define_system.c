@@ -78,6 +78,12 @@ static void lane_text(definer *self, uint32_t lane, const char *name, const char
           (OTF2_AttributeValue){.stringRef = string(self, text)});
 }
 
+static void lane_number(definer *self, uint32_t lane, const char *name, uint64_t number)
+{
+    WRITE(self, LocationProperty, lane, string(self, name), OTF2_TYPE_UINT64,
+          (OTF2_AttributeValue){.uint64 = number});
+}
+
 static char *location_name(const definer *self, const tr_trace *hosts, uint32_t id)
 {
     const char *name = tr_lane(self->trace, id)->name;
@@ -104,8 +110,11 @@ static int define_lane(definer *self, const tr_trace *hosts, uint32_t id, uint64
         lane_text(self, id, TR_OTF2_NAME, lane->name);
     free(name);
     lane_text(self, id, TR_OTF2_KIND, tr_otf2_lane_kinds[lane->kind]);
-    WRITE(self, LocationProperty, id, string(self, TR_OTF2_THREAD_ID), OTF2_TYPE_UINT64,
-          (OTF2_AttributeValue){.uint64 = lane->thread_id});
+    lane_number(self, id, TR_OTF2_THREAD_ID, lane->thread_id);
+    if (lane->row)
+        lane_number(self, id, TR_OTF2_SPAN_ROW, lane->row);
+    if (lane->links & TR_HAS_MESSAGES)
+        lane_number(self, id, TR_OTF2_HAS_MESSAGES, 1);
     return 0;
 }
 

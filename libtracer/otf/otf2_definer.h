@@ -51,4 +51,7 @@ static inline OTF2_StringRef string(definer *self, const char *text)
 /* The hosts, processes and lanes. */
 int tr_otf2_define_system(definer *self, const tr_otf2_contents *contents);
 
+/* After the regions, and the attribute of resumed slices. */
+int tr_otf2_define_links(definer *self);
+
 #endif

@@ -90,8 +90,34 @@ static inline OTF2_CallbackCode add_of_region(tr_otf2_decoder *self, tr_event_ki
     return phase ? add_event(self, kind, phase->target, 0) : meet_undefined(self);
 }
 
-static OTF2_CallbackCode add_annotation(tr_otf2_decoder *self, OTF2_ParameterRef ref,
-                                        const char *text)
+static bool keep_link(tr_otf2_decoder *self, const tr_link *link)
+{
+    if (TR_RESERVE(self->links, self->link_capacity, self->count + 1) < 0)
+        return false;
+    self->links[self->count] = *link;
+    return true;
+}
+
+static OTF2_CallbackCode add_span_edge(tr_otf2_decoder *self, tr_event_kind kind,
+                                       const tr_link *link, uint64_t path)
+{
+    const tr_otf2_context *context = TR_FIND(tr_otf2_context, &self->catalog->contexts, path);
+    if (!context)
+        return meet_undefined(self);
+    return keep_link(self, link) ? add_event(self, kind, context->span_path, 0) : fail(self);
+}
+
+static OTF2_CallbackCode add_message(tr_otf2_decoder *self, tr_event_kind kind, const tr_link *link,
+                                     uint64_t communicator)
+{
+    const tr_otf2_link *channel = TR_FIND(tr_otf2_link, &self->catalog->channels, communicator);
+    if (!channel)
+        return meet_undefined(self);
+    return keep_link(self, link) ? add_event(self, kind, channel->target, 0) : fail(self);
+}
+
+static OTF2_CallbackCode add_annotation(tr_otf2_decoder *self, tr_event_kind kind,
+                                        OTF2_ParameterRef ref, const char *text)
 {
     enum { MOST_TEXT_IN_BATCH = 64 << 10 };
     const tr_otf2_link *key = TR_FIND(tr_otf2_link, &self->catalog->parameters, ref);
@@ -99,7 +125,7 @@ static OTF2_CallbackCode add_annotation(tr_otf2_decoder *self, OTF2_ParameterRef
     if (!key)
         return meet_undefined(self);
     if (!tr_pack_reserve(texts, tr_utf8_clean(NULL, text) + 1) ||
-        add_event(self, TR_ANNOTATION, key->target, (int64_t)texts->size) != GO_ON)
+        add_event(self, kind, key->target, (int64_t)texts->size) != GO_ON)
         return fail(self);
     texts->size += tr_utf8_clean((char *)texts->data + texts->size, text) + 1;
     if (texts->size < MOST_TEXT_IN_BATCH)
@@ -146,10 +172,43 @@ static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef region)
     return add_of_region(data, TR_END, region);
 }
 
+/* These two serve in place of the last two where there may be spans. */
+static OTF2_CallbackCode on_enter_or_span(RECORD, OTF2_RegionRef region)
+{
+    tr_link link;
+    uint64_t path;
+    if (!tr_otf2_link_of(attributes, TR_SPAN_BEGIN, &link, &path))
+        return on_enter(location, time, position, data, attributes, region);
+    return reach(data, time, position) ? add_span_edge(data, TR_SPAN_BEGIN, &link, path) : STOP;
+}
+
+static OTF2_CallbackCode on_leave_or_span(RECORD, OTF2_RegionRef region)
+{
+    tr_link link;
+    uint64_t path;
+    if (!tr_otf2_link_of(attributes, TR_SPAN_END, &link, &path))
+        return on_leave(location, time, position, data, attributes, region);
+    return reach(data, time, position) ? add_span_edge(data, TR_SPAN_END, &link, path) : STOP;
+}
+
+/* The peer and the tag are not needed, since linking finds them again. */
+#define DEFINE_MESSAGE_CALLBACK(name, kind)                                                        \
+    static OTF2_CallbackCode name(RECORD, uint32_t peer, OTF2_CommRef ref, uint32_t tag,           \
+                                  uint64_t bytes)                                                  \
+    {                                                                                              \
+        (void)peer, (void)tag;                                                                     \
+        tr_link link;                                                                              \
+        tr_otf2_link_of(attributes, kind, &link, &(uint64_t){0});                                  \
+        link.message.bytes = bytes;                                                                \
+        return reach(data, time, position) ? add_message(data, kind, &link, ref) : STOP;           \
+    }
+DEFINE_MESSAGE_CALLBACK(on_send, TR_SEND)
+DEFINE_MESSAGE_CALLBACK(on_receive, TR_RECEIVE)
+
 static OTF2_RegionRef region_of(const tr_otf2_decoder *self, OTF2_CallingContextRef ref)
 {
-    const tr_otf2_link *context = TR_FIND(tr_otf2_link, &self->catalog->contexts, ref);
-    return context ? context->target : OTF2_UNDEFINED_REGION;
+    const tr_otf2_context *context = TR_FIND(tr_otf2_context, &self->catalog->contexts, ref);
+    return context ? context->region : OTF2_UNDEFINED_REGION;
 }
 
 static OTF2_CallbackCode on_context_enter(RECORD, OTF2_CallingContextRef context, uint32_t unwound)
@@ -192,14 +251,21 @@ static OTF2_CallbackCode on_string(RECORD, OTF2_ParameterRef parameter, OTF2_Str
     const char *text = catalog->ours
                            ? tr_annotation_text(&catalog->annotations, &self->buffers, ref)
                            : tr_otf2_string(catalog, ref);
-    return text ? add_annotation(self, parameter, text) : fail(self);
+    tr_link link;
+    bool of_span = catalog->ours && catalog->contexts.count > 0 &&
+                   tr_otf2_link_of(attributes, TR_SPAN_ANNOTATION, &link, &(uint64_t){0});
+    if (!text || (of_span && !keep_link(self, &link)))
+        return fail(self);
+    return add_annotation(self, of_span ? TR_SPAN_ANNOTATION : TR_ANNOTATION, parameter, text);
 }
 
 static OTF2_CallbackCode on_signed(RECORD, OTF2_ParameterRef parameter, int64_t value)
 {
     char text[24];
     snprintf(text, sizeof text, "%" PRId64, value);
-    return take(data, time, position, attributes) ? add_annotation(data, parameter, text) : STOP;
+    return take(data, time, position, attributes)
+               ? add_annotation(data, TR_ANNOTATION, parameter, text)
+               : STOP;
 }
 
 static OTF2_CallbackCode on_unsigned(RECORD, OTF2_ParameterRef parameter, uint64_t value)
@@ -210,11 +276,18 @@ static OTF2_CallbackCode on_unsigned(RECORD, OTF2_ParameterRef parameter, uint64
         return GO_ON;
     if (!take(self, time, position, attributes))
         return STOP;
+    if (mark && tr_is_link(mark->target)) {
+        tr_link link;
+        uint64_t path;
+        tr_otf2_link_of(attributes, mark->target, &link, &path);
+        return tr_is_message(mark->target) ? add_message(self, mark->target, &link, value)
+                                           : add_span_edge(self, mark->target, &link, path);
+    }
     if (mark)
         return add_of_region(self, mark->target, value);
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, value);
-    return add_annotation(self, parameter, text);
+    return add_annotation(self, TR_ANNOTATION, parameter, text);
 }
 
 #define DEFINE_SKIPPER(Kind, kind)                                                                 \
@@ -230,17 +303,23 @@ TR_SKIPPED_RECORDS(DEFINE_SKIPPER)
     OTF2_EvtReaderCallbacks_Set##Kind##Callback(                                                   \
         callbacks, (OTF2_EvtReaderCallback_##Kind)(void (*)(void))skip_##kind);
 
-void tr_otf2_decoder_callbacks(OTF2_EvtReaderCallbacks *callbacks)
+void tr_otf2_decoder_callbacks(const tr_otf2_decoder *self, OTF2_EvtReaderCallbacks *callbacks)
 {
     TR_SKIPPED_RECORDS(SET_SKIPPER)
-    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
-    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks,
+                                             self->has_links ? on_enter_or_span : on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks,
+                                             self->has_links ? on_leave_or_span : on_leave);
     OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
     OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
     OTF2_EvtReaderCallbacks_SetParameterStringCallback(callbacks, on_string);
     OTF2_EvtReaderCallbacks_SetParameterIntCallback(callbacks, on_signed);
     OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(callbacks, on_unsigned);
+    if (self->has_links) {
+        OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
+        OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_receive);
+    }
 }
 
 void tr_otf2_decoder_free(tr_otf2_decoder *self)
@@ -248,5 +327,6 @@ void tr_otf2_decoder_free(tr_otf2_decoder *self)
     free(self->totals.of_metric);
     tr_annotation_buffers_free(&self->buffers);
     free(self->batch);
+    free(self->links);
     free(self->texts.data);
 }

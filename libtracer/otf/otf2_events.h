@@ -11,6 +11,7 @@ typedef struct {
     const tr_otf2_catalog *catalog;
     uint64_t from_ns, until_ns; /* between which skipped records are counted */
     tr_run *counts;
+    bool has_links;  /* the archive is one of ours that has some */
     bool is_trusted; /* another tool's whole file, in which an odd record is no sign of damage */
 
     enum { TR_READING, TR_BATCH_IS_FULL, TR_READ_FAILED } status; /* else, it is for damage */
@@ -21,10 +22,12 @@ typedef struct {
 
     tr_event *batch;
     size_t count, capacity;
+    tr_link *links; /* of batch[i], if it is one */
+    size_t link_capacity;
     tr_packer texts; /* of the batch, whose annotations have an offset here for an amount */
 } tr_otf2_decoder;
 
-void tr_otf2_decoder_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+void tr_otf2_decoder_callbacks(const tr_otf2_decoder *decoder, OTF2_EvtReaderCallbacks *callbacks);
 
 /* Counts the records that had no callback, up to and including that position. */
 void tr_otf2_decoder_skip(tr_otf2_decoder *decoder, uint64_t position);

@@ -68,6 +68,7 @@ static int import_lanes(const tr_otf2_catalog *catalog)
         if (group->process == TR_NONE && import_process(catalog, group) < 0)
             return -1;
         location->def.process = group->process;
+        location->def.kind = location->def.row ? TR_LANE_THREAD : location->def.kind;
         location->lane = tr_define_lane(catalog->trace, &location->def);
         if (location->lane == TR_NONE)
             return -1;
@@ -86,10 +87,26 @@ static int import_phases(tr_otf2_catalog *catalog)
     return 0;
 }
 
+static int import_span_paths(const tr_otf2_catalog *catalog)
+{
+    for (uint32_t i = 0; catalog->ours && i < catalog->contexts.count; i++) {
+        tr_otf2_context *context = TR_ROW(tr_otf2_context, &catalog->contexts, i);
+        const tr_otf2_context *parent =
+            TR_FIND(tr_otf2_context, &catalog->contexts, context->parent);
+        const tr_otf2_link *phase = TR_FIND(tr_otf2_link, &catalog->phases, context->region);
+        context->span_path = tr_define_span_path(
+            catalog->trace, parent ? parent->span_path : TR_NONE, phase ? phase->target : TR_NONE);
+        if (context->span_path == TR_NONE)
+            return -1;
+    }
+    return 0;
+}
+
 int tr_otf2_import(tr_otf2_catalog *catalog)
 {
     catalog->trace->run = catalog->ours ? catalog->properties.run : foreign_run(catalog);
-    if (import_processes(catalog) < 0 || import_lanes(catalog) < 0 || import_phases(catalog) < 0)
+    if (import_processes(catalog) < 0 || import_lanes(catalog) < 0 || import_phases(catalog) < 0 ||
+        import_span_paths(catalog) < 0)
         return -1;
     tr_refs_free(&catalog->regions);
     if (catalog->ours) { /* whose events name no string but the annotations' */

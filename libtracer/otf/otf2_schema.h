@@ -8,7 +8,7 @@
 /* An attribute of enters. */
 #define TR_OTF2_RESUMED "tracer:resumed"
 
-/* With the name of a kind of mark after it: a parameter, whose value is a region. */
+/* With the name of a kind of event after it: a parameter, whose value is a region or a channel. */
 #define TR_OTF2_MARK "tracer:"
 
 /* The description of a sampled region that belongs to a collector. */
@@ -29,6 +29,8 @@
 /* Properties of a location, which may also have TR_OTF2_NAME. */
 #define TR_OTF2_KIND "tracer:kind"
 #define TR_OTF2_THREAD_ID "tracer:thread_id"
+#define TR_OTF2_SPAN_ROW "tracer:span_row"
+#define TR_OTF2_HAS_MESSAGES "tracer:has_messages"
 
 /* The values of TR_OTF2_KIND. */
 extern const char *const tr_otf2_lane_kinds[TR_LANE_KINDS];

@@ -28,10 +28,15 @@ static int verdict(const lane_writer *self, const tr_error_scope *errors, int re
     return tr_errors_raise(errors, "write", self->encoder.files->base) < 0 ? -1 : result;
 }
 
+static bool has_attribute_list(lane_writer *self)
+{
+    return self->attributes || (self->attributes = OTF2_AttributeList_New());
+}
+
 static OTF2_ErrorCode write_resume(lane_writer *self, const tr_event *event)
 {
     self->resumed = true;
-    if (!self->attributes && !(self->attributes = OTF2_AttributeList_New()))
+    if (!has_attribute_list(self))
         return OTF2_ERROR_MEM_ALLOC_FAILED;
     OTF2_ErrorCode result =
         OTF2_AttributeList_AddUint8(self->attributes, TR_OTF2_RESUMED_ATTRIBUTE, 1);
@@ -54,22 +59,58 @@ static OTF2_ErrorCode write_total(lane_writer *self, const tr_event *event)
     return write_metric(self, event, OTF2_TYPE_INT64, (OTF2_MetricValue){.signed_int = total});
 }
 
-static int write_annotation(lane_writer *self, const tr_event *event, tr_error_scope *errors)
+/* This and the next give the record whatever is in the list of attributes, and so empty that. */
+static int write_annotation(lane_writer *self, const tr_event *event, const char *text,
+                            tr_error_scope *errors)
 {
     pthread_mutex_lock(&self->contents->annotations_lock);
-    OTF2_StringRef text = tr_annotation_texts_intern(&self->contents->annotations, event->text);
+    OTF2_StringRef ref = tr_annotation_texts_intern(&self->contents->annotations, text);
     pthread_mutex_unlock(&self->contents->annotations_lock);
-    if (text == 0)
+    if (ref == 0)
         return -1;
-    tr_errors_ok(errors, OTF2_EvtWriter_ParameterString(self->encoder.writer, NULL, event->ns,
-                                                        event->id, text));
+    tr_errors_ok(errors, OTF2_EvtWriter_ParameterString(self->encoder.writer, self->attributes,
+                                                        event->ns, event->id, ref));
     return 0;
+}
+
+static OTF2_ErrorCode write_parameter(lane_writer *self, const tr_event *event, uint32_t value)
+{
+    self->marked = true;
+    return OTF2_EvtWriter_ParameterUnsignedInt(
+        self->encoder.writer, self->attributes, event->ns,
+        tr_otf2_kind_parameter(self->contents->trace, event->kind), value);
+}
+
+static OTF2_ErrorCode write_span_edge(lane_writer *self, const tr_event *event)
+{
+    const tr_trace *trace = self->contents->trace;
+    uint32_t phase = tr_span_path(trace, event->id)->phase;
+    if (!tr_is_span_row(tr_lane(trace, self->encoder.segment.lane)))
+        return write_parameter(self, event, phase);
+    return (event->kind == TR_SPAN_BEGIN ? OTF2_EvtWriter_Enter : OTF2_EvtWriter_Leave)(
+        self->encoder.writer, self->attributes, event->ns, phase);
+}
+
+/* With a tag of its own, a message is matched rightly by any reader. */
+static OTF2_ErrorCode write_message(lane_writer *self, const tr_event *event)
+{
+    const tr_message *message = &event->link->message;
+    if (!tr_has_peer(event->link))
+        return write_parameter(self, event, event->id);
+    return (event->kind == TR_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+        self->encoder.writer, self->attributes, event->ns, message->peer_lane, event->id,
+        message->serial, message->bytes);
 }
 
 /* The state has followed the event already. Errors of libotf2 are left in the scope. */
 static int write_other(lane_writer *self, const tr_event *event, tr_error_scope *errors)
 {
     OTF2_ErrorCode result = OTF2_SUCCESS;
+    if (tr_is_link(event->kind) &&
+        !tr_errors_ok(errors, has_attribute_list(self)
+                                  ? tr_otf2_link_attributes(self->attributes, event)
+                                  : OTF2_ERROR_MEM_ALLOC_FAILED))
+        return 0;
     switch (event->kind) {
     case TR_BEGIN:
         result = OTF2_EvtWriter_Enter(self->encoder.writer, NULL, event->ns, event->id);
@@ -89,15 +130,22 @@ static int write_other(lane_writer *self, const tr_event *event, tr_error_scope 
                               (OTF2_MetricValue){.floating_point = event->value});
         break;
     case TR_ANNOTATION:
-        return write_annotation(self, event, errors);
+        return write_annotation(self, event, event->text, errors);
     case TR_UNCLOSED:
     case TR_STRAY_END:
     case TR_CLIPPED:
     case TR_STOPPED:
-        self->marked = true;
-        result = OTF2_EvtWriter_ParameterUnsignedInt(
-            self->encoder.writer, NULL, event->ns,
-            tr_otf2_mark_parameter(self->contents->trace, event->kind), event->id);
+        result = write_parameter(self, event, event->id);
+        break;
+    case TR_SPAN_BEGIN:
+    case TR_SPAN_END:
+        result = write_span_edge(self, event);
+        break;
+    case TR_SPAN_ANNOTATION:
+        return write_annotation(self, event, event->link->text, errors);
+    case TR_SEND:
+    case TR_RECEIVE:
+        result = write_message(self, event);
         break;
     }
     tr_errors_ok(errors, result);
@@ -212,6 +260,13 @@ static void destroy(tr_writer *writer)
     free(self);
 }
 
+/* Linking reads a lane from its start. */
+static bool can_be_sought(const tr_trace *trace, uint32_t lane)
+{
+    return lane >= trace->lanes.count ||
+           !(tr_lane(trace, lane)->row || tr_lane(trace, lane)->links);
+}
+
 tr_writer *tr_otf2_writer(tr_otf2_event_files *files, tr_otf2_contents *contents,
                           const tr_segment *segment)
 {
@@ -222,7 +277,8 @@ tr_writer *tr_otf2_writer(tr_otf2_event_files *files, tr_otf2_contents *contents
     self->contents = contents;
     self->first_ns = UINT64_MAX;
     self->state.arena = self->points.arena = &self->arena;
-    self->next_point = tr_events_between_points(0);
+    self->next_point =
+        can_be_sought(contents->trace, segment->lane) ? tr_events_between_points(0) : UINT64_MAX;
 
     tr_error_scope errors;
     tr_errors_begin(&errors);

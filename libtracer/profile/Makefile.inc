@@ -3,6 +3,8 @@ libtracer_libcore_la_SOURCES += libtracer/profile/amount_tree.c
 libtracer_libcore_la_SOURCES += libtracer/profile/amounts.c
 libtracer_libcore_la_SOURCES += libtracer/profile/amounts.h
 libtracer_libcore_la_SOURCES += libtracer/profile/by_name.c
+libtracer_libcore_la_SOURCES += libtracer/profile/channels.c
+libtracer_libcore_la_SOURCES += libtracer/profile/channels.h
 libtracer_libcore_la_SOURCES += libtracer/profile/compensate.c
 libtracer_libcore_la_SOURCES += libtracer/profile/compensate.h
 libtracer_libcore_la_SOURCES += libtracer/profile/draft.c
@@ -28,6 +30,7 @@ libtracer_libcore_la_SOURCES += libtracer/profile/repairs.h
 libtracer_libcore_la_SOURCES += libtracer/profile/rows.c
 libtracer_libcore_la_SOURCES += libtracer/profile/save.c
 libtracer_libcore_la_SOURCES += libtracer/profile/sink.c
+libtracer_libcore_la_SOURCES += libtracer/profile/span.c
 libtracer_libcore_la_SOURCES += libtracer/profile/summary.c
 libtracer_libcore_la_SOURCES += libtracer/profile/summary.h
 

@@ -72,6 +72,8 @@ static int add_path(tr_profile *profile, tr_path *to, const tr_path *from)
 {
     add_calls(to, from);
     to->total_ns += from->total_ns;
+    to->overlap_ns += to->histogram ? from->overlap_ns : 0; /* "(other)" has no children */
+    to->stopped |= from->stopped;
     if (to->histogram && from->first_of_phase &&
         tr_histogram_merge(to->histogram, &profile->arena, from->histogram) < 0)
         return -1;
@@ -149,7 +151,7 @@ int tr_profile_absorb(tr_profile **profile, tr_part *part)
     /* The first part becomes the profile, if it fits. Copying it would take twice the memory. */
     tr_profile *sum = *profile;
     size_t paths = part->profile.path_count - TR_LANE_KINDS;
-    if (sum->lane_capacity == 0 && paths <= sum->room) {
+    if (sum->lane_capacity == 0 && !sum->spans.ran && paths <= sum->room) {
         part->profile.room = sum->room - paths;
         tr_arena_discard(part->frames, part->capacity * sizeof *part->frames);
         tr_profile_free(sum);
@@ -158,6 +160,7 @@ int tr_profile_absorb(tr_profile **profile, tr_part *part)
     }
     bool added = add_to_totals(sum, part) == 0 && add_gauges(sum, &part->profile) == 0 &&
                  tr_repairs_merge(&sum->repairs, &sum->arena, &part->profile.repairs) == 0 &&
+                 tr_channels_merge(&sum->channels, &sum->arena, &part->profile.channels) == 0 &&
                  add_paths(sum, &part->profile) == 0;
     tr_part_free(part);
     return added ? 0 : -1;

@@ -8,6 +8,7 @@
 
 typedef struct {
     uint64_t children, all;
+    bool outlasts_parent; /* as spans may */
 } slices_inside;
 
 static uint64_t cost_ns(uint64_t slices, uint32_t ps)
@@ -30,7 +31,7 @@ tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row)
     if (row->kind != TR_LANE_THREAD || summary->compensated)
         return (tr_probe_cost){0};
     return cost_of(&summary->run, row->figures.slices, row->outer_slices,
-                   (slices_inside){row->child_slices, row->inner_slices});
+                   (slices_inside){row->child_slices, .all = row->inner_slices});
 }
 
 /* The longest slice of a recursion is its outermost, and no stall. */
@@ -86,6 +87,8 @@ static void compensate_nodes(tr_summary *summary, slices_inside *inside)
     for (size_t i = summary->node_count; i-- > 1;) {
         inside[nodes[i].parent].children += nodes[i].figures.slices;
         inside[nodes[i].parent].all += nodes[i].figures.slices + inside[i].all;
+        inside[i].outlasts_parent =
+            nodes[i].figures.total_ns > nodes[nodes[i].parent].figures.total_ns;
     }
     uint64_t busy_ns = 0;
     for (size_t i = 1; i < summary->node_count; i++) {
@@ -94,7 +97,7 @@ static void compensate_nodes(tr_summary *summary, slices_inside *inside)
             continue;
         uint64_t slices = node->figures.slices;
         subtract(&node->figures, cost_of(&summary->run, slices, slices, inside[i]),
-                 nodes[node->parent].figures.total_ns);
+                 inside[i].outlasts_parent ? UINT64_MAX : nodes[node->parent].figures.total_ns);
         if (node->parent == 0)
             busy_ns += node->figures.total_ns;
     }
@@ -152,7 +155,7 @@ uint64_t tr_summary_most_slices(const tr_summary *summary)
 {
     uint64_t most = 0;
     for (size_t i = 0; i < summary->thread_count; i++)
-        if (summary->threads[i].kind == TR_LANE_THREAD)
+        if (summary->threads[i].kind == TR_LANE_THREAD && !summary->threads[i].of_spans)
             most = TR_MAX(most, summary->threads[i].figures.slices);
     return most;
 }

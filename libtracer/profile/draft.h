@@ -11,6 +11,7 @@ typedef struct {
     uint32_t *reading_of; /* by metric: its index in summary->metrics, or TR_NONE */
     uint32_t
         *row_numbers[TR_LANE_KINDS]; /* by phase: its index in summary->phases plus one, or 0 */
+    size_t open_capacity;            /* of summary->open */
 } tr_draft;
 
 /* The index of a phase's row, or TR_NONE if it never ran. */

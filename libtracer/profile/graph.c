@@ -99,6 +99,10 @@ void tr_profile_freeze(tr_profile *profile)
 
 tr_lane_totals *tr_totals_of(tr_profile *profile, uint32_t lane)
 {
+    if (lane == TR_NONE) {
+        profile->spans.ran = true;
+        return &profile->spans;
+    }
     if (TR_ARENA_RESERVE(&profile->arena, profile->lanes, profile->lane_capacity,
                          (size_t)lane + 1) < 0)
         return NULL;

@@ -10,6 +10,7 @@
 #define TR_PROFILE_GRAPH_H
 
 #include "profile/amounts.h"
+#include "profile/channels.h"
 #include "profile/histogram.h"
 #include "profile/profile.h"
 #include "profile/repairs.h"
@@ -30,9 +31,14 @@ struct tr_path {
     uint32_t index, parent; /* in profile->paths; an overflow path's parent is its root */
     uint8_t kind, flags;
     bool first_of_phase;
+    bool stopped;  /* a span of it was, as in TR_SPAN_STOPPED */
     tr_path *next; /* in its chain of profile->chains */
     uint64_t resumes;
     uint32_t clipped, last_clipped; /* how many slices were; and `slices` at the last of them */
+
+    /* By how much its children's totals exceed what they cover of it, since spans overlap one
+     * another and outlive their parents. This wraps around, and may stand for less than zero. */
+    uint64_t overlap_ns;
 
     /* Gained directly in this path. An overflow path has no children, and includes theirs. */
     uint64_t gc_ns;
@@ -86,6 +92,8 @@ struct tr_profile {
 
     tr_lane_totals *lanes; /* by lane */
     size_t lane_capacity;
+    tr_lane_totals spans; /* of all their lanes, and of the drain's linker */
+    tr_channels channels;
     tr_gauge *gauges; /* by metric */
     size_t gauge_capacity;
     tr_repairs repairs;
@@ -129,7 +137,7 @@ tr_histogram *tr_phase_histogram(const tr_profile *profile, unsigned kind, uint3
 /* Lets go of what finds a path. After this the profile can only be summarized. */
 void tr_profile_freeze(tr_profile *profile);
 
-/* Made at first use. It moves when a later lane's is made. */
+/* Made at first use. It moves when a later lane's is made. TR_NONE gives that of the spans. */
 tr_lane_totals *tr_totals_of(tr_profile *profile, uint32_t lane);
 
 /* Keeps the value unless the gauge has a later one. */

@@ -89,6 +89,8 @@ static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
     put_count(out, "outer_slices", row->outer_slices);
     put_count(out, "child_slices", row->child_slices);
     put_count(out, "inner_slices", row->inner_slices);
+    if (row->of_spans)
+        put_flag(out, "spans", true);
 }
 
 static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_view view)
@@ -113,7 +115,6 @@ static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_v
     fputc(']', out);
 }
 
-/* No node lasts longer than its parent, so the threshold leaves no orphan. */
 static void put_tree(FILE *out, const tr_summary *summary, const tr_view *view)
 {
     const char *comma = "";
@@ -121,7 +122,7 @@ static void put_tree(FILE *out, const tr_summary *summary, const tr_view *view)
     for (size_t i = 1; i < summary->node_count; i++) {
         const tr_node *node = &summary->nodes[i];
         const tr_row *phase = &summary->phases[node->phase];
-        if (!tr_view_shows(view, summary, phase->kind, node->figures.total_ns))
+        if (!tr_view_shows(view, summary, phase->kind, node->longest_ns))
             continue;
         fprintf(out, "%s\n  {\"id\": %zu", comma, i);
         put_count(out, "parent", node->parent);
@@ -156,6 +157,28 @@ void tr_json_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind)
             put_fraction(out, "value", reading->value);
         fputc('}', out);
         comma = ",";
+    }
+    fputc(']', out);
+}
+
+void tr_json_channels(FILE *out, const tr_summary *summary)
+{
+    fputs(",\n \"channels\": [", out);
+    for (size_t i = 0; i < summary->channel_count; i++) {
+        const tr_channel_row *row = &summary->channels[i];
+        fprintf(out, "%s\n  {\"name\": ", i ? "," : "");
+        tr_put_json(out, row->name);
+        put_count(out, "messages", row->traffic.messages);
+        put_count(out, "bytes", TR_MIN(row->traffic.bytes, INT64_MAX)); /* as far as readers go */
+        put_count(out, "unmatched", row->traffic.unmatched);
+        put_count(out, "clipped", row->traffic.clipped);
+        put_count(out, "forgotten", row->traffic.forgotten);
+        put_count(out, "total_ns", row->traffic.total_ns);
+        put_count(out, "min_ns", row->times.min);
+        put_count(out, "median_ns", row->times.median);
+        put_count(out, "p99_ns", row->times.p99);
+        put_count(out, "max_ns", row->times.max);
+        fputc('}', out);
     }
     fputc(']', out);
 }
@@ -227,6 +250,7 @@ void tr_summary_json(FILE *out, const tr_summary *summary, const tr_view *view)
     put_repairs(out, summary);
     tr_json_readings(out, summary, TR_COUNTER);
     tr_json_readings(out, summary, TR_GAUGE);
+    tr_json_channels(out, summary);
     put_rows(out, "phases", summary, *view);
     if (view->by == TR_BY_PHASE) {
         put_rows(out, "groups", summary, (tr_view){TR_BY_GROUP, view->threshold});

@@ -26,6 +26,9 @@ bool tr_view_shows(const tr_view *view, const tr_summary *summary, tr_lane_kind 
 /* The member "counters" or "gauges", for the whole run. */
 void tr_json_readings(FILE *out, const tr_summary *summary, tr_metric_kind kind);
 
+/* The member "channels". */
+void tr_json_channels(FILE *out, const tr_summary *summary);
+
 void tr_summary_json(FILE *out, const tr_summary *summary, const tr_view *view);
 
 #endif

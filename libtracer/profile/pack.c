@@ -1,4 +1,4 @@
-/* A profile as bytes: its paths, its lanes' totals, its repairs and its gauges. */
+/* A profile as bytes: its paths, its lanes' totals, its repairs, its channels and its gauges. */
 #include "profile/pack.h"
 
 #include <errno.h>
@@ -22,6 +22,7 @@ static void pack_path(const tr_path *path, tr_packer *out)
     }
     tr_amounts_pack(&path->amounts, out);
     tr_pack(out, path->gc_ns);
+    tr_pack(out, path->overlap_ns);
     if (path->first_of_phase)
         tr_histogram_pack(path->histogram, out);
 }
@@ -49,7 +50,11 @@ void tr_profile_pack(const tr_profile *profile, tr_packer *out)
         }
     }
     tr_pack(out, 0);
+    tr_pack(out, profile->spans.ran);
+    if (profile->spans.ran)
+        pack_totals(&profile->spans, out);
     tr_repairs_pack(&profile->repairs, out);
+    tr_channels_pack(&profile->channels, out);
     for (size_t metric = 0; metric < profile->gauge_capacity; metric++) {
         const tr_gauge *gauge = &profile->gauges[metric];
         if (gauge->set) {
@@ -143,13 +148,17 @@ static int unpack_into(tr_profile *profile, tr_unpacker *in)
         if (!path)
             return -1;
         path->gc_ns = tr_unpack(in);
+        path->overlap_ns = tr_unpack(in);
         if (path->first_of_phase && tr_histogram_unpack(path->histogram, &profile->arena, in) < 0)
             return -1;
     }
     for (uint32_t lane; (lane = tr_unpack_next_id(in, profile->trace->lanes.count)) != TR_NONE;)
         if (unpack_totals(profile, lane, in) < 0)
             return -1;
-    if (tr_repairs_unpack(&profile->repairs, &profile->arena, profile->trace->phases.count, in) < 0)
+    const tr_trace *trace = profile->trace;
+    if ((tr_unpack(in) && unpack_totals(profile, TR_NONE, in) < 0) ||
+        tr_repairs_unpack(&profile->repairs, &profile->arena, trace->phases.count, in) < 0 ||
+        tr_channels_unpack(&profile->channels, &profile->arena, trace->channels.count, in) < 0)
         return -1;
     return tr_gauges_unpack(profile, in);
 }

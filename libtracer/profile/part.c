@@ -62,8 +62,15 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
             (tr_repair_count){event->id, event->kind == TR_UNCLOSED, event->kind == TR_STRAY_END});
     case TR_STOPPED:
         return keep_last_stack(part);
+    case TR_SPAN_END:
+        return tr_fold_span(part, event);
+    case TR_SEND:
+    case TR_RECEIVE:
+        return tr_channels_add(&part->profile.channels, &part->profile.arena, event);
     case TR_END:
     case TR_ANNOTATION:
+    case TR_SPAN_BEGIN:
+    case TR_SPAN_ANNOTATION:
         break;
     }
     return 0;
@@ -97,7 +104,9 @@ static int restore_stack(tr_part *part, const tr_lane_state *state)
     if (TR_ARENA_RESERVE(&profile->arena, part->frames, part->capacity,
                          state->depth + SPARE_FRAMES) < 0)
         return -1;
-    part->frames[0].path = profile->paths[tr_lane(profile->trace, part->lane)->kind];
+    part->frames[0].path =
+        profile->paths[part->lane == TR_NONE ? TR_LANE_THREAD
+                                             : tr_lane(profile->trace, part->lane)->kind];
     for (size_t i = 0; i < state->depth; i++)
         if (!push(part, state->open[i].phase, state->open[i].since_ns))
             return -1;
@@ -109,7 +118,7 @@ tr_part *tr_part_new(const tr_trace *trace, uint32_t lane, const tr_lane_state *
     tr_part *part = (tr_part *)tr_profile_new_in(trace, SIZE_MAX, sizeof *part);
     if (!part)
         return NULL;
-    part->lane = lane;
+    part->lane = lane == TR_NONE || tr_lane(trace, lane)->row ? TR_NONE : lane;
     if (restore_stack(part, state) == 0)
         return part;
     tr_part_free(part);

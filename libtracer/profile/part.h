@@ -17,12 +17,14 @@ typedef struct {
 
 struct tr_part {
     tr_profile profile;
-    uint32_t lane;
+    uint32_t lane;    /* TR_NONE for spans */
     tr_frame *frames; /* frames[0] is the root's */
     size_t depth, capacity;
     tr_last_stack last_stack;
     struct tr_marked *marked; /* see recursion.c */
     size_t marked_size;
+    tr_path **span_paths; /* by id; NULL until one is used */
+    size_t span_path_capacity;
 };
 
 /* The two common cases of folding, for a loop that keeps the top of the stack in registers. */
@@ -67,6 +69,9 @@ TR_INLINE int tr_fold_end(tr_folder *folder, uint64_t ns)
     folder->prediction = &path->after;
     return tr_histogram_add(path->histogram, &folder->profile->arena, length);
 }
+
+/* span.c: counts a span that has been linked, at its end. */
+int tr_fold_span(tr_part *part, const tr_event *end);
 
 /* TR_IN_OWN_PHASE and TR_IN_OWN_GROUP for a begin of `phase` now, or -1 on failure. If it sets
  * `marks`, the frame of that begin may bear them, which saves the next call the work. */

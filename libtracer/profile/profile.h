@@ -13,12 +13,14 @@ tr_profile *tr_profile_new(const tr_trace *trace, size_t max_paths);
 void tr_profile_free(tr_profile *profile);
 
 /* An empty part, for the events that follow `state`. A slice that is open there gives its call to
- * the part in which it began, and its time to the one in which it ends. */
+ * the part in which it began, and its time to the one in which it ends. The lane TR_NONE
+ * is for links alone. */
 tr_part *tr_part_new(const tr_trace *trace, uint32_t lane, const tr_lane_state *state);
 void tr_part_free(tr_part *part);
 
-/* Ids must be defined and times in order. An end closes the innermost open slice, if any. This
- * reads only the definitions that the events use, so another thread may go on defining. */
+/* Ids must be defined, times in order and links linked. An end closes the innermost open slice, if
+ * any. This reads only the definitions that the events use, so another thread may go on defining.
+ */
 int tr_part_fold(tr_part *part, const tr_event *events, size_t count);
 
 /* The bytes that it has taken. */

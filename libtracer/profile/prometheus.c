@@ -72,6 +72,10 @@ static void put_run(page *p, const tr_summary *summary, const tr_health *health)
          (double)run->unclosed},
         {{"stray_ends_total", "counter", "Ends of phases that were not open."},
          (double)run->stray_ends},
+        {{"open_spans", "gauge", "Spans that have begun and not ended."},
+         (double)summary->open_spans},
+        {{"oldest_span_seconds", "gauge", "For how long the oldest of those has been open."},
+         seconds(summary->oldest_span_ns)},
     };
     for (size_t i = 0; i < TR_COUNT(figures); i++)
         put_sample(p, &figures[i].family, (const char *[]){NULL}, figures[i].value);
@@ -143,6 +147,25 @@ static void put_readings(page *p, const tr_summary *summary, size_t which)
     }
 }
 
+static void put_channels(page *p, const tr_summary *summary)
+{
+    static const family families[] = {
+        {"channel_messages_total", "counter", "Messages that were sent and received."},
+        {"channel_bytes_total", "counter", "The bytes of those."},
+        {"channel_queue_seconds_total", "counter", "Their times from send to receive."},
+        {"channel_unmatched", "gauge", "Sends and receives whose other end has not come."},
+    };
+    for (size_t which = 0; which < TR_COUNT(families); which++) {
+        for (size_t i = 0; i < summary->channel_count; i++) {
+            const tr_traffic *is = &summary->channels[i].traffic;
+            double values[] = {(double)is->messages, (double)is->bytes, seconds(is->total_ns),
+                               (double)(is->unmatched + is->forgotten)};
+            put_sample(p, &families[which],
+                       (const char *[]){"channel", summary->channels[i].name, NULL}, values[which]);
+        }
+    }
+}
+
 int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health *health,
                           const char *trace)
 {
@@ -156,6 +179,7 @@ int tr_summary_prometheus(FILE *out, const tr_summary *summary, const tr_health 
             put_rows(&p, i, rows, count);
         for (size_t i = 0; i < TR_COUNT(reading_families); i++)
             put_readings(&p, summary, i);
+        put_channels(&p, summary);
     }
     int status = rows ? 0 : -1;
     free(rows);

@@ -168,7 +168,7 @@ static tr_figures figures_of(const tr_path *path, const contents *inside)
         .calls = path->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(path->slices, path->resumes),
         .slices = path->slices,
         .total_ns = path->total_ns,
-        .self_ns = tr_saturating_sub(path->total_ns, inside->child_ns),
+        .self_ns = tr_saturating_sub(path->total_ns, inside->child_ns - path->overlap_ns),
         .gc_ns = path->kind == TR_LANE_GC
                      ? path->total_ns
                      : TR_MIN(inside->collector_ns + inside->gc_ns, path->total_ns),
@@ -234,7 +234,7 @@ static void add_node(tally *t, const tr_path *path)
     contents *inside = &t->inside[path->index];
     inside->node = (uint32_t)summary->node_count++;
     tr_node *node = &summary->nodes[inside->node];
-    *node = (tr_node){t->inside[path->parent].node, row_of(t, path), figures_of(path, inside)};
+    *node = (tr_node){t->inside[path->parent].node, row_of(t, path), .figures = figures_of(path, inside)};
 }
 
 static int fill(tally *t)

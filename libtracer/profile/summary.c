@@ -1,4 +1,4 @@
-/* Making a summary: its run, its threads and its root. */
+/* Making a summary: its run, its threads, its channels and its root. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -19,7 +19,9 @@ static int copy_run(tr_summary *summary, const tr_trace *trace, const tr_run *ru
 
 static int name_thread(tr_summary *summary, tr_row *row, const tr_trace *trace, uint32_t lane)
 {
-    const tr_lane_def *def = tr_lane(trace, lane);
+    const tr_lane_def of_spans = {"(spans)", .process = trace->processes.count == 1 ? 0 : TR_NONE};
+    const tr_lane_def *def = lane == TR_NONE ? &of_spans : tr_lane(trace, lane);
+    row->of_spans = lane == TR_NONE;
     row->kind = def->kind;
     row->name = tr_arena_text(&summary->arena, tr_lane_name(def));
     row->group = row->file = "";
@@ -36,7 +38,9 @@ static int add_open_row(tr_draft *draft, const tr_row *thread, tr_last_stack las
     tr_summary *summary = draft->summary;
     const char **names = (const char **)tr_draft_array(draft, last.depth, sizeof *names);
     uint32_t *phases = tr_draft_array(draft, last.depth, sizeof *phases);
-    if (!names || !phases)
+    if (!names || !phases ||
+        TR_ARENA_RESERVE(&summary->arena, summary->open, draft->open_capacity,
+                         summary->open_count + 1) < 0)
         return -1;
     for (size_t i = 0; i < last.depth; i++) {
         phases[i] = tr_draft_row(draft, last.phases[i]);
@@ -49,13 +53,31 @@ static int add_open_row(tr_draft *draft, const tr_row *thread, tr_last_stack las
     return 0;
 }
 
-static int add_thread(tr_draft *draft, uint32_t lane)
+static int add_stopped_spans(tr_draft *draft, const tr_row *spans)
+{
+    const tr_profile *profile = draft->profile;
+    for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++) {
+        const tr_path *path = profile->paths[i];
+        if (!path->stopped || !path->histogram || path->flags & TR_OVERFLOW)
+            continue;
+        uint32_t phases[TR_MAX_SPAN_DEPTH];
+        size_t first = TR_COUNT(phases);
+        for (; path->phase != TR_ROOT_PHASE; path = profile->paths[path->parent])
+            phases[--first] = path->phase;
+        if (add_open_row(draft, spans, (tr_last_stack){phases + first, TR_COUNT(phases) - first}) <
+            0)
+            return -1;
+    }
+    return 0;
+}
+
+static int add_thread(tr_draft *draft, uint32_t lane, const tr_lane_totals *totals)
 {
     tr_summary *summary = draft->summary;
-    const tr_lane_totals *totals = &draft->profile->lanes[lane];
     tr_row *row = &summary->threads[summary->thread_count++];
     if (name_thread(summary, row, draft->profile->trace, lane) < 0 ||
-        (totals->last_stack.depth > 0 && add_open_row(draft, row, totals->last_stack) < 0))
+        (totals->last_stack.depth > 0 && add_open_row(draft, row, totals->last_stack) < 0) ||
+        (row->of_spans && add_stopped_spans(draft, row) < 0))
         return -1;
     uint64_t slices = tr_histogram_count(&totals->histogram);
     row->figures = (tr_figures){
@@ -79,13 +101,33 @@ static int add_thread(tr_draft *draft, uint32_t lane)
 static int add_threads(tr_draft *draft)
 {
     const tr_profile *profile = draft->profile;
-    draft->summary->threads = tr_draft_array(draft, profile->lane_capacity, sizeof(tr_row));
-    draft->summary->open = tr_draft_array(draft, profile->lane_capacity, sizeof(tr_open_row));
-    if (!draft->summary->threads || !draft->summary->open)
+    draft->summary->threads = tr_draft_array(draft, profile->lane_capacity + 1, sizeof(tr_row));
+    if (!draft->summary->threads)
         return -1;
     for (uint32_t lane = 0; lane < profile->lane_capacity; lane++)
-        if (profile->lanes[lane].ran && add_thread(draft, lane) < 0)
+        if (profile->lanes[lane].ran && add_thread(draft, lane, &profile->lanes[lane]) < 0)
             return -1;
+    bool has_spans = tr_histogram_count(&profile->spans.histogram) > 0;
+    return has_spans ? add_thread(draft, TR_NONE, &profile->spans) : 0;
+}
+
+static int add_channels(tr_draft *draft)
+{
+    static const tr_channel_totals unused;
+    const tr_profile *profile = draft->profile;
+    tr_summary *summary = draft->summary;
+    uint32_t count = profile->trace->channels.count;
+    if (!(summary->channels = tr_draft_array(draft, count, sizeof *summary->channels)))
+        return -1;
+    for (uint32_t id = 0; id < count; id++) {
+        const tr_channel_totals *totals =
+            id < profile->channels.capacity ? &profile->channels.by_id[id] : &unused;
+        const char *name = tr_arena_text(&summary->arena, tr_channel(profile->trace, id));
+        if (!name)
+            return -1;
+        summary->channels[summary->channel_count++] =
+            (tr_channel_row){name, totals->traffic, tr_histogram_quantiles(&totals->histogram)};
+    }
     return 0;
 }
 
@@ -114,6 +156,13 @@ void tr_summary_time_root(tr_summary *summary)
     root->total_ns = TR_MAX(tr_summary_duration(summary), summary->busy_ns[TR_LANE_THREAD]);
     root->self_ns = root->total_ns - summary->busy_ns[TR_LANE_THREAD];
     root->gc_ns = summary->gc_ns;
+
+    tr_node *nodes = summary->nodes;
+    for (size_t i = 0; i < summary->node_count; i++)
+        nodes[i].longest_ns = nodes[i].figures.total_ns;
+    for (size_t i = summary->node_count; i-- > 1;)
+        nodes[nodes[i].parent].longest_ns =
+            TR_MAX(nodes[nodes[i].parent].longest_ns, nodes[i].longest_ns);
 }
 
 static void finish_root(tr_summary *summary, const tr_trace *trace)
@@ -130,7 +179,7 @@ tr_summary *tr_summarize(const tr_profile *profile, const tr_run *run)
     tr_draft draft = {.profile = profile, .summary = tr_alloc(1, sizeof(tr_summary))};
     if (!draft.summary || copy_run(draft.summary, profile->trace, run) < 0 ||
         tr_draft_readings(&draft) < 0 || tr_draft_paths(&draft) < 0 ||
-        tr_draft_repairs(&draft) < 0 || add_threads(&draft) < 0) {
+        tr_draft_repairs(&draft) < 0 || add_threads(&draft) < 0 || add_channels(&draft) < 0) {
         tr_summary_free(draft.summary);
         return NULL;
     }

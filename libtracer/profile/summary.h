@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "profile/amounts.h"
+#include "profile/channels.h"
 #include "profile/profile.h"
 #include "stream/sink.h"
 #include "stream/source.h"
@@ -24,6 +25,7 @@ typedef struct {
     uint32_t line;
     tr_lane_kind kind;
     bool collector, throttled; /* as in its tr_phase_def */
+    bool of_spans;             /* the one row that stands for all spans among the threads */
     tr_figures figures;
     uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */
@@ -42,6 +44,7 @@ typedef struct {
     uint32_t parent;
     uint32_t phase; /* an index into summary->phases; TR_NONE for the root */
     tr_figures figures;
+    uint64_t longest_ns; /* the largest total in its subtree, as spans may outlast their parent */
 } tr_node;
 
 /* A counter with its sum, or a gauge with its last value. */
@@ -54,6 +57,12 @@ typedef struct {
     double value;
 } tr_reading;
 
+typedef struct {
+    const char *name;
+    tr_traffic traffic;
+    tr_quantiles times; /* from send to receive */
+} tr_channel_row;
+
 /* A phase that was repaired. One with stray ends need not have run, and so have no other row. */
 typedef struct {
     const char *name, *group;
@@ -61,7 +70,7 @@ typedef struct {
     uint32_t phase; /* an index into summary->phases, or TR_NONE */
 } tr_repair_row;
 
-/* What a lane was inside when an unfinished run stopped. */
+/* What a lane was inside when an unfinished run stopped, or the path of spans that were open. */
 typedef struct {
     const char *process, *lane;
     const char **stack; /* outermost first */
@@ -79,12 +88,15 @@ typedef struct {
     uint64_t sampled_gc_ns;          /* the part of busy_ns[TR_LANE_SAMPLES] in a collector */
     uint64_t busy_ns[TR_LANE_KINDS]; /* inside any phase, summed over the lanes of each kind */
     bool compensated;
+    uint64_t open_spans, oldest_span_ns; /* known only of a running profile */
     tr_row *phases, *groups, *threads;
     size_t phase_count, group_count, thread_count;
     tr_node *nodes;
     size_t node_count;
     tr_reading *metrics;
     size_t metric_count;
+    tr_channel_row *channels;
+    size_t channel_count;
     tr_repair_row *repairs; /* the most repaired first */
     size_t repair_count;
     tr_open_row *open;
@@ -127,7 +139,8 @@ tr_row *tr_summary_by_name(const tr_summary *summary, size_t *count);
 /* That order of two rows, for qsort and bsearch. */
 int tr_compare_names(const void *left, const void *right);
 
-/* Sets the root's times from the run's, for whoever has changed those. */
+/* Sets the root's times from the run's, and each `longest_ns`, for whoever has changed any times.
+ */
 void tr_summary_time_root(tr_summary *summary);
 
 /* A profile with no cap on its paths. Its `finish` sets *summary, which the caller then frees. */

@@ -47,13 +47,19 @@ tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase)
     return (tracer_phase_t *)handle;
 }
 
+static tr_handle *plain_handle(tracer_t *tracer, tr_table *handles, uint32_t id)
+{
+    tr_handle *handle = handle_of(tracer, handles, id);
+    if (handle && !handle->tracer)
+        *handle = (tr_handle){tracer, tracer->serial, .tag = id << TR_KIND_BITS};
+    return handle;
+}
+
 tr_handle *tr_metric_handle(tracer_t *tracer, const tr_metric_def *metric)
 {
     pthread_mutex_lock(&tracer->lock);
-    uint32_t id = tr_define_metric(&tracer->definitions.trace, metric);
-    tr_handle *handle = handle_of(tracer, &tracer->definitions.metrics, id);
-    if (handle && !handle->tracer)
-        *handle = (tr_handle){tracer, tracer->serial, .tag = id << TR_KIND_BITS};
+    tr_handle *handle = plain_handle(tracer, &tracer->definitions.metrics,
+                                     tr_define_metric(&tracer->definitions.trace, metric));
     pthread_mutex_unlock(&tracer->lock);
     return handle;
 }
@@ -118,6 +124,19 @@ static tr_handle *define_metric(tracer_t *tracer, const tr_metric_def *metric)
 tracer_counter_t *tracer_counter_define(tracer_t *tracer, const char *name, const char *unit)
 {
     return (tracer_counter_t *)define_metric(tracer, &(tr_metric_def){name, unit, TR_COUNTER});
+}
+
+tracer_channel_t *tracer_channel_define(tracer_t *tracer, const char *name)
+{
+    if (!tracer || !has_name(name))
+        return NULL;
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->lock);
+    tr_handle *handle = plain_handle(tracer, &tracer->definitions.channels,
+                                     tr_define_channel(&tracer->definitions.trace, name));
+    pthread_mutex_unlock(&tracer->lock);
+    end_defining(tracer, handle, &guard);
+    return (tracer_channel_t *)handle;
 }
 
 tracer_gauge_t *tracer_gauge_define(tracer_t *tracer, const char *name, const char *unit)

@@ -1,4 +1,5 @@
-/* Defining phases, counters, gauges and keys. The caller holds a guard, but not the lock. */
+/* Defining phases, counters, gauges, channels and keys. The caller holds a guard, but not the lock.
+ */
 #ifndef TR_RECORD_DEFINE_H
 #define TR_RECORD_DEFINE_H
 

@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "record/define.h"
+#include "record/thread.h"
 
 /* Viewers fail at about a thousand lanes. One of the 256 is left for the collector. */
 enum { MOST_THREAD_LANES = 255, MOST_RENAMES = 4 };
@@ -34,7 +35,7 @@ static tr_track_lane **find_free(tracer_t *tracer, const char *name)
 
 static tr_track_lane *new_lane(tracer_t *tracer, const tracer_track_t *track)
 {
-    tr_lane_def def = {track->name, track->kind, 0, track->owner ? tr_os_thread_id() : 0};
+    tr_lane_def def = {track->name, track->kind, .thread_id = track->owner ? tr_os_thread_id() : 0};
     tr_track_lane *lane = tr_arena_alloc(&tracer->definitions.trace.arena, sizeof *lane);
     if (!lane || (lane->id = tr_define_lane(&tracer->definitions.trace, &def)) == TR_NONE)
         return NULL;
@@ -83,6 +84,26 @@ void tr_lane_give_back(tracer_track_t *track)
         track->lane = NULL;
     }
     pthread_mutex_unlock(&tracer->lock);
+}
+
+void tr_lane_announce(tracer_track_t *track, unsigned links)
+{
+    tracer_t *tracer = track->tracer;
+    tr_definitions *definitions = &tracer->definitions;
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->lock);
+    int result = 0;
+    if (tracer->state == TR_RECORDING && track->lane) {
+        track->lane->links |= links;
+        __atomic_store_n(&tr_lane(&definitions->trace, track->lane->id)->links,
+                         (uint8_t)track->lane->links, __ATOMIC_SEQ_CST);
+        result = tr_definitions_store_again(&definitions->writer, &tracer->journal,
+                                            &definitions->trace, TR_RECORD_LANE, track->lane->id);
+    }
+    pthread_mutex_unlock(&tracer->lock);
+    if (result < 0)
+        tr_give_up(tracer);
+    tr_guard_end_quietly(&guard);
 }
 
 bool tr_lane_may_rename(const tr_track_lane *lane)

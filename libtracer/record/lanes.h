@@ -17,4 +17,8 @@ bool tr_lane_may_rename(const tr_track_lane *lane);
 /* Names the track's lane as the track now is. */
 int tr_lane_rename(tracer_track_t *track);
 
+/* Says in the definition of the track's lane that it has those TR_HAS_ bits, before it has such an
+ * event. Unlike the rest, this takes its own guard. */
+void tr_lane_announce(tracer_track_t *track, unsigned links);
+
 #endif

@@ -16,7 +16,7 @@
 #define TR_LOAD(place) atomic_load_explicit(&(place), memory_order_relaxed)
 #define TR_STORE(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
 
-/* A phase, a counter or a gauge. */
+/* A phase, a counter, a gauge or a channel. */
 typedef struct {
     tracer_t *tracer;
     uint64_t serial; /* the tracer's, which saves the hot path a load */
@@ -38,10 +38,14 @@ struct tracer_gauge {
     tr_handle handle;
 };
 
+struct tracer_channel {
+    tr_handle handle;
+};
+
 typedef struct {
     tr_trace trace; /* whose arena also holds the handles, tracks and lanes */
     tr_definition_writer writer;
-    tr_table phases, metrics; /* of tr_handle, by id */
+    tr_table phases, metrics, channels; /* of tr_handle, by id */
 } tr_definitions;
 
 typedef struct {
@@ -59,6 +63,12 @@ typedef struct {
     _Atomic uint32_t phases; /* that have been throttled */
     atomic_bool hooks_kept;  /* as in a tr_run; a forked child's trace has it too */
 } tr_throttle;
+
+/* See span_paths.c. */
+typedef struct {
+    struct tr_known_path *_Atomic *_Atomic chains; /* from the first span on */
+    _Atomic uint32_t other;                        /* the path of TR_OTHER_SPANS_PHASE, plus one */
+} tr_span_paths;
 
 typedef enum {
     TR_RECORDING,
@@ -84,12 +94,14 @@ struct tracer {
     unsigned index;  /* a small number that no other open tracer has */
     tr_settings settings;
     const tracer_phase_t *_Atomic wait_phase; /* once there has been a wait */
+    tr_span_paths span_paths;
 
     alignas(64) pthread_mutex_t lock; /* for this group, and for changing the state */
     tr_definitions definitions;
     tr_tracks tracks;
     tr_failure failure;
 
+    _Atomic uint64_t span_serials; /* how many have been dealt out to tracks */
     tr_throttle throttle;
     tr_collector collector;
     tr_journal journal;

@@ -9,6 +9,7 @@ typedef struct tr_track_lane {
     uint32_t id;
     uint32_t tracks; /* how many have had it */
     uint32_t renames;
+    unsigned links; /* as in its definition */
     tr_drain_lane *drained;
     tr_pooled_chunk *chunk;
     struct tr_track_lane *next_free;
@@ -61,7 +62,8 @@ struct tracer_track {
     uint64_t ticks;           /* of the last event that took the slow path */
     uint64_t slices;          /* how many have begun on the slow path */
 
-    tr_track_lane *lane; /* taken at the first event */
+    uint64_t span_serial; /* of the last span that it began */
+    tr_track_lane *lane;  /* taken at the first event */
     tr_lane_kind kind;
     bool open, named;
     bool timed;     /* each begin and end also reads the CPU time */

@@ -1,7 +1,10 @@
 #include "replay/publish.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/memory.h"
 #include "base/options.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
@@ -49,7 +52,8 @@ tr_sink *tr_outputs_sink(const char *base, unsigned outputs)
 
 static int publish_timeline(const tr_publication *what, uint64_t min_ns, tr_run *run)
 {
-    tr_source *source = tr_journal_source_fd(what->fd, what->journal);
+    char *folder = tr_format("%.*s", (int)(tr_path_leaf(what->base) - what->base), what->base);
+    tr_source *source = folder ? tr_journal_source_fd(what->fd, what->journal) : NULL;
     tr_sink *sink =
         source ? tr_min_duration_filter(min_ns, tr_outputs_sink(what->base, what->outputs)) : NULL;
     int result = -1;
@@ -57,11 +61,13 @@ static int publish_timeline(const tr_publication *what, uint64_t min_ns, tr_run 
         source->trace.run.complete |= what->complete;
         source->trace.run.min_duration_ns = min_ns;
         source->progress = what->progress;
+        source->scratch_folder = folder;
         result = tr_connect(source, sink);
         *run = source->trace.run;
     }
     tr_sink_free(sink);
     tr_source_free(source);
+    free(folder);
     return result;
 }
 

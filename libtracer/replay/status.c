@@ -169,9 +169,41 @@ static int list_lanes(replay *r, tr_status *status)
     return 0;
 }
 
+static int list_span(const replay *r, tr_status *status, const tr_open_span *span)
+{
+    const tr_trace *trace = &r->trace;
+    size_t depth = tr_span_path(trace, span->path)->depth;
+    tr_status_frame *frames = tr_arena_alloc(&status->arena, depth * sizeof *frames);
+    if (!frames)
+        return -1;
+    for (uint32_t id = span->path; id != TR_NONE; id = tr_span_path(trace, id)->parent) {
+        const tr_span_path_def *path = tr_span_path(trace, id);
+        const char *name = tr_arena_text(&status->arena, tr_phase(trace, path->phase)->name);
+        if (!(frames[path->depth - 1].name = name))
+            return -1;
+    }
+    frames[depth - 1].open_ns = TR_MAX(tr_saturating_sub(trace->run.end_ns, span->since_ns), 1);
+    status->spans[status->span_count++] =
+        (tr_status_lane){status->lanes[span->lane].name, TR_LANE_THREAD, frames, depth};
+    return 0;
+}
+
+static int list_spans(replay *r, tr_status *status)
+{
+    const tr_spans *spans = &r->checkpoint.linker.spans;
+    if (tr_checkpoint_link(&r->checkpoint, &r->trace.run) < 0)
+        return -1;
+    for (const tr_open_span *span = tr_oldest_span(spans);
+         span && status->span_count < TR_MOST_LISTED_SPANS; span = tr_next_span(span))
+        if (list_span(r, status, span) < 0)
+            return -1;
+    return 0;
+}
+
 static int fill(tr_status *status, replay *r)
 {
-    if (!r->reader || restore(r) < 0 || replay_lanes(r) < 0 || list_lanes(r, status) < 0)
+    if (!r->reader || restore(r) < 0 || replay_lanes(r) < 0 || list_lanes(r, status) < 0 ||
+        list_spans(r, status) < 0)
         return -1;
     const tr_header *header = &r->reader->header;
     status->health = (tr_health){r->reader->live, header->paused,

@@ -17,11 +17,18 @@ typedef struct {
     size_t depth;
 } tr_status_lane;
 
+enum { TR_MOST_LISTED_SPANS = 20 };
+
 typedef struct {
     tr_summary *summary; /* of the whole run, even under the option `keep` */
     tr_health health;
     tr_status_lane *lanes;
     size_t lane_count;
+
+    /* The oldest open spans, oldest first. Each has the name of the lane on which it began, and its
+     * path as frames, of which only the last has a time. */
+    tr_status_lane spans[TR_MOST_LISTED_SPANS];
+    size_t span_count;
     tr_arena arena;
 } tr_status;
 

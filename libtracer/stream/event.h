@@ -18,9 +18,51 @@ typedef enum {
     TR_STRAY_END,  /* an end was dropped here, since its phase was not open */
     TR_CLIPPED,    /* the innermost open slice reaches past this edge of a cut in time */
     TR_STOPPED,    /* an unfinished run stopped here, inside all the slices that are open */
+
+    /* Links: each belongs with events that may be on other lanes. */
+    TR_SPAN_BEGIN,
+    TR_SPAN_ANNOTATION,
+    TR_SPAN_END,
+    TR_SEND,
+    TR_RECEIVE,
 } tr_event_kind;
 
-enum { TR_EVENT_KINDS = TR_STOPPED + 1 };
+enum { TR_EVENT_KINDS = TR_RECEIVE + 1 };
+
+enum {
+    TR_SPAN_CLIPPED = 1, /* it reaches past an edge of a cut in time */
+    TR_SPAN_STOPPED = 2, /* an unfinished run stopped in it, and in no child of it */
+    TR_LINK_TICKED = 4,  /* it comes from a journal, and has `ticks` */
+    TR_LINK_EARLIER = 8, /* it is from before the start of its lane in a flight recorder */
+};
+
+/* In place of the lane of a message's other end. */
+#define TR_PEER_MISSING TR_NONE
+#define TR_PEER_OUTSIDE (TR_NONE - 1)   /* of a cut in time */
+#define TR_PEER_FORGOTTEN (TR_NONE - 2) /* by a running profile that had too many in flight */
+
+typedef struct {
+    uint64_t bytes, peer_ns;
+    uint32_t peer_lane;
+    uint32_t serial; /* the same at both ends */
+} tr_message;
+
+/* What a link carries. Of the union, a source gives only a begin's `parent`, a text, a send's
+ * `bytes`, and a `peer_lane` of TR_PEER_OUTSIDE. Sinks get all of it: see stream/linking.h. */
+typedef struct {
+    uint64_t id; /* a span's, in its process; or a message's, in its channel */
+    uint32_t flags;
+    uint32_t ticks; /* the low half of the clock's reading */
+    union {
+        struct {
+            uint64_t parent; /* or 0 */
+            uint64_t since_ns;
+            uint64_t covered_ns; /* at the end: for how long any child was open */
+        };
+        const char *text;
+        tr_message message;
+    };
+} tr_link;
 
 typedef struct {
     uint64_t ns;
@@ -29,17 +71,24 @@ typedef struct {
     union {
         int64_t amount;
         double value;
-        const char *text; /* valid UTF-8, which lasts as long as the event's batch */
+        const char *text;    /* valid UTF-8, which lasts as long as the event's batch */
+        const tr_link *link; /* which lasts as long too */
     };
 } tr_event;
 
 /* Batches of about this many events stay in the first-level cache. */
 enum { TR_BATCH = 512 };
 
-typedef enum { TR_PHASE_ID, TR_METRIC_ID, TR_KEY_ID } tr_id_space;
-enum { TR_ID_SPACES = TR_KEY_ID + 1 };
+/* Room for one, with the link of events[i] in links[i]. */
+typedef struct {
+    tr_event events[TR_BATCH];
+    tr_link links[TR_BATCH];
+} tr_batch;
 
-typedef enum { TR_NO_PAYLOAD, TR_AMOUNT, TR_VALUE, TR_TEXT } tr_payload;
+typedef enum { TR_PHASE_ID, TR_METRIC_ID, TR_KEY_ID, TR_SPAN_PATH_ID, TR_CHANNEL_ID } tr_id_space;
+enum { TR_ID_SPACES = TR_CHANNEL_ID + 1 };
+
+typedef enum { TR_NO_PAYLOAD, TR_AMOUNT, TR_VALUE, TR_TEXT, TR_LINK } tr_payload;
 
 typedef struct {
     const char *name;
@@ -56,6 +105,22 @@ static inline bool tr_is_edge(tr_event_kind kind)
     return kind <= TR_END;
 }
 
+static inline bool tr_is_link(tr_event_kind kind)
+{
+    return kind >= TR_SPAN_BEGIN;
+}
+
+static inline bool tr_is_message(tr_event_kind kind)
+{
+    return kind >= TR_SEND;
+}
+
+/* Whether the message's other end is in the trace. */
+static inline bool tr_has_peer(const tr_link *link)
+{
+    return link->message.peer_lane < TR_PEER_FORGOTTEN;
+}
+
 /* A mark says something about a phase at one moment, and carries nothing else. */
 static inline bool tr_is_mark(tr_event_kind kind)
 {
@@ -68,6 +133,10 @@ uint32_t tr_id_count(const tr_trace *trace, tr_id_space space);
 
 /* Whether the trace has a definition for an event of that kind to name. */
 bool tr_is_defined(const tr_trace *trace, tr_event_kind kind, uint32_t id);
+
+/* For an output that has no spans: a span's event on a row, as that of a slice. Any other event
+ * stays as it is. */
+tr_event tr_span_as_slice(const tr_trace *trace, uint32_t lane, const tr_event *event);
 
 /* The kind of event that a kind of metric has. */
 tr_event_kind tr_metric_event(tr_metric_kind kind);

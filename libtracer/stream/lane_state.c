@@ -131,6 +131,11 @@ static int follow_other(tr_lane_state *state, const tr_event *event)
     case TR_STRAY_END:
     case TR_CLIPPED:
     case TR_STOPPED:
+    case TR_SPAN_BEGIN:
+    case TR_SPAN_ANNOTATION:
+    case TR_SPAN_END:
+    case TR_SEND:
+    case TR_RECEIVE:
         break;
     }
     return 0;

@@ -1,11 +1,13 @@
 /* Whether a slice is long enough is known only once it ends or has lasted min_ns, so each event is
- * held back for that long. A slice that ends while its begin is still held was short. */
+ * held back for that long. A slice that ends while its begin is still held was short. So was a
+ * span, whose events are then dropped as their turns come. */
 #include "stream/min_duration.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "stream/pending.h"
 
 /* How far back a counter's amount looks for another to join. */
 enum { JOIN_REACH = 16 };
@@ -21,9 +23,10 @@ typedef struct {
     tr_writer writer;
     tr_writer *next;
     uint64_t min_ns;
-    tr_event *held; /* those from `first` to `end`; an annotation owns its text */
+    tr_event *held; /* those from `first` to `end`; each owns its text and its link */
     size_t first, end, capacity;
     size_t held_begins;
+    tr_pending short_spans;
 } filter;
 
 static bool is_begin(const tr_event *event)
@@ -36,10 +39,42 @@ static bool is_amount(const tr_event *event)
     return tr_event_kinds[event->kind].payload == TR_AMOUNT;
 }
 
+/* A link and its text are one block. */
+static tr_link *copy_link(const tr_event *event)
+{
+    size_t text_size = event->kind == TR_SPAN_ANNOTATION ? strlen(event->link->text) + 1 : 0;
+    tr_link *copy = tr_alloc(1, sizeof *copy + text_size);
+    if (copy)
+        *copy = *event->link;
+    if (copy && text_size > 0)
+        copy->text = memcpy(copy + 1, event->link->text, text_size);
+    return copy;
+}
+
 static void forget(const tr_event *event)
 {
     if (tr_event_kinds[event->kind].payload == TR_TEXT)
         free((char *)event->text);
+    if (tr_is_link(event->kind))
+        free((tr_link *)event->link);
+}
+
+/* Moves the others to the front, and returns how many they are. */
+static size_t drop_short_spans(filter *self, tr_event *events, size_t count)
+{
+    size_t kept = 0;
+    for (const tr_event *event = events; event < events + count; event++) {
+        tr_entry *span = tr_is_link(event->kind)
+                             ? tr_pending_find(&self->short_spans, 0, event->link->id)
+                             : NULL;
+        if (span && event->kind == TR_SPAN_END)
+            tr_pending_remove(&self->short_spans, span);
+        if (span)
+            forget(event);
+        else
+            events[kept++] = *event;
+    }
+    return kept;
 }
 
 /* Passes on the oldest `count` events that are held. */
@@ -47,9 +82,10 @@ static int release(filter *self, size_t count)
 {
     if (count == 0)
         return 0;
-    const tr_event *oldest = &self->held[self->first];
-    int result = self->next->write(self->next, oldest, count);
-    for (size_t i = 0; i < count; i++) {
+    tr_event *oldest = &self->held[self->first];
+    size_t kept = self->short_spans.count > 0 ? drop_short_spans(self, oldest, count) : count;
+    int result = kept > 0 ? self->next->write(self->next, oldest, kept) : 0;
+    for (size_t i = 0; i < kept; i++) {
         self->held_begins -= is_begin(&oldest[i]);
         forget(&oldest[i]);
     }
@@ -98,6 +134,8 @@ static int hold(filter *self, tr_event event)
         if (!event.text)
             return -1;
     }
+    if (tr_is_link(event.kind) && !(event.link = copy_link(&event)))
+        return -1;
     self->held_begins += is_begin(&event);
     self->held[self->end++] = event;
     return 0;
@@ -112,6 +150,11 @@ static bool goes_with_its_slice(tr_event_kind kind)
     case TR_GC:
     case TR_STRAY_END:
     case TR_STOPPED:
+    case TR_SPAN_BEGIN:
+    case TR_SPAN_ANNOTATION:
+    case TR_SPAN_END:
+    case TR_SEND:
+    case TR_RECEIVE:
         return false;
     case TR_BEGIN:
     case TR_RESUME:
@@ -144,6 +187,9 @@ static void drop_innermost(filter *self)
 static int take(filter *self, const tr_event *event)
 {
     if (release_due(self, event->ns) < 0)
+        return -1;
+    if (event->kind == TR_SPAN_END && event->ns - event->link->since_ns < self->min_ns &&
+        !tr_pending_add(&self->short_spans, 0, event->link->id, sizeof(tr_entry)))
         return -1;
     if (event->kind != TR_END)
         return hold(self, *event);
@@ -181,6 +227,7 @@ static void destroy_writer(tr_writer *writer)
     for (size_t i = self->first; i < self->end; i++)
         forget(&self->held[i]);
     tr_writer_free(self->next);
+    tr_pending_free(&self->short_spans);
     free(self->held);
     free(self);
 }

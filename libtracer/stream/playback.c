@@ -82,7 +82,7 @@ static tr_cursor *open_repaired(const tr_playback *playback, lane_reader *self, 
         .clock_corrections = &range.counts->clock_corrections,
         .last_ns = playback->is_cut ? &self->unwanted_counts.end_ns : &range.counts->end_ns,
     };
-    return tr_repair(source->open(source, &range), &plan);
+    return tr_repair(tr_linked_cursor(&playback->links, source, &range), &plan);
 }
 
 tr_lane_cursor *tr_playback_open(const tr_playback *playback, uint32_t lane,
@@ -151,6 +151,8 @@ int tr_playback_start(tr_playback *playback, tr_source *source)
     for (uint32_t id = 0; id < trace->processes.count; id++)
         playback->process_ends[id] = tr_process(trace, id)->end_ns;
     trace->run.repairs_marked |= trace->run.unclosed == 0 && trace->run.stray_ends == 0;
+    if (tr_link_lanes(&playback->links, source) < 0)
+        return -1;
     if (!playback->is_cut)
         return 0;
 
@@ -165,6 +167,7 @@ int tr_playback_start(tr_playback *playback, tr_source *source)
 
 void tr_playback_free(tr_playback *playback)
 {
+    tr_links_free(&playback->links);
     tr_window_free(&playback->window);
     free(playback->process_ends);
     *playback = (tr_playback){0};

@@ -1,19 +1,22 @@
-/* A source as sinks see it: its lanes repaired, and cut to its stretch of time if it has one. */
+/* A source as sinks see it: its lanes linked, repaired, and cut to its stretch of time if it has
+ * one. */
 #ifndef TR_STREAM_PLAYBACK_H
 #define TR_STREAM_PLAYBACK_H
 
+#include "stream/linking.h"
 #include "stream/window.h"
 
 typedef struct {
     tr_source *source;
     bool is_cut;
+    tr_links links;
     tr_window window;
     uint64_t earliest_ns;
     uint64_t *process_ends; /* as they were before the cut */
 } tr_playback;
 
-/* Narrows the source's run and processes to the stretch. A source is played only once. The second
- * is needed even if the first has failed. */
+/* Adds the lanes of spans, and narrows the source's run and processes to the stretch. A source is
+ * played only once. The second is needed even if the first has failed. */
 int tr_playback_start(tr_playback *playback, tr_source *source);
 void tr_playback_free(tr_playback *playback);
 

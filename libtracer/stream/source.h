@@ -57,6 +57,11 @@ struct tr_source {
     tr_seek_table *seek_tables; /* by lane, in the trace's arena; or NULL */
     uint64_t event_count;       /* roughly, to tell progress by */
 
+    /* Of a flight recorder: the spans and messages as they stand where its lanes start late. See
+     * stream/linking.h. */
+    tr_unpacker earlier_links;
+    const char *scratch_folder; /* for temporary files; NULL for $TMPDIR */
+
     /* Only this stretch of time is played. A 0 leaves that side open. */
     uint64_t from_ns, until_ns;
 

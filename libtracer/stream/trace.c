@@ -156,6 +156,36 @@ uint32_t tr_define_key(tr_trace *trace, const char *key)
     return define_text(trace, &trace->keys, &trace->key_index, or_empty(key));
 }
 
+uint32_t tr_define_channel(tr_trace *trace, const char *name)
+{
+    return define_text(trace, &trace->channels, &trace->channel_index, or_empty(name));
+}
+
+static bool is_span_path(const void *key, uint32_t row)
+{
+    const query *asked = key;
+    const tr_span_path_def *known = tr_table_row(asked->table, row, sizeof *known);
+    const tr_span_path_def *wanted = asked->wanted;
+    return known->parent == wanted->parent && known->phase == wanted->phase;
+}
+
+uint32_t tr_define_span_path(tr_trace *trace, uint32_t parent, uint32_t phase)
+{
+    bool has_parent = parent < trace->span_paths.count;
+    tr_span_path_def def = {parent, phase, has_parent ? tr_span_path(trace, parent)->depth + 1 : 1};
+    if ((!has_parent && parent != TR_NONE) || phase >= trace->phases.count ||
+        def.depth > TR_MAX_SPAN_DEPTH) {
+        tr_fail(EBADMSG, "the path of a span is damaged");
+        return TR_NONE;
+    }
+    uint32_t hash = tr_hash_id(((uint64_t)parent << 28) + phase);
+    uint32_t id = tr_index_find(&trace->span_path_index, hash, is_span_path,
+                                &(query){&trace->span_paths, &def});
+    return id != TR_NONE
+               ? id
+               : append(trace, &trace->span_paths, &def, sizeof def, &trace->span_path_index, hash);
+}
+
 uint32_t tr_define_process(tr_trace *trace, const tr_process_def *process)
 {
     tr_process_def def = *process;

@@ -41,6 +41,18 @@ typedef struct {
 /* The outermost frame of a sampled stack that could not be followed to its end. */
 #define TR_BROKEN_STACK "[incomplete stack]"
 
+/* A span's phase under its parent's path, which has a lower id. */
+typedef struct {
+    uint32_t parent; /* TR_NONE for a span that has none */
+    uint32_t phase;
+    uint32_t depth; /* from 1; filled in by tr_define_span_path */
+} tr_span_path_def;
+
+enum { TR_MAX_SPAN_DEPTH = 256 };
+
+/* The parent of the spans whose own paths would be too many or too deep. */
+#define TR_OTHER_SPANS_PHASE ((tr_phase_def){.name = "(other spans)", .group = "tracer"})
+
 typedef struct {
     const char *command, *host;
     const char *boot; /* processes of one boot share the monotonic clock; "" if unknown */
@@ -57,30 +69,40 @@ typedef enum {
     TR_LANE_KINDS
 } tr_lane_kind;
 
+/* A process's spans lie on lanes of their own: on rows, each of which has one span at a time, and
+ * when all those are taken, on one last lane where they overlap. */
+enum { TR_SPAN_ROWS = 64, TR_CROWDED_ROW };
+
+enum { TR_HAS_SPANS = 1, TR_HAS_MESSAGES = 2 };
+
 typedef struct {
     const char *name;
     tr_lane_kind kind;
     uint32_t process;
     uint32_t thread_id; /* the kernel's, of the first thread on the lane; 0 if none */
+    uint8_t row;        /* from 1, if it is a lane of spans */
+    uint8_t links;      /* the TR_HAS_ bits of any other; see tr_lane_links */
 } tr_lane_def;
 
 /* Zeros are an empty trace. */
 typedef struct {
     tr_run run;
     const char *command; /* that started all the processes, or NULL; see tr_trace_command */
-    tr_table phases, groups, metrics, keys, processes, lanes;
-    tr_index phase_index, group_index, metric_index, key_index;
+    tr_table phases, groups, metrics, keys, span_paths, channels, processes, lanes;
+    tr_index phase_index, group_index, metric_index, key_index, span_path_index, channel_index;
     tr_arena arena;
 } tr_trace;
 
 void tr_trace_free(tr_trace *trace);
 
 /* Each copies its strings, taking NULL for "", and returns the id, or TR_NONE on failure.
- * The first three give the earlier id for an equal definition. A phase is throttled once any of
+ * The first five give the earlier id for an equal definition. A phase is throttled once any of
  * its definitions is. */
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase);
 uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric);
 uint32_t tr_define_key(tr_trace *trace, const char *key); /* of annotations */
+uint32_t tr_define_channel(tr_trace *trace, const char *name);
+uint32_t tr_define_span_path(tr_trace *trace, uint32_t parent, uint32_t phase);
 uint32_t tr_define_process(tr_trace *trace, const tr_process_def *process);
 uint32_t tr_define_lane(tr_trace *trace, const tr_lane_def *lane);
 
@@ -121,6 +143,21 @@ static inline const char *tr_key(const tr_trace *trace, uint32_t id)
     return *(const char **)tr_table_row(&trace->keys, id, sizeof(const char *));
 }
 
+static inline const char *tr_channel(const tr_trace *trace, uint32_t id)
+{
+    return *(const char **)tr_table_row(&trace->channels, id, sizeof(const char *));
+}
+
+static inline const tr_span_path_def *tr_span_path(const tr_trace *trace, uint32_t id)
+{
+    return tr_table_row(&trace->span_paths, id, sizeof(tr_span_path_def));
+}
+
+static inline bool tr_has_links(const tr_trace *trace)
+{
+    return trace->span_paths.count > 0 || trace->channels.count > 0;
+}
+
 static inline tr_process_def *tr_process(const tr_trace *trace, uint32_t id)
 {
     return tr_table_row(&trace->processes, id, sizeof(tr_process_def));
@@ -137,6 +174,17 @@ static inline const char *tr_trace_command(const tr_trace *trace)
 static inline tr_lane_def *tr_lane(const tr_trace *trace, uint32_t id)
 {
     return tr_table_row(&trace->lanes, id, sizeof(tr_lane_def));
+}
+
+/* A lane may gain some while another thread reads them. */
+static inline unsigned tr_lane_links(const tr_lane_def *lane)
+{
+    return __atomic_load_n(&lane->links, __ATOMIC_RELAXED);
+}
+
+static inline bool tr_is_span_row(const tr_lane_def *lane)
+{
+    return lane->row > 0 && lane->row < TR_CROWDED_ROW;
 }
 
 /* A lane may be renamed while another thread reads it. The two orders keep the text whole. */

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import PROGRAMS, read_trace, report, run
-from support.hooks import TRACED, build, instrumented, require_hooks, sound_report, unsanitized
+from support.hooks import EMULATED, TRACED, build, instrumented, require_hooks, sound_report, unsanitized
 
 require_hooks()
 
@@ -78,6 +78,7 @@ def test_a_handler_may_jump_at_any_moment_of_a_watched_call():
 
 
 @unsanitized
+@pytest.mark.skipif(EMULATED, reason="that compiler is for another processor")
 def test_a_cpp_plugin_of_a_c_program_still_catches():
     Path("throws.cpp").write_text(THROWS.replace("int main()", 'extern "C" void plugin_work()'))
     run("clang++", "-shared", "-fPIC", "-finstrument-functions", "-o", "throws.so", "throws.cpp")

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from support import CC, PROGRAMS, report, run, tracer
-from support.hooks import TRACED, build, instrumented, plugin, require_hooks, sound_report, unsanitized
+from support import PROGRAMS, report, run, tracer
+from support.hooks import EMULATED, TRACED, build, instrumented, plugin, require_hooks, sound_report, unsanitized
 
 require_hooks()
 
 # So far above the tiny functions that neither a sanitizer nor an emulator brings them to it.
 THROTTLED = TRACED | {"TRACER_OPTIONS": "throttle=50us"}
 TINY = {"add", "twice", "next"}
-EMULATED = "aarch64" in CC[0] and platform.machine() != "aarch64"
 
 
 def play(*scene, env=THROTTLED):

@@ -83,13 +83,13 @@ def test_many_threads_need_no_repair():
     assert found["outer"]["throttled"] and found["inner"]["throttled"]
 
 
-def test_the_mark_survives_a_crash_a_fork_and_a_merge():
+def test_the_mark_survives_the_crash_of_a_forked_child_and_a_merge():
     tracer("run", "--options", THROTTLE, "--",
            *script_command("A( )A fork { repeat=30000 { A( )A } _exit }", ""))
     assert report("trace")["by_name"]["A"]["throttled"]
 
 
-def test_it_is_marked_in_a_child_or_a_stretch_that_has_none_of_its_calls():
+def test_it_is_marked_in_a_forked_child_or_a_stretch_that_has_none_of_its_calls():
     script("repeat=30000 { A( )A } sleep=200 fork { B( A( )A )B } B( A( )A )B", "out/%p", THROTTLE)
     traces = sorted(Path("out").glob("*.otf2"))
     assert len(traces) == 2

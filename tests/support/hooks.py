@@ -1,14 +1,16 @@
 """Programs that are built with -finstrument-functions."""
 
 import collections
+import platform
 import shutil
 
 import pytest
 
-from .build import SANITIZER, built_with, compile_c
+from .build import CC, SANITIZER, built_with, compile_c
 from .commands import WAIT, report, require, run
 
 TRACED = {"TRACER_BASE": "trace"}
+EMULATED = "aarch64" in CC[0] and platform.machine() != "aarch64"
 
 unsanitized = pytest.mark.skipif(bool(SANITIZER), reason="it can't share a process with a sanitizer")
 
@@ -27,6 +29,8 @@ def link_flags():
 
 
 def build(compiler, source, *flags):
+    if EMULATED:
+        pytest.skip("that compiler is for another processor")
     run(require(compiler), "-D_GNU_SOURCE", "-o", "program", source, *flags, *link_flags())
     return "./program"
 

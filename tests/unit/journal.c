@@ -17,7 +17,8 @@
 #define HALF (1U << 31)
 #define ANCHOR(ns) tr_word(0, 0, TR_WORD_ANCHOR), ns, 0, HALF
 
-static tr_event seen[TR_BATCH];
+static tr_batch batch;
+static const tr_event *const seen = batch.events;
 static size_t seen_count;
 static tr_run counts;
 
@@ -29,7 +30,7 @@ static uint64_t decode(const uint64_t *words, size_t count)
     tr_define_metric(&trace, &(tr_metric_def){.name = "n"});
     tr_chunk_view chunk = {.words = words, .count = (uint32_t)count};
     counts = (tr_run){0};
-    seen_count = tr_decode(&chunk, &(tr_position){0}, &trace, seen, &counts);
+    seen_count = tr_decode(&chunk, &(tr_position){0}, &trace, &batch, &counts);
     tr_trace_free(&trace);
     return counts.damaged_parts;
 }

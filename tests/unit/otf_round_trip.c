@@ -81,10 +81,10 @@ static void define_one_of_everything(tr_trace *trace)
                       &(tr_process_def){"cc -c λ.c", "one", "boot", "", 7, -1, 100, 8000000});
     tr_define_process(trace, &(tr_process_def){"", "", "", "named", 0, 0, 200, 9000000});
     tr_define_process(trace, &(tr_process_def){"no lanes", "one", "boot", "", 9, 12, 300, 400});
-    tr_define_lane(trace, &(tr_lane_def){"cc", TR_LANE_THREAD, 0, 7});
-    tr_define_lane(trace, &(tr_lane_def){"never played", TR_LANE_THREAD, 0, 8});
-    tr_define_lane(trace, &(tr_lane_def){"", TR_LANE_GC, 1, 0});
-    tr_define_lane(trace, &(tr_lane_def){"main", TR_LANE_SAMPLES, 0, 7});
+    tr_define_lane(trace, &(tr_lane_def){"cc", TR_LANE_THREAD, 0, .thread_id = 7});
+    tr_define_lane(trace, &(tr_lane_def){"never played", TR_LANE_THREAD, 0, .thread_id = 8});
+    tr_define_lane(trace, &(tr_lane_def){"", TR_LANE_GC, 1, .thread_id = 0});
+    tr_define_lane(trace, &(tr_lane_def){"main", TR_LANE_SAMPLES, 0, .thread_id = 7});
     tr_define_phase(trace,
                     &(tr_phase_def){.name = "a\n\"", .group = "g", .file = "f.c", .line = 3});
     tr_define_phase(trace, &(tr_phase_def){.name = "", .line = UINT32_MAX});

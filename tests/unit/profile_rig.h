@@ -85,6 +85,7 @@ static inline tr_packer rig_pack(rig *r)
         assert_int_equal(tr_tally_hand_in(&r->tallies[lane], &r->profile), 0);
         tr_tally_pack(&r->tallies[lane], &packed);
     }
+    tr_linker_pack(&(tr_linker){0}, &packed);
     tr_profile_pack(r->profile, &packed);
     return packed;
 }

@@ -110,7 +110,7 @@ static entry whole_entry(const tr_summary *run)
         if (thread->kind != TR_LANE_THREAD)
             continue;
         whole.calls += thread->figures.calls;
-        if (thread->figures.total_ns >= longest.total_ns)
+        if (!thread->of_spans && thread->figures.total_ns >= longest.total_ns)
             longest = thread->figures;
     }
     double price_ns = run->run.pair_ps / 1000.0;

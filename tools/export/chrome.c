@@ -146,6 +146,49 @@ static void put_instant(lane_writer *self, uint64_t ns, const char *name, const 
     end_record(self, ns);
 }
 
+/* Each span is an asynchronous slice with a track of its own, by its id. */
+static void put_span(lane_writer *self, const tr_event *event)
+{
+    FILE *out = self->out;
+    const tr_link *span = event->link;
+    if (event->kind == TR_SPAN_ANNOTATION) {
+        begin_record(out, 'n', tr_key(self->trace, event->id));
+        json_text(out, ",\"args\":{\"text\":", span->text);
+    } else {
+        const tr_phase_def *phase =
+            tr_phase(self->trace, tr_span_path(self->trace, event->id)->phase);
+        begin_record(out, event->kind == TR_SPAN_BEGIN ? 'b' : 'e', phase->name);
+        json_text(out, ",\"args\":{\"group\":", phase->group);
+        if (span->parent)
+            fprintf(out, ",\"parent\":\"0x%" PRIx64 "\"", span->parent);
+        fputs(span->flags & TR_SPAN_CLIPPED ? ",\"clipped\":true" : "", out);
+        fputs(span->flags & TR_SPAN_STOPPED ? ",\"stopped\":true" : "", out);
+        fputs(phase->throttled ? ",\"throttled\":true" : "", out);
+    }
+    fprintf(out, "},\"cat\":\"span\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", span->id);
+    end_record(self, event->ns);
+}
+
+/* A flow joins slices, so each end is also a slice of no length. */
+static void put_message(lane_writer *self, const tr_event *event)
+{
+    const char *channel = tr_channel(self->trace, event->id);
+    const tr_message *message = &event->link->message;
+    begin_record(self->out, 'X', channel);
+    fprintf(self->out,
+            ",\"cat\":\"%s\",\"dur\":0,\"args\":{\"id\":\"%" PRIu64 "\",\"bytes\":%" PRIu64 "%s}",
+            tr_event_kinds[event->kind].name, event->link->id, message->bytes,
+            tr_has_peer(event->link)                ? ""
+            : message->peer_lane == TR_PEER_OUTSIDE ? ",\"clipped\":true"
+                                                    : ",\"unmatched\":true");
+    end_record(self, event->ns);
+    if (!tr_has_peer(event->link))
+        return;
+    begin_record(self->out, event->kind == TR_SEND ? 's' : 'f', channel);
+    fprintf(self->out, ",\"cat\":\"message\",\"bp\":\"e\",\"id\":%" PRIu32, message->serial);
+    end_record(self, event->ns);
+}
+
 static int put_event(lane_writer *self, const tr_event *event)
 {
     switch (event->kind) {
@@ -167,6 +210,15 @@ static int put_event(lane_writer *self, const tr_event *event)
     case TR_STOPPED:
         put_instant(self, event->ns, tr_event_kinds[event->kind].name,
                     tr_phase(self->trace, event->id)->name);
+        return 0;
+    case TR_SPAN_BEGIN:
+    case TR_SPAN_ANNOTATION:
+    case TR_SPAN_END:
+        put_span(self, event);
+        return 0;
+    case TR_SEND:
+    case TR_RECEIVE:
+        put_message(self, event);
         return 0;
     case TR_GC: /* the collector's lane shows the same */
     case TR_UNCLOSED:
@@ -267,7 +319,8 @@ static int finish(tr_sink *sink)
         if (name_process(out, self->trace, id) < 0)
             return -1;
     for (uint32_t id = 0; id < self->trace->lanes.count; id++)
-        name_lane(out, self->trace, id);
+        if (!tr_lane(self->trace, id)->row)
+            name_lane(out, self->trace, id);
     fputs("\n],\"otherData\":", out);
     for (const tr_run_field *field = NULL; (field = tr_run_next(&self->trace->run, field));)
         fprintf(out, "%c\"%s\":%s", field == tr_run_fields ? '{' : ',', field->name,

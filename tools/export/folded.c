@@ -96,6 +96,8 @@ static int put_lines(output *out, const tr_summary *summary, const char **notes,
     if (summary->metric_count > 0)
         cli_say("counters and gauges left out, since folded stacks have none: %zu",
                 summary->metric_count);
+    if (summary->channel_count > 0)
+        cli_say("channels left out, since folded stacks have none: %zu", summary->channel_count);
     return output_commit(out);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     FILE *out;
     const tr_trace *trace;
     bool any_profile;
-    uint64_t left_out, clipped;
+    uint64_t left_out, clipped, crowded, message_ends;
 } speedscope;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     FILE *out;
     uint32_t lane;
     bool in_turn, in_profile;
-    uint64_t last_ns, left_out, clipped;
+    uint64_t last_ns, left_out, clipped, crowded, message_ends;
 } lane_writer;
 
 static uint64_t since_start(const lane_writer *self, uint64_t ns)
@@ -61,17 +61,27 @@ static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
     lane_writer *self = (lane_writer *)writer;
     flockfile(self->out); /* once, which is cheaper than by each call of stdio */
-    for (const tr_event *event = events; event < events + count; event++) {
-        switch (event->kind) {
+    for (size_t i = 0; i < count; i++) {
+        tr_event event = tr_span_as_slice(self->owner->trace, self->lane, &events[i]);
+        self->clipped += events[i].kind == TR_SPAN_END && events[i].link->flags & TR_SPAN_CLIPPED;
+        switch (event.kind) {
         case TR_BEGIN:
         case TR_RESUME:
         case TR_END:
-            put_slice(self, event);
+            put_slice(self, &event);
             break;
         case TR_ADD:
         case TR_SET:
         case TR_ANNOTATION:
+        case TR_SPAN_ANNOTATION:
             self->left_out++;
+            break;
+        case TR_SPAN_END:
+            self->crowded++;
+            break;
+        case TR_SEND:
+        case TR_RECEIVE:
+            self->message_ends++;
             break;
         case TR_CLIPPED:
             self->clipped++;
@@ -80,6 +90,7 @@ static int write_events(tr_writer *writer, const tr_event *events, size_t count)
         case TR_UNCLOSED:
         case TR_STRAY_END:
         case TR_STOPPED:
+        case TR_SPAN_BEGIN:
             break;
         }
     }
@@ -119,6 +130,8 @@ static int commit(tr_writer *writer)
     lane_writer *self = (lane_writer *)writer;
     self->owner->left_out += self->left_out;
     self->owner->clipped += self->clipped;
+    self->owner->crowded += self->crowded;
+    self->owner->message_ends += self->message_ends;
     if (self->in_profile && !self->in_turn)
         put_comma(self, self->owner->out);
     return output_commit(self->section);
@@ -180,6 +193,13 @@ static int finish(tr_sink *sink)
         cli_say(
             "counter, gauge and annotation events left out, since speedscope has none: %" PRIu64,
             self->left_out);
+    if (self->message_ends > 0)
+        cli_say("sends and receives left out, since speedscope has none: %" PRIu64,
+                self->message_ends);
+    if (self->trace->span_paths.count > 0)
+        cli_say("spans are on lanes of their own, without their parents");
+    if (self->crowded > 0)
+        cli_say("spans left out, since %d others were open: %" PRIu64, TR_SPAN_ROWS, self->crowded);
     if (self->clipped > 0)
         cli_say("slices that reach past the cut are not marked, since speedscope has no way to");
     return output_commit(self->output);

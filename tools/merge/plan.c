@@ -17,6 +17,18 @@ static int agree_on_command(tr_trace *all, const char *command)
     return 0;
 }
 
+/* Its phase and its parent are in `to` already. */
+static uint32_t unify_span_path(tr_trace *to, const tr_trace *from, uint32_t id)
+{
+    uint32_t phases[TR_MAX_SPAN_DEPTH], depth = 0, path = TR_NONE;
+    for (; id != TR_NONE; id = tr_span_path(from, id)->parent)
+        phases[depth++] = tr_span_path(from, id)->phase;
+    do
+        path = tr_define_span_path(to, path, tr_find_phase(to, tr_phase(from, phases[--depth])));
+    while (depth > 0 && path != TR_NONE);
+    return path;
+}
+
 static uint32_t unify(tr_trace *to, const tr_trace *from, tr_id_space space, uint32_t id)
 {
     switch (space) {
@@ -24,6 +36,10 @@ static uint32_t unify(tr_trace *to, const tr_trace *from, tr_id_space space, uin
         return tr_define_phase(to, tr_phase(from, id));
     case TR_METRIC_ID:
         return tr_define_metric(to, tr_metric(from, id));
+    case TR_SPAN_PATH_ID:
+        return unify_span_path(to, from, id);
+    case TR_CHANNEL_ID:
+        return tr_define_channel(to, tr_channel(from, id));
     case TR_KEY_ID:
         break;
     }

@@ -50,8 +50,8 @@ void plan_free(merge_plan *plan);
 int plan_open_part(merge_plan *plan, size_t index);
 void plan_close_part(merge_plan *plan, size_t index);
 
-/* Defines in `to` the phases, metrics and keys of `from`. Unless `ids` is NULL, it has room for
- * each of those three spaces, and gets their ids in `to`. */
+/* Defines in `to` all that the events of `from` may name. Unless `ids` is NULL, it has room for
+ * each space, and gets their ids in `to`. */
 int unify_definitions(tr_trace *to, const tr_trace *from, uint32_t *const *ids);
 
 /* clocks.c: sets each process's timing by the clocks alone, and says how in `method`. */

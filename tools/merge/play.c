@@ -5,10 +5,12 @@
 #include "base/memory.h"
 #include "merge/plan.h"
 
-/* A part is open from when the first of its lanes is until the last has been read. */
+/* A part is open from when the first of its lanes is until the last has been read. That happens
+ * twice if it has links: linking reads the lanes with those first, and its lanes of spans only
+ * then. */
 typedef struct {
     pthread_mutex_t lock;
-    uint32_t lanes_left;
+    uint32_t lanes_to_link, lanes_to_play;
     uint32_t *ids[TR_ID_SPACES]; /* from the part's to the merged trace's; NULL unless it is open */
 } played_part;
 
@@ -67,7 +69,9 @@ static void destroy_cursor(tr_cursor *cursor)
     tr_cursor_free((tr_cursor *)self->lane);
     pthread_mutex_lock(&played->lock);
     self->owner->plan->parts[self->part].damaged |= self->counts->damaged_parts > 0;
-    if (--played->lanes_left == 0) {
+    bool is_linking = played->lanes_to_link > 0;
+    uint32_t left = is_linking ? --played->lanes_to_link : --played->lanes_to_play;
+    if (left == 0 && !(is_linking && self->owner->plan->parts[self->part].run.live)) {
         forget_ids(played);
         plan_close_part(self->owner->plan, self->part);
     }
@@ -167,11 +171,15 @@ static int find_origins(merged_source *self)
         return -1;
     for (uint32_t index = 0; index < plan->list->count; index++) {
         const planned_part *planned = &plan->parts[index];
-        self->parts[index] =
-            (played_part){PTHREAD_MUTEX_INITIALIZER, .lanes_left = planned->lane_count};
+        played_part *played = &self->parts[index];
+        *played = (played_part){.lock = PTHREAD_MUTEX_INITIALIZER};
         self->source.event_count += planned->event_count;
-        for (uint32_t lane = 0; lane < planned->lane_count; lane++)
+        for (uint32_t lane = 0; lane < planned->lane_count; lane++) {
+            const tr_lane_def *def = tr_lane(&plan->all, planned->first_lane + lane);
+            played->lanes_to_link += def->row || def->links;
+            played->lanes_to_play += !def->row;
             self->origins[plan->lanes[planned->first_lane + lane]] = (lane_origin){index, lane};
+        }
     }
     return 0;
 }

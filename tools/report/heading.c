@@ -23,7 +23,7 @@ static cell extent(const tr_summary *summary)
 {
     size_t threads = 0;
     for (size_t i = 0; i < summary->thread_count; i++)
-        threads += summary->threads[i].kind == TR_LANE_THREAD;
+        threads += summary->threads[i].kind == TR_LANE_THREAD && !summary->threads[i].of_spans;
     if (summary->process_count > 1)
         return cell_of(", %s processes", cell_count(summary->process_count).text);
     return threads > 1 ? cell_of(", %s threads", cell_count(threads).text) : (cell){""};
@@ -194,6 +194,19 @@ static void put_left_out(const screen *s, const tr_summary *summary)
                    cell_duration(summary->run.min_duration_ns).text);
 }
 
+static void put_spans(const screen *s, const tr_summary *summary)
+{
+    for (size_t i = 0; i < summary->thread_count; i++) {
+        uint64_t count = summary->threads[i].figures.calls;
+        if (summary->threads[i].of_spans)
+            screen_say(s, INK_PLAIN, "",
+                       "%s %s. Spans overlap, so their totals may exceed their parent's, and the "
+                       "run's.",
+                       cell_count(count).text,
+                       plural(count, "call was a span", "calls were spans"));
+    }
+}
+
 int report_heading(const screen *s, const tr_summary *summary)
 {
     const tr_process_def *process = &summary->process;
@@ -205,6 +218,7 @@ int report_heading(const screen *s, const tr_summary *summary)
     put_unfinished(s, summary);
     if (report_stopped(s, summary) < 0)
         return -1;
+    put_spans(s, summary);
     put_collector(s, summary);
     put_sampling(s, &summary->run);
     put_unrecorded(s, &summary->run);

@@ -24,6 +24,7 @@ int report_stopped(const screen *s, const tr_summary *summary);
 
 int report_tree(const report *r, tr_lane_kind kind);
 int report_rows(const report *r, tr_lane_kind kind);
+int report_channels(const report *r);
 
 /* Names the phases that are mostly the cost of recording them, and says what to do. */
 int report_probe_advice(const report *r);

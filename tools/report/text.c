@@ -75,7 +75,7 @@ static int put_parts(const report *r)
         return -1;
     if (r->summary->compensated)
         put_compensation(&r->screen, &r->summary->run);
-    if (r->summary->phase_count == 0)
+    if (r->summary->phase_count == 0 && r->summary->channel_count == 0)
         screen_say(&r->screen, INK_PLAIN, "", "%s", why_empty(&r->summary->run));
     for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++) {
         if (r->view.by == TR_BY_PHASE && report_tree(r, kind) < 0)
@@ -83,7 +83,7 @@ static int put_parts(const report *r)
         if (report_rows(r, kind) < 0)
             return -1;
     }
-    if (put_readings(r, TR_COUNTER) < 0 || put_readings(r, TR_GAUGE) < 0)
+    if (report_channels(r) < 0 || put_readings(r, TR_COUNTER) < 0 || put_readings(r, TR_GAUGE) < 0)
         return -1;
     return report_probe_advice(r);
 }

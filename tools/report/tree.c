@@ -13,6 +13,7 @@ typedef struct {
     uint32_t depth, recursion;
     uint32_t indent, hangs_from; /* as drawn: the nearest ancestor that is indented less */
     uint64_t calls, total_ns, self_ns;
+    uint64_t longest_ns; /* as in a tr_node */
 } branch;
 
 typedef struct {
@@ -71,6 +72,11 @@ static int grow_branches(tree *t, tr_lane_kind kind, placing *placed)
         b->total_ns += placed[i].recursion == 1 ? node->figures.total_ns : 0;
         b->recursion = TR_MAX(b->recursion, placed[i].recursion);
     }
+    for (size_t i = t->count; i-- > 1;) {
+        branch *b = &t->branches[i], *parent = &t->branches[b->parent];
+        b->longest_ns = TR_MAX(b->longest_ns, b->total_ns);
+        parent->longest_ns = TR_MAX(parent->longest_ns, b->longest_ns);
+    }
     return 0;
 }
 
@@ -79,8 +85,8 @@ static int longest_first(const void *left, const void *right)
 {
     const branch *a = *(branch *const *)left;
     const branch *b = *(branch *const *)right;
-    if (a->total_ns != b->total_ns)
-        return a->total_ns > b->total_ns ? -1 : 1;
+    if (a->longest_ns != b->longest_ns)
+        return a->longest_ns > b->longest_ns ? -1 : 1;
     return a < b ? -1 : 1;
 }
 
@@ -101,7 +107,7 @@ static void link_longest(tree *t, tr_lane_kind kind)
     const report *r = t->report;
     size_t chosen = 0;
     for (size_t i = 1; i < t->count; i++)
-        if (tr_view_shows(&r->view, r->summary, kind, t->branches[i].total_ns))
+        if (tr_view_shows(&r->view, r->summary, kind, t->branches[i].longest_ns))
             t->lines[chosen++] = &t->branches[i];
     qsort((void *)t->lines, chosen, sizeof(branch *), longest_first);
     if (r->brief)

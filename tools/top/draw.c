@@ -165,15 +165,17 @@ static void put_stack(const screen *s, const tr_status_lane *lane, size_t room)
     screen_put(s, INK_BOLD, lane->frames[lane->depth - 1].name, room);
 }
 
-static void put_lanes(const screen *s, const tr_status_lane *lanes, size_t count)
+static void put_lanes(const screen *s, const char *title, const char *stack_title,
+                      const tr_status_lane *lanes, size_t count)
 {
     enum { AGE_WIDTH = 12 };
-    size_t names = strlen("Thread");
+    size_t names = strlen(title);
     for (size_t i = 0; i < count; i++)
         names = TR_MAX(names, TR_MIN(screen_width_of(lanes[i].name), TR_MIN(s->width / 4, 32)));
     fputc('\n', s->out);
-    screen_spaces(s, names - screen_put(s, INK_BOLD, "Thread", names));
-    screen_put(s, INK_BOLD, "       For  Inside", s->width - names);
+    screen_spaces(s, names - screen_put(s, INK_BOLD, title, names));
+    screen_put(s, INK_BOLD, cell_of("       For  %s", stack_title).text,
+               tr_saturating_sub(s->width, names));
     fputc('\n', s->out);
     for (const tr_status_lane *lane = lanes; lane < lanes + count; lane++) {
         screen_spaces(s, names - screen_put(s, INK_PLAIN, lane->name, names));
@@ -210,7 +212,8 @@ static void put_heading(const screen *s, const tr_status *now, const activities 
         screen_say(s, INK_PLAIN, "  ", "Stray: %s", named_stray_ends(summary).text);
 }
 
-/* The two lists share the screen evenly, and either may use what the other leaves. */
+/* The two lists share the screen evenly, and either may use what the other leaves. Spans get up to
+ * a third of it first. */
 static void put_picture(const tr_status *now, const activities *all, tr_status_lane *lanes)
 {
     const screen *s = all->screen;
@@ -221,16 +224,22 @@ static void put_picture(const tr_status *now, const activities *all, tr_status_l
     qsort(lanes, lane_count, sizeof *lanes, longest_inside_first);
 
     size_t phase_room = PHASES_IN_A_PIPE;
-    size_t lane_room = lane_count;
+    size_t lane_room = lane_count, span_room = now->span_count;
     if (s->height != SCREEN_UNBOUNDED) {
         size_t lines = TR_MAX(tr_saturating_sub(s->height, HEADING_LINES + 2 * TABLE_LINES), 2);
+        span_room = TR_MIN(span_room, tr_saturating_sub(lines, TABLE_LINES) / 3);
+        lines -= span_room > 0 ? span_room + TABLE_LINES : 0;
         lane_room = TR_MIN(lane_count, TR_MAX(lines / 2, tr_saturating_sub(lines, all->count)));
         phase_room = lines - lane_room;
     }
     put_heading(s, now, all);
     put_phases(all, phase_room);
-    put_lanes(s, lanes, lane_room);
+    put_lanes(s, "Thread", "Inside", lanes, lane_room);
     put_more(s, lane_count - lane_room);
+    if (span_room > 0) {
+        put_lanes(s, "Began on", "Oldest open spans", now->spans, span_room);
+        put_more(s, now->summary->open_spans - span_room);
+    }
 }
 
 int top_draw(const screen *s, const tr_status *now, const tr_status *before)

@@ -75,7 +75,8 @@ static void pack_run(tr_packer *out, const page_content *content)
     pack_real(out, gc_share(summary));
     tr_pack(out, tr_summary_samples(summary, summary->busy_ns[TR_LANE_SAMPLES]));
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
-                 drawn->annotations_left_out, content->trace->run.min_duration_ns);
+                 drawn->spans_crowded_out, drawn->annotations_left_out,
+                 content->trace->run.min_duration_ns);
     pack_text(out, named_unclosed(summary).text);
     pack_text(out, named_stray_ends(summary).text);
     pack_text(out, named_skipped(run).text);

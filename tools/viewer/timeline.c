@@ -82,6 +82,17 @@ static int take(lane_drawer *self, const tr_event *event)
     case TR_CLIPPED:
         return annotate(self, event->ns, tr_event_kinds[event->kind].name,
                         "the slice reaches past this edge of the stretch");
+    case TR_SPAN_END: /* of the lane on which spans overlap, as is the next */
+        self->drawn.spans_crowded_out++;
+        break;
+    case TR_SPAN_ANNOTATION:
+        self->drawn.annotations_left_out++;
+        break;
+    case TR_SEND:
+    case TR_RECEIVE:
+        return annotate(self, event->ns, tr_event_kinds[event->kind].name,
+                        tr_channel(self->owner->trace, event->id));
+    case TR_SPAN_BEGIN:
     case TR_GC: /* the collector's lane shows the same */
     case TR_UNCLOSED:
     case TR_STRAY_END:
@@ -93,9 +104,14 @@ static int take(lane_drawer *self, const tr_event *event)
 
 static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (take((lane_drawer *)writer, &events[i]) < 0)
+    lane_drawer *self = (lane_drawer *)writer;
+    for (const tr_event *event = events; event < events + count; event++) {
+        tr_event drawn = tr_is_link(event->kind)
+                             ? tr_span_as_slice(self->owner->trace, self->lane, event)
+                             : *event;
+        if (take(self, &drawn) < 0)
             return -1;
+    }
     return 0;
 }
 
@@ -103,6 +119,7 @@ static int commit(tr_writer *writer)
 {
     timeline *lane = &((lane_drawer *)writer)->drawn, *all = ((lane_drawer *)writer)->owner->drawn;
     all->slices_too_deep += lane->slices_too_deep;
+    all->spans_crowded_out += lane->spans_crowded_out;
     all->annotations_left_out += lane->annotations_left_out;
     for (size_t i = 0; i < lane->annotation_count; i++)
         if (keep_annotation(all, lane->annotations[i]) < 0)

@@ -23,7 +23,7 @@ typedef struct {
     annotation *annotations;
     size_t annotation_count, annotation_capacity, annotation_text_size;
     tr_arena annotation_texts;
-    uint64_t slices_too_deep, annotations_left_out;
+    uint64_t slices_too_deep, annotations_left_out, spans_crowded_out;
 } timeline;
 
 /* Fills `drawn`, which the caller frees whether or not the stream finished. */

@@ -2,6 +2,8 @@
  *
  *   A(  )A  A~(     begin, end, re-enter        gc:K(  )gc:K   a collector's pause
  *   +C=N  =G=X  @KEY=TEXT                       counter, gauge, annotation
+ *   [A=N[,P]  ]=N  :KEY=N,TEXT                  span number N (under P), its end, its annotation
+ *   >C=ID[,BYTES]  <C=ID                        send, receive
  *   NAME[=VALUE]    one of the actions below
  *   repeat=N { ... }   thread { ... }   fork { ... }
  *
@@ -85,6 +87,8 @@ static bool act_on_tracer(const char *action, const char *value)
         tracer_track_name(tracer_track_current(tracer), value);
     else if (strcmp(action, "close-track") == 0)
         tracer_track_close(tracer_track_current(tracer));
+    else if (strcmp(action, "end-span") == 0)
+        tracer_span_end(tracer, strtoull(value, NULL, 0));
     else if (strcmp(action, "depth") == 0)
         printf("depth %zu\n", tracer_depth(tracer));
     else if (strcmp(action, "overhead") == 0)
@@ -188,13 +192,17 @@ static step parse(char *word)
         s.handle = tracer_phase_define(tracer, gc ? s.name + 3 : s.name);
         return s;
     }
-    if (length > 0 && strchr("+=@", word[0]))
+    if (length > 0 && strchr("+=@[]:><", word[0]))
         s.kind = *s.name++;
     char *equals = strchr(s.name, '=');
     if (equals) {
         *equals = '\0';
         s.value = equals + 1;
     }
+    if (s.kind == '[')
+        s.handle = tracer_phase_define(tracer, s.name);
+    if (s.kind == '>' || s.kind == '<')
+        s.handle = tracer_channel_define(tracer, s.name);
     if (s.kind == '+')
         s.handle = tracer_counter_define(tracer, s.name, "items");
     if (s.kind == '=')
@@ -202,9 +210,27 @@ static step parse(char *word)
     return s;
 }
 
+static const char *after_comma(const char *text)
+{
+    return strchr(text, ',') ? strchr(text, ',') + 1 : "";
+}
+
 static void run_step(const step *s)
 {
+    static _Atomic tracer_span_t spans[1000]; /* number 0 is none */
     switch (s->kind) {
+    case '[':
+        spans[number(s->value)] = tracer_span_begin(s->handle, spans[number(after_comma(s->value))]);
+        return;
+    case ']':
+        return tracer_span_end(tracer, spans[number(s->value)]);
+    case ':':
+        return tracer_span_annotate(tracer, spans[number(s->value)], s->name, after_comma(s->value));
+    case '>':
+        return tracer_channel_send(s->handle, (uint64_t)number(s->value),
+                                   (uint64_t)number(after_comma(s->value)));
+    case '<':
+        return tracer_channel_receive(s->handle, (uint64_t)number(s->value));
     case '(':
         return tracer_phase_begin(s->handle);
     case ')':

@@ -83,6 +83,29 @@ static void use_collector(void)
     CALL(tracer_gc_overhead, tracer, 1);
 }
 
+static void spans_and_messages(tracer_channel_t *channel, int count)
+{
+    tracer_span_t span = 0;
+    for (int i = 0; i < count; i++) {
+        span = tracer_span_begin(a, span);
+        tracer_channel_send(channel, 1, 1);
+        tracer_channel_receive(channel, (uint64_t)i % 2);
+        tracer_span_end(tracer, span);
+    }
+}
+
+static void use_links(void)
+{
+    tracer_channel_t *channel;
+    tracer_span_t span;
+    GET(channel, tracer_channel_define, tracer, "channel");
+    GET(span, tracer_span_begin, a, 0);
+    CALL(tracer_span_annotate, tracer, span, "another key", "text");
+    CALL(tracer_channel_send, channel, 1, 1);
+    CALL(tracer_channel_receive, channel, 1);
+    MEASURE_AS("tracer_span_end", spans_and_messages(channel, 100000));
+}
+
 static void use_snapshots(void)
 {
     tracer_snapshot_t *snapshot;
@@ -120,6 +143,7 @@ static void use_tracer(void)
     CALL(tracer_call_unrecorded, use_much, NULL);
     use_tracks(counter, gauge);
     use_collector();
+    use_links();
     use_snapshots();
     CALL(tracer_set_default, tracer);
     CALL(tracer_finish, tracer);

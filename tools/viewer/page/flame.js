@@ -36,16 +36,34 @@ function childrenByParent(paths) {
   return children;
 }
 
-/** @param {Path[]} paths In the order of their parents in `above`. @param {Level} [above] */
-function levelOf(paths, above) {
+/**
+ * Work that overlaps may add up to more than its parent, which is then widened to hold it.
+ * @param {Path[]} paths Parents first.
+ */
+function widthsOf(paths) {
+  /** @type {Map<Path | null, number>} */
+  const widths = new Map();
+  for (const path of [...paths].reverse()) {
+    const width = Math.max(path.total, path.self + (widths.get(path) ?? 0));
+    widths.set(path, width);
+    widths.set(path.parent, width + (widths.get(path.parent) ?? 0));
+  }
+  return widths;
+}
+
+/**
+ * @param {Path[]} paths In the order of their parents in `above`.
+ * @param {Map<Path | null, number>} widths @param {Level} [above]
+ */
+function levelOf(paths, widths, above) {
   const row = new Row(paths.length);
   let parent = 0;
   let time = 0;
   paths.forEach((path, index) => {
     while (above && above.paths[parent] !== path.parent) parent++;
     row.start[index] = time = Math.max(time, above?.row.start[parent] ?? 0);
-    row.end[index] = time += path.total;
-    row.busy[index] = path.total;
+    row.busy[index] = widths.get(path) ?? 0;
+    row.end[index] = time += row.busy[index];
     row.phase[index] = path.phase.id;
     row.slices[index] = 1;
   });
@@ -55,11 +73,12 @@ function levelOf(paths, above) {
 /** Level by level, so that no depth of recursion can overflow the stack. @param {Path[]} all */
 function levelsOf(all) {
   const children = childrenByParent(all);
+  const widths = widthsOf(all);
   /** @type {Level[]} */
   const levels = [];
   let paths = children.get(null) ?? [];
   for (; paths.length > 0; paths = paths.flatMap((path) => children.get(path) ?? []))
-    levels.push(levelOf(paths, levels.at(-1)));
+    levels.push(levelOf(paths, widths, levels.at(-1)));
   return levels;
 }
 

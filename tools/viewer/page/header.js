@@ -69,6 +69,8 @@ function remarks({ run, lanes, phases }) {
     run.skippedRecords > 0 &&
       `Not shown: ${counted(run.skippedRecords, "record")} of other kinds.${which(run.skippedNames)}`,
     run.slicesTooDeep > 0 && `Too deep for the timeline: ${counted(run.slicesTooDeep, "slice")}.`,
+    run.spansCrowdedOut > 0 &&
+      `Not drawn, since too many were open at once: ${counted(run.spansCrowdedOut, "span")}.`,
     run.annotationsLeftOut > 0 &&
       `Left out for size: ${counted(run.annotationsLeftOut, "annotation")}.`,
     run.pointGrain > 0 &&

@@ -40,6 +40,7 @@
  * @property {number} spanGrain How long a merged span may be; 0 if none is.
  * @property {number} pointGrain The same, for counters and gauges.
  * @property {number} slicesTooDeep
+ * @property {number} spansCrowdedOut
  * @property {number} annotationsLeftOut
  * @property {string} unclosedNames A list for people to read, or "".
  * @property {string} strayNames The same.

@@ -41,6 +41,7 @@ function readRun(input) {
     spanGrain: input.number(),
     pointGrain: input.number(),
     slicesTooDeep: input.number(),
+    spansCrowdedOut: input.number(),
     annotationsLeftOut: input.number(),
     shortestDrawn: input.number(),
     unclosedNames: input.text(),

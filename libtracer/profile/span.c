@@ -1,0 +1,50 @@
+/* Folding a span. It needs no stack, since its path is a definition. */
+#include "base/numbers.h"
+#include "profile/part.h"
+
+static unsigned recursion_of(const tr_trace *trace, const tr_span_path_def *def)
+{
+    uint32_t phase = def->phase, group = tr_phase(trace, phase)->group_id;
+    unsigned flags = 0;
+    while (def->parent != TR_NONE && !(flags & TR_IN_OWN_PHASE)) {
+        def = tr_span_path(trace, def->parent);
+        flags |= (def->phase == phase ? TR_IN_OWN_PHASE : 0) |
+                 (tr_phase(trace, def->phase)->group_id == group ? TR_IN_OWN_GROUP : 0);
+    }
+    return flags;
+}
+
+/* Adds the outermost of the path's ancestors that the part lacks, or else the path itself. */
+static int add_a_path(tr_part *part, uint32_t id)
+{
+    tr_profile *profile = &part->profile;
+    const tr_span_path_def *def = tr_span_path(profile->trace, id);
+    while (def->parent != TR_NONE && !part->span_paths[def->parent])
+        def = tr_span_path(profile->trace, id = def->parent);
+    const tr_path *parent =
+        def->parent == TR_NONE ? profile->paths[TR_LANE_THREAD] : part->span_paths[def->parent];
+    part->span_paths[id] =
+        tr_path_add(profile, parent, def->phase, recursion_of(profile->trace, def));
+    return part->span_paths[id] ? 0 : -1;
+}
+
+int tr_fold_span(tr_part *part, const tr_event *end)
+{
+    tr_profile *profile = &part->profile;
+    if (TR_ARENA_RESERVE(&profile->arena, part->span_paths, part->span_path_capacity,
+                         (size_t)end->id + 1) < 0)
+        return -1;
+    while (!part->span_paths[end->id])
+        if (add_a_path(part, end->id) < 0)
+            return -1;
+    tr_path *path = part->span_paths[end->id];
+    const tr_link *span = end->link;
+    uint64_t length = tr_saturating_sub(end->ns, span->since_ns);
+    path->slices++;
+    path->total_ns += length;
+    path->overlap_ns -= span->covered_ns;
+    profile->paths[path->parent]->overlap_ns += length;
+    path->clipped += !!(span->flags & TR_SPAN_CLIPPED);
+    path->stopped |= !!(span->flags & TR_SPAN_STOPPED);
+    return tr_histogram_add(path->histogram, &profile->arena, length);
+}

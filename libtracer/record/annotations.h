@@ -1,0 +1,11 @@
+/* Annotations, of phases and of spans. */
+#ifndef TR_RECORD_ANNOTATIONS_H
+#define TR_RECORD_ANNOTATIONS_H
+
+#include "record/track.h"
+
+/* As tr_start_event, but it writes the text too, and sets how many words there are to commit. */
+uint64_t *tr_start_annotation(tracer_track_t *track, tr_word_kind kind, const char *key,
+                              const char *text, uint32_t *words);
+
+#endif

@@ -1,0 +1,170 @@
+/* Spans and messages. Each event goes on the calling thread's own lane, like any other, and only a
+ * reader brings the two ends together. So no table of what is open is shared. */
+#include "record/annotations.h"
+#include "record/current.h"
+#include "record/emit.h"
+#include "record/lanes.h"
+#include "record/span_paths.h"
+#include "record/throttle.h"
+
+/* A tracer_span_t has, from its lowest bit: whether the span is unrecorded, its path plus one, and
+ * its serial, which is its id in the trace. So a child knows its path even if the parent has ended.
+ * An unrecorded span has the last two of its parent. All fit 60 bits, and so a binding's integer.
+ */
+enum { UNRECORDED = 1, SERIAL_SHIFT = 1 + TR_SPAN_PATH_BITS, SERIAL_BITS = 60 - SERIAL_SHIFT };
+
+static uint32_t path_of(tracer_span_t span)
+{
+    return (uint32_t)(span >> 1 & ((1U << TR_SPAN_PATH_BITS) - 1)) - 1;
+}
+
+static uint64_t serial_of(tracer_span_t span)
+{
+    return span >> SERIAL_SHIFT;
+}
+
+/* A track takes many at a time from the tracer. The last of those is not used, so none is 0. */
+static uint64_t next_serial(tracer_track_t *track)
+{
+    enum { AT_A_TIME = 1024 };
+    if (TR_UNLIKELY(track->span_serial++ == 0 || track->span_serial % AT_A_TIME == 0))
+        track->span_serial = 1 + atomic_fetch_add(&track->tracer->span_serials, AT_A_TIME) %
+                                     (UINT64_C(1) << SERIAL_BITS);
+    return track->span_serial;
+}
+
+/* As tr_enter, with its common case in line. */
+TR_INLINE tracer_track_t *enter(tracer_t *tracer)
+{
+    if (TR_LIKELY(tr_try_enter())) {
+        if (TR_LIKELY(tr_self.last.serial == tracer->serial))
+            return tr_self.last.track;
+        tr_leave();
+    }
+    return tr_enter(tracer, NULL);
+}
+
+TR_RARE static uint64_t *start_slowly(tracer_track_t *track, uint32_t tag, uint32_t words,
+                                      unsigned links)
+{
+    uint64_t *word = tr_start_event(track, tag, words, 0);
+    if (word && !(track->lane->links & links))
+        tr_lane_announce(track, links);
+    return word;
+}
+
+/* Only a begin and a send have `more`. */
+TR_INLINE bool emit(tracer_track_t *track, tr_word_kind kind, uint32_t tag, uint64_t id,
+                    uint64_t more)
+{
+    unsigned links = kind >= TR_WORD_SEND ? TR_HAS_MESSAGES : TR_HAS_SPANS;
+    uint32_t words = kind == TR_WORD_SPAN_BEGIN || kind == TR_WORD_SEND ? 3 : 2;
+    uint64_t *word =
+        tr_is_gate_open(track) && track->used + words <= track->room && track->lane->links & links
+            ? &track->chunk->words[track->used]
+            : NULL;
+    if (TR_UNLIKELY(!word || !tr_try_stamp(track, word, tag | kind)) &&
+        !(word = start_slowly(track, tag | kind, words, links)))
+        return false;
+    word[1] = id;
+    if (words > 2)
+        word[2] = more;
+    tr_commit(track, words);
+    return true;
+}
+
+static tracer_span_t begin(tracer_track_t *track, const tr_handle *phase, tracer_span_t parent)
+{
+    tracer_t *tracer = track->tracer;
+    if (tr_is_off(phase) || TR_LOAD(tracer->header->paused))
+        return parent | UNRECORDED;
+    uint32_t id = phase->tag >> TR_KIND_BITS;
+    uint32_t path = tr_known_span_path(tracer, path_of(parent), id);
+    if (TR_UNLIKELY(path == TR_NONE) &&
+        (path = tr_span_path_id(tracer, path_of(parent), id)) == TR_NONE) {
+        tr_count_lost(tracer);
+        return parent | UNRECORDED;
+    }
+    uint64_t serial = next_serial(track);
+    if (parent)
+        tr_clock_fence();
+    if (!emit(track, TR_WORD_SPAN_BEGIN, path << TR_KIND_BITS, serial, serial_of(parent)))
+        return parent | UNRECORDED;
+    return serial << SERIAL_SHIFT | (uint64_t)(path + 1) << 1;
+}
+
+tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent)
+{
+    if (!phase)
+        return 0;
+    tracer_track_t *track = enter(phase->handle.tracer);
+    if (!track)
+        return parent | UNRECORDED;
+    tracer_span_t span = begin(track, &phase->handle, parent);
+    tr_leave();
+    return span;
+}
+
+/* Gives NULL if the span has no events, and else leaves the thread busy. */
+TR_INLINE tracer_track_t *enter_for(tracer_t *tracer, tracer_span_t span)
+{
+    if (!tracer || !span || span & UNRECORDED)
+        return NULL;
+    tr_clock_fence();
+    return enter(tracer);
+}
+
+static bool has_path(const tracer_t *tracer, tracer_span_t span)
+{
+    return path_of(span) < tracer->definitions.trace.span_paths.count;
+}
+
+void tracer_span_end(tracer_t *tracer, tracer_span_t span)
+{
+    tracer_track_t *track = enter_for(tracer, span);
+    if (!track)
+        return;
+    if (TR_LIKELY(has_path(tracer, span)))
+        emit(track, TR_WORD_SPAN_END, path_of(span) << TR_KIND_BITS, serial_of(span), 0);
+    else if (tr_is_recording(tracer))
+        tracer->header->stray_ends++;
+    tr_leave();
+}
+
+void tracer_span_annotate(tracer_t *tracer, tracer_span_t span, const char *key, const char *text)
+{
+    tracer_track_t *track = enter_for(tracer, span);
+    if (!track)
+        return;
+    uint32_t words = 0;
+    uint64_t *word = NULL;
+    if (has_path(tracer, span))
+        word = tr_start_annotation(track, TR_WORD_SPAN_ANNOTATION, key, text, &words);
+    else
+        tr_count_lost(tracer);
+    if (word) {
+        word[1] = serial_of(span);
+        if (!(track->lane->links & TR_HAS_SPANS))
+            tr_lane_announce(track, TR_HAS_SPANS);
+        tr_commit(track, words);
+    }
+    tr_leave();
+}
+
+void tracer_channel_send(tracer_channel_t *channel, uint64_t id, uint64_t bytes)
+{
+    tracer_track_t *track = channel ? enter(channel->handle.tracer) : NULL;
+    if (!track)
+        return;
+    emit(track, TR_WORD_SEND, channel->handle.tag, id, bytes);
+    tr_leave();
+}
+
+void tracer_channel_receive(tracer_channel_t *channel, uint64_t id)
+{
+    tracer_track_t *track = channel ? enter(channel->handle.tracer) : NULL;
+    if (!track)
+        return;
+    emit(track, TR_WORD_RECEIVE, channel->handle.tag, id, 0);
+    tr_leave();
+}

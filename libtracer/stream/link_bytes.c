@@ -1,0 +1,64 @@
+#include "stream/link_bytes.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+void tr_link_pack(const tr_event *event, uint64_t *last_ns, tr_packer *out)
+{
+    tr_pack(out, event->kind);
+    tr_pack(out, event->id);
+    tr_pack(out, event->ns - *last_ns);
+    *last_ns = event->ns;
+    if (!tr_is_link(event->kind))
+        return;
+    const tr_link *link = event->link;
+    tr_pack(out, link->id);
+    tr_pack(out, link->flags);
+    if (link->flags & TR_LINK_TICKED)
+        tr_pack(out, link->ticks);
+    if (tr_is_message(event->kind)) {
+        tr_pack_bytes(out, &link->message, sizeof link->message);
+    } else if (event->kind == TR_SPAN_ANNOTATION) {
+        tr_pack(out, strlen(link->text) + 1);
+        tr_pack_bytes(out, link->text, strlen(link->text) + 1);
+    } else {
+        tr_pack(out, link->parent);
+        tr_pack(out, link->since_ns ? event->ns - link->since_ns : 0);
+        tr_pack(out, link->covered_ns);
+    }
+}
+
+static const char *unpack_text(tr_unpacker *in)
+{
+    size_t size = tr_unpack_count(in);
+    const char *text = (const char *)in->next;
+    in->failed |= size == 0 || text[size - 1] != '\0' || tr_utf8_clean(NULL, text) != strlen(text);
+    in->next += size;
+    return text;
+}
+
+void tr_link_unpack(tr_event *event, tr_link *link, uint64_t *last_ns, const tr_trace *trace,
+                    tr_unpacker *in)
+{
+    *event = (tr_event){.kind = (tr_event_kind)tr_unpack_below(in, TR_EVENT_KINDS), .link = link};
+    event->id = (uint32_t)tr_unpack(in);
+    event->ns = *last_ns += tr_unpack(in);
+    in->failed |= !tr_is_defined(trace, event->kind, event->id);
+    if (!tr_is_link(event->kind)) {
+        in->failed |= !tr_is_mark(event->kind);
+        return;
+    }
+    link->id = tr_unpack(in);
+    link->flags = (uint32_t)tr_unpack(in);
+    link->ticks = link->flags & TR_LINK_TICKED ? (uint32_t)tr_unpack(in) : 0;
+    if (tr_is_message(event->kind)) {
+        tr_unpack_bytes(in, &link->message, sizeof link->message);
+    } else if (event->kind == TR_SPAN_ANNOTATION) {
+        link->text = unpack_text(in);
+    } else {
+        link->parent = tr_unpack(in);
+        link->since_ns = event->ns - tr_unpack(in);
+        link->covered_ns = tr_unpack(in);
+    }
+}

@@ -1,0 +1,210 @@
+#include "stream/span_rows.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+struct tr_process_rows {
+    uint64_t taken;                     /* a bit for each row that has a span now */
+    uint32_t lanes[TR_CROWDED_ROW + 1]; /* by row: the id plus one, or 0 */
+    tr_tape early_annotations;
+};
+
+int tr_span_rows_start(tr_span_rows *self, tr_trace *trace, tr_links *out, uint64_t from_ns,
+                       uint64_t until_ns)
+{
+    *self = (tr_span_rows){trace, out, from_ns, until_ns, .early_spool.folder = out->spool.folder};
+    if (!(self->processes = tr_alloc(trace->processes.count, sizeof *self->processes)))
+        return -1;
+    for (uint32_t id = 0; id < trace->lanes.count; id++)
+        self->processes[tr_lane(trace, id)->process].lanes[tr_lane(trace, id)->row] = id + 1;
+    return 0;
+}
+
+static int define_row(tr_span_rows *self, uint32_t process, unsigned row)
+{
+    char name[16] = "more spans";
+    if (row < TR_CROWDED_ROW)
+        snprintf(name, sizeof name, "spans %u", row);
+    uint32_t id = tr_define_lane(
+        self->trace, &(tr_lane_def){name, TR_LANE_THREAD, process, .row = (uint8_t)row});
+    self->processes[process].lanes[row] = id + 1;
+    return id == TR_NONE ? -1 : TR_RESERVE(self->out->tapes, self->out->capacity, id + 1);
+}
+
+static int put(tr_span_rows *self, uint32_t process, unsigned row, tr_event event)
+{
+    const uint32_t *lane = &self->processes[process].lanes[row];
+    if (*lane == 0 && define_row(self, process, row) < 0)
+        return -1;
+    event.ns = self->spans.now_ns;
+    return tr_tape_add(&self->out->tapes[*lane - 1], &self->out->spool, &event);
+}
+
+static int put_edge(tr_span_rows *self, const tr_open_span *span, tr_event_kind kind)
+{
+    tr_link link = tr_span_link(&self->spans, span);
+    return put(self, span->entry.scope, span->row,
+               (tr_event){.kind = kind, .id = span->path, .link = &link});
+}
+
+static int put_annotation(tr_span_rows *self, const tr_open_span *span, const tr_event *event)
+{
+    tr_link link = {span->entry.id, .text = event->link->text};
+    return put(self, span->entry.scope, span->row,
+               (tr_event){.kind = event->kind, .id = event->id, .link = &link});
+}
+
+static int put_repair(tr_span_rows *self, uint32_t process, tr_event_kind mark, uint32_t path)
+{
+    tr_run *run = &self->trace->run;
+    ++*(mark == TR_UNCLOSED ? &run->unclosed : &run->stray_ends);
+    return put(self, process, 1,
+               (tr_event){.kind = mark, .id = tr_span_path(self->trace, path)->phase});
+}
+
+static int show(tr_span_rows *self, tr_open_span *span)
+{
+    uint64_t *taken = &self->processes[span->entry.scope].taken;
+    span->row = ~*taken ? (uint8_t)__builtin_ctzll(~*taken) + 1 : TR_CROWDED_ROW;
+    *taken |= *taken + 1; /* its lowest bit that was not set */
+    return put_edge(self, span, TR_SPAN_BEGIN);
+}
+
+static int end(tr_span_rows *self, tr_open_span *span)
+{
+    int result = self->place == TR_IN_STRETCH ? put_edge(self, span, TR_SPAN_END) : 0;
+    if (span->row > 0 && span->row < TR_CROWDED_ROW)
+        self->processes[span->entry.scope].taken &= ~(UINT64_C(1) << (span->row - 1));
+    tr_spans_end(&self->spans, span);
+    return result;
+}
+
+static int repeat_annotations(tr_span_rows *self, uint32_t process)
+{
+    tr_tape_reader reader = {&self->processes[process].early_annotations, &self->early_spool,
+                             .trace = self->trace};
+    tr_event event;
+    tr_link link;
+    ssize_t count;
+    while ((count = tr_tape_read(&reader, &event, &link, 1)) > 0) {
+        const tr_open_span *span = tr_spans_find(&self->spans, process, &event);
+        if (span && put_annotation(self, span, &event) < 0)
+            break;
+    }
+    tr_tape_reader_free(&reader);
+    return count == 0 ? 0 : -1;
+}
+
+static int enter_stretch(tr_span_rows *self)
+{
+    self->place = TR_IN_STRETCH;
+    self->spans.now_ns = self->from_ns;
+    for (tr_open_span *span = tr_oldest_span(&self->spans); span; span = tr_next_span(span)) {
+        tr_span_restart(&self->spans, span);
+        span->flags |= TR_SPAN_CLIPPED;
+        if (show(self, span) < 0)
+            return -1;
+    }
+    for (uint32_t process = 0; process < self->trace->processes.count; process++)
+        if (tr_tape_finish(&self->processes[process].early_annotations, &self->early_spool) < 0 ||
+            repeat_annotations(self, process) < 0)
+            return -1;
+    return 0;
+}
+
+static int leave_stretch(tr_span_rows *self)
+{
+    self->spans.now_ns = self->until_ns;
+    for (tr_open_span *span; (span = tr_oldest_span(&self->spans));) {
+        span->flags |= TR_SPAN_CLIPPED;
+        if (end(self, span) < 0)
+            return -1;
+    }
+    self->place = TR_AFTER_STRETCH;
+    return 0;
+}
+
+/* Deals with each edge of the stretch that the time has just passed. */
+static int cross_edges(tr_span_rows *self)
+{
+    uint64_t now_ns = self->spans.now_ns;
+    if ((self->place == TR_BEFORE_STRETCH && now_ns >= self->from_ns && enter_stretch(self) < 0) ||
+        (self->place == TR_IN_STRETCH && now_ns > self->until_ns && leave_stretch(self) < 0))
+        return -1;
+    self->spans.now_ns = now_ns;
+    return 0;
+}
+
+static int take_annotation(tr_span_rows *self, uint32_t process, const tr_event *event)
+{
+    const tr_open_span *span = tr_spans_find(&self->spans, process, event);
+    if (!span) {
+        self->trace->run.lost_events += !tr_may_be_torn(&self->trace->run, event->ns);
+        return 0;
+    }
+    return self->place == TR_IN_STRETCH ? put_annotation(self, span, event)
+                                        : tr_tape_add(&self->processes[process].early_annotations,
+                                                      &self->early_spool, event);
+}
+
+static int take_end(tr_span_rows *self, uint32_t process, const tr_event *event)
+{
+    tr_open_span *span = tr_spans_find(&self->spans, process, event);
+    if (span) {
+        span->flags |= event->link->flags & (TR_SPAN_CLIPPED | TR_SPAN_STOPPED);
+        return end(self, span);
+    }
+    return self->place == TR_IN_STRETCH && !tr_may_be_torn(&self->trace->run, event->ns)
+               ? put_repair(self, process, TR_STRAY_END, event->id)
+               : 0;
+}
+
+int tr_span_rows_take(tr_span_rows *self, uint32_t lane, const tr_event *event)
+{
+    uint32_t process = tr_lane(self->trace, lane)->process;
+    if (tr_is_link(event->kind))
+        tr_spans_reach(&self->spans, event);
+    else
+        self->spans.now_ns = TR_MAX(self->spans.now_ns, event->ns);
+    if (cross_edges(self) < 0)
+        return -1;
+    if (self->place == TR_AFTER_STRETCH)
+        return 0;
+    bool is_inside = self->place == TR_IN_STRETCH;
+    if (event->kind == TR_SPAN_BEGIN) {
+        tr_open_span *span = tr_spans_begin(&self->spans, process, lane, event);
+        return !span ? -1 : is_inside ? show(self, span) : 0;
+    }
+    if (event->kind == TR_SPAN_ANNOTATION)
+        return take_annotation(self, process, event);
+    if (event->kind == TR_SPAN_END)
+        return take_end(self, process, event);
+    return is_inside ? put(self, process, 1, *event) : 0;
+}
+
+int tr_span_rows_finish(tr_span_rows *self)
+{
+    const tr_run *run = &self->trace->run;
+    self->spans.now_ns = TR_MAX(self->spans.now_ns, run->end_ns);
+    if (cross_edges(self) < 0)
+        return -1;
+    for (tr_open_span *span;
+         self->place == TR_IN_STRETCH && (span = tr_oldest_span(&self->spans));) {
+        span->flags |= !run->complete && span->children == 0 ? TR_SPAN_STOPPED : 0;
+        if ((!run->live && put_repair(self, span->entry.scope, TR_UNCLOSED, span->path) < 0) ||
+            end(self, span) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+void tr_span_rows_free(tr_span_rows *self)
+{
+    for (uint32_t id = 0; self->processes && id < self->trace->processes.count; id++)
+        tr_tape_free(&self->processes[id].early_annotations);
+    free(self->processes);
+    tr_spool_free(&self->early_spool);
+    tr_pending_free(&self->spans.open);
+}

@@ -1,0 +1,31 @@
+/* The part of linking that is for spans: it repairs them, cuts them, and gives each the lowest row
+ * of its process that is free as it begins. The marks of repairs go on the first row. */
+#ifndef TR_STREAM_SPAN_ROWS_H
+#define TR_STREAM_SPAN_ROWS_H
+
+#include "stream/spans.h"
+#include "stream/tape.h"
+
+typedef struct {
+    tr_trace *trace;
+    tr_links *out;
+    uint64_t from_ns, until_ns; /* both are inside */
+    enum { TR_BEFORE_STRETCH, TR_IN_STRETCH, TR_AFTER_STRETCH } place;
+    tr_spans spans;
+    struct tr_process_rows *processes;
+    tr_spool early_spool; /* for the annotations from before the stretch */
+} tr_span_rows;
+
+/* Of zeros. They must be freed even if this fails. */
+int tr_span_rows_start(tr_span_rows *rows, tr_trace *trace, tr_links *out, uint64_t from_ns,
+                       uint64_t until_ns);
+
+/* A span's event or a mark, from that lane. */
+int tr_span_rows_take(tr_span_rows *rows, uint32_t lane, const tr_event *event);
+
+/* Ends the spans that are still open. */
+int tr_span_rows_finish(tr_span_rows *rows);
+
+void tr_span_rows_free(tr_span_rows *rows);
+
+#endif

@@ -1,0 +1,53 @@
+/* A series of links and marks that is written, finished, and then read in order. Many tapes may be
+ * written at once into one spool, in which each has a list of blocks. */
+#ifndef TR_STREAM_TAPE_H
+#define TR_STREAM_TAPE_H
+
+#include <sys/types.h>
+
+#include "base/spool.h"
+#include "stream/event.h"
+
+/* Zeros are an empty one. */
+typedef struct {
+    struct tr_tape_block *blocks;
+    size_t block_count, block_capacity;
+    tr_packer newest; /* which is not in the spool yet */
+    uint64_t last_ns;
+} tr_tape;
+
+/* The results of linking, by lane: all the events of a lane of spans, or the messages of another.
+ * Zeros are those of a trace that has no links. */
+typedef struct {
+    tr_spool spool;
+    tr_tape *tapes;
+    size_t capacity;
+} tr_links;
+
+int tr_tape_add(tr_tape *tape, tr_spool *spool, const tr_event *event);
+
+/* Of the send or receive that was added last. */
+uint64_t tr_tape_place(const tr_tape *tape);
+
+int tr_tape_overwrite(tr_tape *tape, tr_spool *spool, uint64_t place, const tr_message *message);
+int tr_tape_finish(tr_tape *tape, tr_spool *spool);
+void tr_tape_free(tr_tape *tape);
+
+/* The first three and zeros are a start. */
+typedef struct {
+    const tr_tape *tape;
+    const tr_spool *spool;
+    const tr_trace *trace;
+    size_t next_block;
+    tr_spool_buffer buffer;
+    tr_unpacker in;
+    uint64_t last_ns;
+} tr_tape_reader;
+
+/* Reads at most so many events, whose texts last until the next call. Returns how many, which is 0
+ * at the end, or -1. */
+ssize_t tr_tape_read(tr_tape_reader *reader, tr_event *events, tr_link *links, size_t most);
+
+void tr_tape_reader_free(tr_tape_reader *reader);
+
+#endif
