@@ -111,8 +111,8 @@ static uint32_t define_lane(tr_trace *trace, const entry *def)
     uint32_t id = def->numbers.id;
     if (id >= trace->lanes.count) {
         tr_lane_kind kind = def->numbers.detail[0] == TR_LANE_GC ? TR_LANE_GC : TR_LANE_THREAD;
-        return tr_define_lane(trace,
-                              &(tr_lane_def){def->texts[0], kind, .thread_id = def->numbers.detail[1]});
+        return tr_define_lane(
+            trace, &(tr_lane_def){def->texts[0], kind, .thread_id = def->numbers.detail[1]});
     }
     const char *name = tr_arena_text(&trace->arena, def->texts[0]);
     if (!name)

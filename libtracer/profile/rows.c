@@ -234,7 +234,8 @@ static void add_node(tally *t, const tr_path *path)
     contents *inside = &t->inside[path->index];
     inside->node = (uint32_t)summary->node_count++;
     tr_node *node = &summary->nodes[inside->node];
-    *node = (tr_node){t->inside[path->parent].node, row_of(t, path), .figures = figures_of(path, inside)};
+    *node = (tr_node){t->inside[path->parent].node, row_of(t, path),
+                      .figures = figures_of(path, inside)};
 }
 
 static int fill(tally *t)

@@ -29,7 +29,7 @@ variants/%/Makefile:
 # These have nothing to gain from a sanitizer: they build their own copy, or test another language.
 NOT_C_TESTS = install racket library_example ocaml view sample symbols
 C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
-THREADED_TESTS = $(filter tests/scenario/test_threads%,$(TESTS))
+THREADED_TESTS = $(filter tests/scenario/test_threads% tests/scenario/test_links.py,$(TESTS))
 
 check-asan: variants/asan/Makefile
 	$(MAKE) -C variants/asan check TESTS='$(C_TESTS)'
@@ -76,7 +76,7 @@ CLEANFILES += libtracer.abi.now
 CORE_TESTS = $(UNIT_TESTS) $(filter $(CORE_SCENARIOS:%=tests/scenario/test_%.py),$(TESTS))
 CORE_SCENARIOS = classic recording threads crashes sites
 MUSL_SCENARIOS = $(CORE_SCENARIOS) files guest kills cut production run identity stack warnings
-AARCH64_SCENARIOS = $(CORE_SCENARIOS) throttle removal landings
+AARCH64_SCENARIOS = $(CORE_SCENARIOS) throttle removal landings links_model
 ZIG = zig
 
 check-core:

@@ -50,7 +50,16 @@ static void record(tracer_t *tracer, int pairs)
     tracer_phase_end(inner);
     tracer_annotate(tracer, "key", "some text");
     tracer_gauge_set(tracer_gauge_define(tracer, "level", NULL), 0.5);
+    tracer_channel_t *channel = tracer_channel_define(tracer, "channel");
+    tracer_span_t parent = tracer_span_begin(outer, 0);
+    tracer_span_annotate(tracer, parent, "key", "more text");
+    tracer_channel_send(channel, 0, 1);
     for (int i = 0; i < pairs; i++) {
+        if (i % 50 == 0) {
+            tracer_channel_send(channel, 0, 1);
+            tracer_span_end(tracer, tracer_span_begin(inner, parent));
+            tracer_channel_receive(channel, 0);
+        }
         tracer_counter_charge(tracer_counter_define(tracer, "count", "items"), i);
         tracer_phase_begin(inner);
         tracer_phase_end(inner);

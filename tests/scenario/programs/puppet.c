@@ -1,7 +1,7 @@
 /* puppet OPTIONS: records to the base "out" what its input says, on a clock that the input sets.
  *
- * A line is a thread, a time in nanoseconds from the start, the code of a letter, and three numbers. The threads
- * take their turns in the order of the lines. */
+ * A line is a thread, a time in nanoseconds from the start, the code of a letter, and three
+ * numbers. The threads take their turns in the order of the lines. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>

@@ -220,12 +220,14 @@ static void run_step(const step *s)
     static _Atomic tracer_span_t spans[1000]; /* number 0 is none */
     switch (s->kind) {
     case '[':
-        spans[number(s->value)] = tracer_span_begin(s->handle, spans[number(after_comma(s->value))]);
+        spans[number(s->value)] =
+            tracer_span_begin(s->handle, spans[number(after_comma(s->value))]);
         return;
     case ']':
         return tracer_span_end(tracer, spans[number(s->value)]);
     case ':':
-        return tracer_span_annotate(tracer, spans[number(s->value)], s->name, after_comma(s->value));
+        return tracer_span_annotate(tracer, spans[number(s->value)], s->name,
+                                    after_comma(s->value));
     case '>':
         return tracer_channel_send(s->handle, (uint64_t)number(s->value),
                                    (uint64_t)number(after_comma(s->value)));
