@@ -318,6 +318,7 @@ static void read_tree(reader *r, const json_t *top)
         summary->nodes[summary->node_count++] = (tr_node){
             .parent = (uint32_t)count_up_to(r, item, "parent", i),
             .phase = (uint32_t)phase - 1,
+            .of_spans = json_is_true(json_object_get(item, "spans")),
             .figures = read_figures(r, item),
         };
     }

@@ -70,6 +70,8 @@ static int run(int argc, char **argv)
     r.summary = summary;
     if (summary && format == CSV)
         stretch_warn(name, &summary->run);
+    if (summary && format == CSV && summary->channel_count > 0)
+        cli_say("channels are left out of CSV; text and JSON have them");
     bool done =
         summary && (!compensating || compensate(summary, name) == 0) && print(&r, format) == 0;
     int status = done ? EXIT_SUCCESS : cli_failure();

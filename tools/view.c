@@ -58,6 +58,9 @@ static void say_what_is_left_out(const timeline *drawn)
         cli_say("the timeline merges phases that together last under %s; --from and --until give "
                 "the detail",
                 tr_duration_text(drawn->spans.grain_ns).text);
+    if (drawn->spans_crowded_out)
+        cli_say("spans that are not drawn, since %d others were open: %" PRIu64, TR_SPAN_ROWS,
+                drawn->spans_crowded_out);
     if (drawn->annotations_left_out)
         cli_say("annotations left out, to keep the page small: %" PRIu64,
                 drawn->annotations_left_out);

@@ -173,12 +173,14 @@ static void run_fiber(any_function *body, const ucontext_t *link, uintptr_t low,
  */
 __attribute__((noinline)) static void leave_for(const ucontext_t *target, bool fiber_ended)
 {
+    enum { SIZE_OF_SWAPCONTEXT = 256 }; /* on AArch64 it resumes in there */
     tracer_t *tracer = hooks_tracer();
     machine_state state = machine_state_of(target);
     if (!tracer || !state.stack || state.next == (uintptr_t)run_fiber)
         return;
     fiber *on = fiber_holding(state.stack - 1);
-    bool was_swapped = *fiber_resume_point(on) == state.caller;
+    bool was_swapped = state.next == *fiber_resume_point(on) ||
+                       state.next - (uintptr_t)real(SWAPCONTEXT) < SIZE_OF_SWAPCONTEXT;
     land(tracer, on, state.stack - (was_swapped ? PLACE_OUTLASTS_NOTHING : 0), fiber_ended);
 }
 

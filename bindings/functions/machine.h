@@ -34,7 +34,6 @@ uintptr_t machine_hidden_stack(const struct __jmp_buf_tag *saved);
 
 typedef struct {
     uintptr_t stack, next; /* the stack pointer and the next instruction; zeros if unknown */
-    uintptr_t caller;      /* where the call that saved it returns to */
 } machine_state;
 
 machine_state machine_state_of(const ucontext_t *context);

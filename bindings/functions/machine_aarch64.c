@@ -71,6 +71,5 @@ uintptr_t machine_hidden_stack(const struct __jmp_buf_tag *saved)
 
 machine_state machine_state_of(const ucontext_t *context)
 {
-    return (machine_state){context->uc_mcontext.sp, context->uc_mcontext.pc,
-                           context->uc_mcontext.regs[30]};
+    return (machine_state){context->uc_mcontext.sp, context->uc_mcontext.pc};
 }

@@ -84,6 +84,5 @@ uintptr_t machine_hidden_stack(const struct __jmp_buf_tag *saved)
 machine_state machine_state_of(const ucontext_t *context)
 {
     const greg_t *registers = context->uc_mcontext.gregs;
-    return (machine_state){(uintptr_t)registers[REG_RSP], (uintptr_t)registers[REG_RIP],
-                           (uintptr_t)registers[REG_RIP]};
+    return (machine_state){(uintptr_t)registers[REG_RSP], (uintptr_t)registers[REG_RIP]};
 }

@@ -23,18 +23,6 @@ void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size)
     packer->size += size;
 }
 
-void tr_pack(tr_packer *packer, uint64_t number)
-{
-    enum { LONGEST = 10 };
-    if (packer->size + LONGEST > packer->capacity && !tr_pack_reserve(packer, LONGEST))
-        return;
-    unsigned char *next = packer->data + packer->size;
-    for (; number >= 0x80; number >>= 7)
-        *next++ = (unsigned char)(number | 0x80);
-    *next++ = (unsigned char)number;
-    packer->size = (size_t)(next - packer->data);
-}
-
 static uint64_t give_up(tr_unpacker *unpacker)
 {
     unpacker->failed = true;
@@ -55,12 +43,15 @@ void tr_unpack_bytes(tr_unpacker *unpacker, void *bytes, size_t size)
 
 uint64_t tr_unpack(tr_unpacker *unpacker)
 {
+    const unsigned char *next = unpacker->next;
     uint64_t number = 0;
-    for (unsigned shift = 0; shift < 64 && unpacker->next < unpacker->end; shift += 7) {
-        unsigned char byte = *unpacker->next++;
+    for (unsigned shift = 0; shift < 64 && next < unpacker->end; shift += 7) {
+        unsigned char byte = *next++;
         number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+        if (byte < 0x80) {
+            unpacker->next = next;
             return number;
+        }
     }
     return give_up(unpacker);
 }

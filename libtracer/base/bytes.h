@@ -20,7 +20,20 @@ typedef struct {
 bool tr_pack_reserve(tr_packer *packer, size_t size);
 
 void tr_pack_bytes(tr_packer *packer, const void *bytes, size_t size);
-void tr_pack(tr_packer *packer, uint64_t number); /* as unsigned LEB128 */
+
+/* As unsigned LEB128. */
+static inline void tr_pack(tr_packer *packer, uint64_t number)
+{
+    enum { LONGEST = 10 };
+    if (packer->size + LONGEST > packer->capacity && !tr_pack_reserve(packer, LONGEST))
+        return;
+    unsigned char *data = packer->data;
+    size_t size = packer->size;
+    for (; number >= 0x80; number >>= 7)
+        data[size++] = (unsigned char)(number | 0x80);
+    data[size++] = (unsigned char)number;
+    packer->size = size;
+}
 
 /* Reading past `end` gives zeros and sets `failed`. */
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct {
 
 int tr_spool_add(tr_spool *spool, const void *bytes, size_t size);
 
-/* Replaces some of the bytes that one call has added, before any is read. */
+/* Replaces some of the bytes that one call has added. A reader's buffer is then stale. */
 int tr_spool_overwrite(tr_spool *spool, uint64_t offset, const void *bytes, size_t size);
 
 void tr_spool_free(tr_spool *spool);

@@ -52,6 +52,7 @@ typedef struct {
 
     _Atomic int64_t part_bytes;       /* that the parts have grown by since they were handed in */
     _Atomic uint64_t words_unchecked; /* logged since the last checkpoint */
+    atomic_bool is_gathering;
 
     pthread_mutex_t arena_lock; /* for this group */
     tr_arena arena;

@@ -14,11 +14,16 @@
  * not need the profile's lock for it. But the linker needs every lane that has links. */
 typedef enum { AS_EMPTIED, EVERY_EVENT } coverage;
 
-static int hand_in(tr_drain *drain, tr_drain_lane *lane, coverage wanted)
+/* The error that a time may have. */
+enum { MARGIN_NS = 100000 };
+
+static int hand_in(tr_drain *drain, tr_drain_lane *lane, coverage wanted, uint64_t began_ns)
 {
     uint32_t id = lane->tally.lane;
-    bool must_catch_up = wanted == EVERY_EVENT || tr_lane_links(tr_lane(drain->setup.trace, id));
-    if (((must_catch_up || !tr_lane_is_behind(drain, lane)) && tr_lane_catch_up(drain, lane) < 0) ||
+    bool has_links = tr_lane_links(tr_lane(drain->setup.trace, id));
+    bool catches_up = wanted == EVERY_EVENT || has_links || !tr_lane_is_behind(drain, lane);
+    uint64_t until_ns = wanted == AS_EMPTIED && has_links ? began_ns : UINT64_MAX;
+    if ((catches_up && tr_lane_catch_up(drain, lane, until_ns) < 0) ||
         tr_linker_collect(&drain->linker, id, &lane->tally.links) < 0)
         return -1;
     return tr_tally_hand_in(&lane->tally, &drain->profile);
@@ -27,30 +32,32 @@ static int hand_in(tr_drain *drain, tr_drain_lane *lane, coverage wanted)
 /* Unless `out` is NULL, it gets the lanes and the linker, which a checkpoint begins with.
  *
  * A link that is missed here was recorded after this began, and so was any that follows from it.
- * Those are left for the next time, with a margin for the error in their times. */
+ * Those are left for the next time. */
 static int gather(tr_drain *drain, coverage wanted, tr_packer *out)
 {
-    enum { MARGIN_NS = 100000 };
     static const tr_run never_torn;
-    uint64_t reached_ns = tr_clock_ns() - MARGIN_NS;
+    uint64_t began_ns = tr_clock_ns();
     uint32_t count = drain->lanes.count;
     int result = 0;
+    drain->is_gathering = true;
     if (out)
         tr_pack(out, count);
     for (uint32_t id = 0; id < count; id++) {
         tr_drain_lane *lane = tr_drain_lane_at(drain, id);
         pthread_mutex_lock(&lane->lock);
         if (result == 0 && !drain->settled)
-            result = hand_in(drain, lane, wanted);
+            result = hand_in(drain, lane, wanted, began_ns);
         if (out)
             tr_tally_pack(&lane->tally, out);
         pthread_mutex_unlock(&lane->lock);
     }
     drain->part_bytes = 0;
     if (result == 0 && !drain->settled)
-        result = tr_linker_advance(&drain->linker, reached_ns, &never_torn, &drain->profile);
+        result =
+            tr_linker_advance(&drain->linker, began_ns - MARGIN_NS, &never_torn, &drain->profile);
     if (out)
         tr_linker_pack(&drain->linker, out);
+    drain->is_gathering = false;
     return result;
 }
 
@@ -116,16 +123,28 @@ static int turn_ring(tr_drain *drain, tr_arena *arena)
 
 static bool are_parts_too_large(const tr_drain *drain)
 {
-    enum { FOR_ALL = 8 << 20, FOR_ALL_LINKS = 1 << 20, FOR_EACH = 8 << 10 };
-    size_t for_lanes = FOR_EACH * (size_t)drain->lanes.count;
-    return drain->part_bytes > FOR_ALL + (int64_t)for_lanes ||
-           drain->linker.store.bytes > FOR_ALL_LINKS + for_lanes;
+    enum { FOR_ALL = 8 << 20, FOR_EACH = 8 << 10 };
+    return drain->part_bytes > FOR_ALL + FOR_EACH * (int64_t)drain->lanes.count;
+}
+
+/* Half a megabyte stays in the cache. But while another thread links, this one does better to go on
+ * emptying chunks than to wait for it. */
+static bool are_links_too_many(const tr_drain *drain)
+{
+    enum { AT_LEISURE = 512 << 10, AT_MOST = 12 << 20, FOR_EACH = 8 << 10 };
+    return drain->linker.store.bytes >
+           (drain->is_gathering ? AT_MOST : AT_LEISURE) + FOR_EACH * (size_t)drain->lanes.count;
+}
+
+static bool must_gather(const tr_drain *drain)
+{
+    return are_parts_too_large(drain) || are_links_too_many(drain);
 }
 
 static int bound_parts(tr_drain *drain, tr_arena *arena)
 {
     (void)arena;
-    return are_parts_too_large(drain) ? gather(drain, AS_EMPTIED, NULL) : 0;
+    return must_gather(drain) ? gather(drain, AS_EMPTIED, NULL) : 0;
 }
 
 /* Runs `work` under the profile's lock, with an arena for its scratch, unless recording is over. */
@@ -151,7 +170,7 @@ int tr_drain_turn_ring(tr_drain *drain)
 
 int tr_drain_bound_parts(tr_drain *drain)
 {
-    return are_parts_too_large(drain) ? while_recording(drain, bound_parts) : 0;
+    return must_gather(drain) ? while_recording(drain, bound_parts) : 0;
 }
 
 bool tr_drain_is_checkpoint_due(const tr_drain *drain)

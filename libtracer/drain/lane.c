@@ -129,11 +129,12 @@ bool tr_lane_is_behind(tr_drain *drain, tr_drain_lane *lane)
     return tr_pool_view(&drain->pool, &lane->queue, 0, &oldest) && oldest.full;
 }
 
-int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane)
+int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane, uint64_t until_ns)
 {
     tr_position *position = &lane->tally.position;
     tr_chunk_view chunk = {.full = true};
-    while (chunk.full && tr_pool_view(&drain->pool, &lane->queue, position->sequence, &chunk)) {
+    while (chunk.full && position->last_ns <= until_ns &&
+           tr_pool_view(&drain->pool, &lane->queue, position->sequence, &chunk)) {
         tr_workspace *space = take_workspace(drain);
         if (!space)
             return -1;

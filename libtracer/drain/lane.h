@@ -13,8 +13,9 @@ static inline tr_drain_lane *tr_drain_lane_at(const tr_drain *drain, uint32_t id
  * 1, having done nothing, if the log is a ring that must be turned first. */
 int tr_lane_empty_one(tr_drain *drain, tr_drain_lane *lane);
 
-/* Folds all that the lane has recorded so far. Its chunks stay where they are. */
-int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane);
+/* Folds all that the lane has recorded so far, or stops at a chunk's end once it is past
+ * `until_ns`. Its chunks stay where they are. */
+int tr_lane_catch_up(tr_drain *drain, tr_drain_lane *lane, uint64_t until_ns);
 
 /* Whether it has a full chunk to empty. */
 bool tr_lane_is_behind(tr_drain *drain, tr_drain_lane *lane);

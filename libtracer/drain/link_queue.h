@@ -5,30 +5,78 @@
 #include <stdatomic.h>
 
 #include "base/bytes.h"
-#include "stream/event.h"
+#include "journal/decode.h"
+
+/* A begin, an end, a send or a receive, as a journal has it: half the size of an event and its
+ * link. */
+typedef struct {
+    uint64_t ns, id;
+    uint64_t more; /* a parent, or bytes */
+    uint32_t ticks;
+    uint32_t tag; /* as in its first word */
+} tr_queued_link;
+
+enum { TR_LINKS_IN_BLOCK = 127 };
+
+typedef struct tr_link_block {
+    struct tr_link_block *next;
+    uint32_t first, end;
+    tr_queued_link rows[TR_LINKS_IN_BLOCK];
+} tr_link_block;
 
 /* Zeros are an empty one. */
 typedef struct {
-    struct tr_link_block *first, *last;
+    tr_link_block *first, *last;
 } tr_link_queue;
 
 /* The memory of queues, which any thread may use. */
 typedef struct {
     pthread_mutex_t lock;
-    struct tr_link_block *unused;
+    tr_link_block *unused;
     _Atomic size_t bytes; /* in queues */
     tr_arena arena;
 } tr_link_store;
 
-/* A begin, an end, a send or a receive, as a journal has it. */
-int tr_link_queue_add(tr_link_queue *queue, tr_link_store *store, const tr_event *event);
-
 /* Puts all of `more` at the end. */
 void tr_link_queue_append(tr_link_queue *queue, tr_link_queue *more);
 
+/* The rare parts of those below. */
+int tr_link_queue_grow(tr_link_queue *queue, tr_link_store *store);
+void tr_link_queue_shrink(tr_link_queue *queue, tr_link_store *store);
+
+/* A new last row for the caller to fill in, or NULL. */
+static inline tr_queued_link *tr_link_queue_push(tr_link_queue *queue, tr_link_store *store)
+{
+    if ((!queue->first || queue->last->end == TR_LINKS_IN_BLOCK) &&
+        tr_link_queue_grow(queue, store) < 0)
+        return NULL;
+    return &queue->last->rows[queue->last->end++];
+}
+
+int tr_link_queue_add(tr_link_queue *queue, tr_link_store *store, const tr_event *event);
+
+static inline void tr_expand_link(const tr_queued_link *from, tr_event *event, tr_link *link)
+{
+    *event = (tr_event){from->ns, tr_link_kind(from->tag), from->tag >> TR_KIND_BITS, .link = link};
+    link->id = from->id;
+    link->flags = TR_LINK_TICKED;
+    link->ticks = from->ticks;
+    link->message = (tr_message){.bytes = from->more}; /* and so the parent */
+}
+
+_Static_assert(offsetof(tr_link, message.bytes) == offsetof(tr_link, parent), "as said above");
+
 /* These two need a queue that is not empty. */
-void tr_link_queue_peek(const tr_link_queue *queue, tr_event *event, tr_link *link);
-void tr_link_queue_pop(tr_link_queue *queue, tr_link_store *store);
+static inline void tr_link_queue_peek(const tr_link_queue *queue, tr_event *event, tr_link *link)
+{
+    tr_expand_link(&queue->first->rows[queue->first->first], event, link);
+}
+
+static inline void tr_link_queue_pop(tr_link_queue *queue, tr_link_store *store)
+{
+    if (++queue->first->first == queue->first->end)
+        tr_link_queue_shrink(queue, store);
+}
 
 /* A count, and so many links. */
 void tr_link_queue_pack(const tr_link_queue *queue, tr_packer *out);

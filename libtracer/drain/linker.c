@@ -49,20 +49,33 @@ static int fold_message(tr_part *part, tr_event event, tr_message message)
     return tr_channels_add(&part->profile.channels, &part->profile.arena, &event);
 }
 
-static int give_up_message(tr_linker *self, tr_part *part, uint32_t why)
+static int fold_lone_ends(tr_part *part, uint32_t channel, size_t count, uint32_t why)
 {
-    return fold_message(part, tr_messages_give_up(&self->messages), (tr_message){.peer_lane = why});
+    for (; count > 0; count--)
+        if (fold_message(part, (tr_event){.kind = TR_SEND, .id = channel},
+                         (tr_message){.peer_lane = why}) < 0)
+            return -1;
+    return 0;
+}
+
+static int keep_message(tr_linker *self, tr_part *part, const tr_event *event, tr_message_end end)
+{
+    tr_messages *messages = &self->messages;
+    if (tr_is_abandoned(messages, event->id))
+        return fold_lone_ends(part, event->id, 1, TR_PEER_FORGOTTEN);
+    if (tr_messages_keep(messages, event, end) < 0)
+        return -1;
+    if (messages->count <= TR_MOST_IN_FLIGHT)
+        return 0;
+    uint32_t channel = tr_messages_abandon(messages);
+    return fold_lone_ends(part, channel, messages->channels[channel].count, TR_PEER_FORGOTTEN);
 }
 
 static int take_message(tr_linker *self, tr_part *part, const tr_event *event)
 {
     tr_message_end peer, own = {event->ns, .bytes = event->link->message.bytes};
-    if (!tr_messages_match(&self->messages, event, &peer)) {
-        if (self->messages.count >= TR_MOST_IN_FLIGHT &&
-            give_up_message(self, part, TR_PEER_FORGOTTEN) < 0)
-            return -1;
-        return tr_messages_keep(&self->messages, event, own);
-    }
+    if (!tr_messages_match(&self->messages, event, &peer))
+        return keep_message(self, part, event, own);
     const tr_message_end *sent = event->kind == TR_SEND ? &own : &peer;
     uint64_t received_ns = event->kind == TR_SEND ? peer.ns : own.ns;
     return fold_message(part, (tr_event){received_ns, TR_RECEIVE, .id = event->id},
@@ -149,8 +162,10 @@ static int end_all(tr_linker *self, tr_part *part, tr_run *run)
             end_span(self, part, span) < 0)
             return -1;
     }
-    while (self->messages.count > 0)
-        if (give_up_message(self, part, TR_PEER_MISSING) < 0)
+    const tr_messages *messages = &self->messages;
+    for (uint32_t id = 0; id < messages->channel_capacity; id++)
+        if (!tr_is_abandoned(messages, id) &&
+            fold_lone_ends(part, id, messages->channels[id].count, TR_PEER_MISSING) < 0)
             return -1;
     return 0;
 }

@@ -12,7 +12,7 @@
 #include "stream/messages.h"
 #include "stream/spans.h"
 
-/* Past this, the oldest is forgotten. All of a channel's are in flight if it leads out of the
+/* Past this, a channel is abandoned. All of a channel's are in flight if it leads out of the
  * process. */
 enum { TR_MOST_IN_FLIGHT = 65536 };
 

@@ -72,12 +72,52 @@ static int fold_edges(tr_tally *tally, const tr_chunk_view *chunk)
     return copy_open_slices(tally, (size_t)(lowest - folder.root));
 }
 
+/* The same through the links that lead. */
+static int queue_links(tr_tally *tally, const tr_trace *trace, const tr_chunk_view *chunk)
+{
+    static const uint8_t sizes[TR_KIND_MASK + 1] = {[TR_WORD_SPAN_BEGIN] = 3,
+                                                    [TR_WORD_SPAN_END] = 2,
+                                                    [TR_WORD_SEND] = 3,
+                                                    [TR_WORD_RECEIVE] = 2};
+    const uint32_t paths = trace->span_paths.count, channels = trace->channels.count;
+    tr_position at = tally->position;
+    for (size_t size; at.word < chunk->count; at.word += size) {
+        const uint64_t *word = &chunk->words[at.word];
+        uint32_t tag = (uint32_t)*word;
+        uint64_t ns = tr_word_ns(&at, *word);
+        size = sizes[tag & TR_KIND_MASK];
+        if (size == 0 || size > chunk->count - at.word || !tr_is_in_order(&at, *word, ns) ||
+            tag >> TR_KIND_BITS >= (tr_is_message(tr_link_kind(tag)) ? channels : paths))
+            break;
+        tr_queued_link *row = tr_link_queue_push(&tally->links, tally->store);
+        if (!row)
+            return -1;
+        *row = (tr_queued_link){ns, word[1], size > 2 ? word[2] : 0, (uint32_t)(*word >> 32), tag};
+        at.last_ns = ns;
+    }
+    tally->position.word = at.word;
+    tally->position.last_ns = at.last_ns;
+    return 0;
+}
+
+static int take_short_cuts(tr_tally *tally, const tr_trace *trace, const tr_chunk_view *chunk)
+{
+    for (uint64_t before = UINT64_MAX; tally->position.word != before;) {
+        if (tally->part && fold_edges(tally, chunk) < 0)
+            return -1;
+        before = tally->position.word;
+        if (queue_links(tally, trace, chunk) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 int tr_tally_fold_chunk(tr_tally *tally, const tr_trace *trace, const tr_chunk_view *chunk,
                         tr_batch *batch)
 {
     tr_run unwanted_counts = {0};
     while (tally->position.sequence == chunk->sequence) {
-        if (tally->part && fold_edges(tally, chunk) < 0)
+        if (take_short_cuts(tally, trace, chunk) < 0)
             return -1;
         size_t count = tr_decode(chunk, &tally->position, trace, batch, &unwanted_counts);
         if (count == 0)

@@ -4,7 +4,6 @@
 
 #include "base/hints.h"
 #include "base/text.h"
-#include "journal/format.h"
 
 _Static_assert((int)TR_WORD_BEGIN == TR_BEGIN && (int)TR_WORD_RESUME == TR_RESUME &&
                    (int)TR_WORD_END == TR_END,
@@ -229,9 +228,7 @@ static size_t decode_long_event(decoder *d)
     case TR_WORD_SPAN_END:
     case TR_WORD_SEND:
     case TR_WORD_RECEIVE:
-        return words_left < 2
-                   ? 0
-                   : decode_link(d, id, TR_SPAN_BEGIN + (kind - TR_WORD_SPAN_BEGIN), words_left);
+        return words_left < 2 ? 0 : decode_link(d, id, tr_link_kind(kind), words_left);
     case TR_WORD_ANCHOR_1:
     case TR_WORD_ANCHOR:
         return words_left < anchor_size(*d->next) ? 0 : decode_anchor(d, id);

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/numbers.h"
+#include "journal/format.h"
 #include "stream/event.h"
 
 /* The words of a chunk, wherever they are now. */
@@ -43,6 +44,12 @@ static inline uint64_t tr_word_ns(const tr_position *at, uint64_t word)
 static inline bool tr_is_in_order(const tr_position *at, uint64_t word, uint64_t ns)
 {
     return word >> 32 >= at->anchor_ticks && ns >= at->last_ns;
+}
+
+/* Of a word that begins a link. */
+static inline tr_event_kind tr_link_kind(uint64_t word)
+{
+    return TR_SPAN_BEGIN + ((word & TR_KIND_MASK) - TR_WORD_SPAN_BEGIN);
 }
 
 /* Fills `batch` with the events from `position` on, and moves past them. Returns how

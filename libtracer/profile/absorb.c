@@ -36,6 +36,7 @@ static int add_to_totals(tr_profile *profile, const tr_part *part)
         totals->resumes += path->resumes;
         totals->clipped += path->clipped;
         totals->gc_ns += path->gc_ns;
+        totals->total_ns += i >= TR_LANE_KINDS ? path->overlap_ns : 0;
         if (path->parent < TR_LANE_KINDS) {
             totals->outer_slices += path->slices;
             totals->total_ns += path->total_ns;
@@ -73,6 +74,7 @@ static int add_path(tr_profile *profile, tr_path *to, const tr_path *from)
     add_calls(to, from);
     to->total_ns += from->total_ns;
     to->overlap_ns += to->histogram ? from->overlap_ns : 0; /* "(other)" has no children */
+    to->of_spans |= from->of_spans;
     to->stopped |= from->stopped;
     if (to->histogram && from->first_of_phase &&
         tr_histogram_merge(to->histogram, &profile->arena, from->histogram) < 0)

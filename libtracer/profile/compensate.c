@@ -8,7 +8,6 @@
 
 typedef struct {
     uint64_t children, all;
-    bool outlasts_parent; /* as spans may */
 } slices_inside;
 
 static uint64_t cost_ns(uint64_t slices, uint32_t ps)
@@ -31,7 +30,7 @@ tr_probe_cost tr_row_probe_cost(const tr_summary *summary, const tr_row *row)
     if (row->kind != TR_LANE_THREAD || summary->compensated)
         return (tr_probe_cost){0};
     return cost_of(&summary->run, row->figures.slices, row->outer_slices,
-                   (slices_inside){row->child_slices, .all = row->inner_slices});
+                   (slices_inside){row->child_slices, row->inner_slices});
 }
 
 /* The longest slice of a recursion is its outermost, and no stall. */
@@ -81,27 +80,27 @@ static void compensate_rows(const tr_summary *summary, tr_row *rows, size_t coun
     }
 }
 
+/* A span is no part of its parent's time, as a nested phase is. */
 static void compensate_nodes(tr_summary *summary, slices_inside *inside)
 {
     tr_node *nodes = summary->nodes;
     for (size_t i = summary->node_count; i-- > 1;) {
+        if (nodes[i].of_spans)
+            continue;
         inside[nodes[i].parent].children += nodes[i].figures.slices;
         inside[nodes[i].parent].all += nodes[i].figures.slices + inside[i].all;
-        inside[i].outlasts_parent =
-            nodes[i].figures.total_ns > nodes[nodes[i].parent].figures.total_ns;
     }
-    uint64_t busy_ns = 0;
+    uint64_t *busy_ns = &summary->busy_ns[TR_LANE_THREAD];
     for (size_t i = 1; i < summary->node_count; i++) {
         tr_node *node = &nodes[i];
         if (summary->phases[node->phase].kind != TR_LANE_THREAD)
             continue;
-        uint64_t slices = node->figures.slices;
+        uint64_t slices = node->figures.slices, before_ns = node->figures.total_ns;
         subtract(&node->figures, cost_of(&summary->run, slices, slices, inside[i]),
-                 inside[i].outlasts_parent ? UINT64_MAX : nodes[node->parent].figures.total_ns);
+                 node->of_spans ? UINT64_MAX : nodes[node->parent].figures.total_ns);
         if (node->parent == 0)
-            busy_ns += node->figures.total_ns;
+            *busy_ns = tr_saturating_sub(*busy_ns, before_ns - node->figures.total_ns);
     }
-    summary->busy_ns[TR_LANE_THREAD] = busy_ns;
 }
 
 static tr_row *group_of(const tr_summary *summary, const tr_row *phase)
@@ -134,6 +133,9 @@ static void compensate_reading(tr_summary *summary, const tr_node *reading)
         tr_node *node = &summary->nodes[at];
         tr_row *phase = &summary->phases[node->phase], *group = group_of(summary, phase);
         subtract(&node->figures, cost, UINT64_MAX);
+        if (node->parent == 0)
+            summary->busy_ns[TR_LANE_THREAD] =
+                tr_saturating_sub(summary->busy_ns[TR_LANE_THREAD], cost.total_ns);
         if (!recurs(summary, node, false))
             subtract(&phase->figures, cost, UINT64_MAX);
         if (group && !recurs(summary, node, true))

@@ -31,8 +31,9 @@ struct tr_path {
     uint32_t index, parent; /* in profile->paths; an overflow path's parent is its root */
     uint8_t kind, flags;
     bool first_of_phase;
-    bool stopped;  /* a span of it was, as in TR_SPAN_STOPPED */
-    tr_path *next; /* in its chain of profile->chains */
+    bool of_spans : 1;
+    bool stopped : 1; /* a span of it was, as in TR_SPAN_STOPPED */
+    tr_path *next;    /* in its chain of profile->chains */
     uint64_t resumes;
     uint32_t clipped, last_clipped; /* how many slices were; and `slices` at the last of them */
 

@@ -129,6 +129,8 @@ static void put_tree(FILE *out, const tr_summary *summary, const tr_view *view)
         put_count(out, "phase", node->phase + 1);
         put_text(out, "name", phase->name);
         put_figures(out, summary, &node->figures, phase->kind);
+        if (node->of_spans)
+            put_flag(out, "spans", true);
         if (phase->throttled)
             put_flag(out, "throttled", true);
         fputc('}', out);

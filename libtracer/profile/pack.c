@@ -22,6 +22,7 @@ static void pack_path(const tr_path *path, tr_packer *out)
     }
     tr_amounts_pack(&path->amounts, out);
     tr_pack(out, path->gc_ns);
+    tr_pack(out, path->of_spans);
     tr_pack(out, path->overlap_ns);
     if (path->first_of_phase)
         tr_histogram_pack(path->histogram, out);
@@ -148,6 +149,7 @@ static int unpack_into(tr_profile *profile, tr_unpacker *in)
         if (!path)
             return -1;
         path->gc_ns = tr_unpack(in);
+        path->of_spans = tr_unpack(in);
         path->overlap_ns = tr_unpack(in);
         if (path->first_of_phase && tr_histogram_unpack(path->histogram, &profile->arena, in) < 0)
             return -1;

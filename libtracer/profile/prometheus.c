@@ -154,12 +154,13 @@ static void put_channels(page *p, const tr_summary *summary)
         {"channel_bytes_total", "counter", "The bytes of those."},
         {"channel_queue_seconds_total", "counter", "Their times from send to receive."},
         {"channel_unmatched", "gauge", "Sends and receives whose other end has not come."},
+        {"channel_forgotten_total", "counter", "Those that were not followed, being too many."},
     };
     for (size_t which = 0; which < TR_COUNT(families); which++) {
         for (size_t i = 0; i < summary->channel_count; i++) {
             const tr_traffic *is = &summary->channels[i].traffic;
             double values[] = {(double)is->messages, (double)is->bytes, seconds(is->total_ns),
-                               (double)(is->unmatched + is->forgotten)};
+                               (double)is->unmatched, (double)is->forgotten};
             put_sample(p, &families[which],
                        (const char *[]){"channel", summary->channels[i].name, NULL}, values[which]);
         }

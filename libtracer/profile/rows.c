@@ -48,8 +48,10 @@ static void find_contents(const tr_profile *profile, contents *inside)
         uint64_t nested = path->histogram ? 0 : ((const tr_overflow *)path)->inner_slices;
         contents *parent = &inside[path->parent];
         parent->child_ns += path->total_ns;
-        parent->child_slices += tr_saturating_sub(path->slices, nested);
-        parent->inner_slices += path->slices + own->inner_slices;
+        if (!path->of_spans) { /* which need not run inside their parent */
+            parent->child_slices += tr_saturating_sub(path->slices, nested);
+            parent->inner_slices += path->slices + own->inner_slices;
+        }
         parent->collector_ns += own->collector_ns;
         parent->gc_ns += own->gc_ns;
     }
@@ -202,6 +204,7 @@ static int add_to_rows(tally *t, const tr_path *path)
     const contents *inside = &t->inside[path->index];
     uint32_t phase = numbers->phases[path->phase] - 1;
     uint32_t group = numbers->groups[tr_phase(t->draft->profile->trace, path->phase)->group_id] - 1;
+    summary->phases[phase].of_spans |= path->of_spans;
     if (path->first_of_phase) {
         tr_row_set_quantiles(&summary->phases[phase], path->histogram);
         if (tr_histogram_merge(&t->group_histograms[group], &t->scratch, path->histogram) < 0)
@@ -235,7 +238,48 @@ static void add_node(tally *t, const tr_path *path)
     inside->node = (uint32_t)summary->node_count++;
     tr_node *node = &summary->nodes[inside->node];
     *node = (tr_node){t->inside[path->parent].node, row_of(t, path),
-                      .figures = figures_of(path, inside)};
+                      .figures = figures_of(path, inside), .of_spans = path->of_spans};
+}
+
+/* The nearest path around this one that has its phase, or its group; or NULL. */
+static const tr_path *outer_instance(const tr_profile *profile, const tr_path *path, bool by_group)
+{
+    uint32_t phase = path->phase, group = tr_phase(profile->trace, phase)->group_id;
+    for (int i = 0; i < TR_MAX_SPAN_DEPTH && path->parent >= TR_LANE_KINDS; i++) {
+        path = profile->paths[path->parent];
+        if (by_group ? tr_phase(profile->trace, path->phase)->group_id == group
+                     : path->phase == phase)
+            return path;
+    }
+    return NULL;
+}
+
+/* A total counts only outermost instances, which hold the inner ones. But spans need not. So an
+ * instance counts for at least its self time and all that those inside it count for. */
+static int add_escaped_time(tally *t, bool by_group)
+{
+    const tr_profile *profile = t->draft->profile;
+    tr_summary *summary = t->draft->summary;
+    const row_numbers *numbers = &t->numbers[TR_LANE_THREAD];
+    uint64_t *inner_ns = tr_arena_alloc(&t->scratch, profile->path_count * sizeof *inner_ns);
+    if (!inner_ns)
+        return -1;
+    for (size_t i = profile->path_count; i-- > TR_LANE_KINDS;) {
+        const tr_path *path = profile->paths[i];
+        if (path->kind != TR_LANE_THREAD || !path->histogram || path->flags & TR_OVERFLOW)
+            continue;
+        uint64_t ns = TR_MAX(path->total_ns, figures_of(path, &t->inside[i]).self_ns + inner_ns[i]);
+        uint32_t group = tr_phase(profile->trace, path->phase)->group_id;
+        tr_row *row = by_group ? &summary->groups[numbers->groups[group] - 1]
+                               : &summary->phases[numbers->phases[path->phase] - 1];
+        bool is_inner = path->flags & (by_group ? TR_IN_OWN_GROUP : TR_IN_OWN_PHASE);
+        const tr_path *outer = is_inner ? outer_instance(profile, path, by_group) : NULL;
+        if (outer)
+            inner_ns[outer->index] += ns;
+        else
+            row->figures.total_ns += ns - path->total_ns;
+    }
+    return 0;
 }
 
 static int fill(tally *t)
@@ -255,12 +299,15 @@ static int fill(tally *t)
         const tr_path *path = profile->paths[i];
         if (path->phase != TR_OTHER_PHASE && add_to_rows(t, path) < 0)
             return -1;
+        summary->busy_ns[path->kind] += path->overlap_ns;
         if (!(path->flags & TR_OVERFLOW) && path->kind != TR_LANE_GC)
             add_node(t, path);
     }
     for (size_t i = 0; i < summary->group_count; i++)
         tr_row_set_quantiles(&summary->groups[i], &t->group_histograms[i]);
-    return 0;
+    return profile->spans.ran && (add_escaped_time(t, false) < 0 || add_escaped_time(t, true) < 0)
+               ? -1
+               : 0;
 }
 
 int tr_draft_paths(tr_draft *draft)

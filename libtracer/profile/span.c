@@ -40,6 +40,7 @@ int tr_fold_span(tr_part *part, const tr_event *end)
     tr_path *path = part->span_paths[end->id];
     const tr_link *span = end->link;
     uint64_t length = tr_saturating_sub(end->ns, span->since_ns);
+    path->of_spans = true;
     path->slices++;
     path->total_ns += length;
     path->overlap_ns -= span->covered_ns;

@@ -90,7 +90,8 @@ static int add_thread(tr_draft *draft, uint32_t lane, const tr_lane_totals *tota
         .clipped = totals->clipped,
     };
     row->outer_slices = totals->outer_slices;
-    row->child_slices = row->inner_slices = tr_saturating_sub(slices, totals->outer_slices);
+    row->child_slices = row->inner_slices =
+        row->of_spans ? 0 : tr_saturating_sub(slices, totals->outer_slices);
     tr_row_set_quantiles(row, &totals->histogram);
     if (tr_draft_amounts(draft, &row->figures, &totals->amounts) < 0)
         return -1;

@@ -25,7 +25,7 @@ typedef struct {
     uint32_t line;
     tr_lane_kind kind;
     bool collector, throttled; /* as in its tr_phase_def */
-    bool of_spans;             /* the one row that stands for all spans among the threads */
+    bool of_spans; /* a phase that has run as one, or the one thread that stands for all */
     tr_figures figures;
     uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */
@@ -45,6 +45,7 @@ typedef struct {
     uint32_t phase; /* an index into summary->phases; TR_NONE for the root */
     tr_figures figures;
     uint64_t longest_ns; /* the largest total in its subtree, as spans may outlast their parent */
+    bool of_spans;
 } tr_node;
 
 /* A counter with its sum, or a gauge with its last value. */
@@ -86,7 +87,7 @@ typedef struct {
      * was recorded, it is the sampled figure. */
     uint64_t gc_ns;
     uint64_t sampled_gc_ns;          /* the part of busy_ns[TR_LANE_SAMPLES] in a collector */
-    uint64_t busy_ns[TR_LANE_KINDS]; /* inside any phase, summed over the lanes of each kind */
+    uint64_t busy_ns[TR_LANE_KINDS]; /* the sum of all self times, for each kind of lane */
     bool compensated;
     uint64_t open_spans, oldest_span_ns; /* known only of a running profile */
     tr_row *phases, *groups, *threads;

@@ -23,13 +23,17 @@ static uint64_t serial_of(tracer_span_t span)
     return span >> SERIAL_SHIFT;
 }
 
-/* A track takes many at a time from the tracer. The last of those is not used, so none is 0. */
+/* A track takes many at a time from the tracer. The last of those is not used, so none is 0.
+ * Tracers start far apart, so that one does not take another's span for its own. */
 static uint64_t next_serial(tracer_track_t *track)
 {
     enum { AT_A_TIME = 1024 };
-    if (TR_UNLIKELY(track->span_serial++ == 0 || track->span_serial % AT_A_TIME == 0))
-        track->span_serial = 1 + atomic_fetch_add(&track->tracer->span_serials, AT_A_TIME) %
-                                     (UINT64_C(1) << SERIAL_BITS);
+    tracer_t *tracer = track->tracer;
+    if (TR_UNLIKELY(track->span_serial++ == 0 || track->span_serial % AT_A_TIME == 0)) {
+        uint64_t dealt = atomic_fetch_add(&tracer->span_serials, AT_A_TIME);
+        track->span_serial =
+            1 + (dealt + ((tracer->serial - 1) << 32)) % (UINT64_C(1) << SERIAL_BITS);
+    }
     return track->span_serial;
 }
 
@@ -105,18 +109,18 @@ tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent)
     return span;
 }
 
-/* Gives NULL if the span has no events, and else leaves the thread busy. */
-TR_INLINE tracer_track_t *enter_for(tracer_t *tracer, tracer_span_t span)
-{
-    if (!tracer || !span || span & UNRECORDED)
-        return NULL;
-    tr_clock_fence();
-    return enter(tracer);
-}
-
 static bool has_path(const tracer_t *tracer, tracer_span_t span)
 {
     return path_of(span) < tracer->definitions.trace.span_paths.count;
+}
+
+/* Gives NULL if the span is none or is unrecorded, and else leaves the thread busy. */
+TR_INLINE tracer_track_t *enter_for(tracer_t *tracer, tracer_span_t span)
+{
+    if (!tracer || span <= UNRECORDED || (span & UNRECORDED && has_path(tracer, span)))
+        return NULL;
+    tr_clock_fence();
+    return enter(tracer);
 }
 
 void tracer_span_end(tracer_t *tracer, tracer_span_t span)

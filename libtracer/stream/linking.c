@@ -58,6 +58,8 @@ static int collect_earlier_links(linker *self, tr_unpacker in)
                 return -1;
         }
     }
+    for (uint32_t id = 0; id < trace->channels.count; id++)
+        trace->run.pairing_unsure |= tr_is_abandoned(&self->messages, id);
     trace->run.damaged_parts += in.failed;
     return 0;
 }

@@ -21,6 +21,7 @@ static tr_message_end take_first(tr_messages *messages, queue *from)
     first->next = messages->unused;
     messages->unused = first;
     messages->count--;
+    messages->channels[from->entry.scope].count--;
     return first->end;
 }
 
@@ -33,9 +34,17 @@ bool tr_messages_match(tr_messages *messages, const tr_event *event, tr_message_
     return true;
 }
 
+static int reserve_channel(tr_messages *messages, size_t channel)
+{
+    return TR_ARENA_RESERVE(&messages->queues.arena, messages->channels, messages->channel_capacity,
+                            channel + 1);
+}
+
 int tr_messages_keep(tr_messages *messages, const tr_event *event, tr_message_end end)
 {
     tr_pending *queues = &messages->queues;
+    if (reserve_channel(messages, event->id) < 0)
+        return -1;
     waiting_end *fresh =
         messages->unused ? messages->unused : tr_arena_alloc(&queues->arena, sizeof *fresh);
     queue *found = tr_pending_find(queues, event->id, event->link->id);
@@ -45,6 +54,7 @@ int tr_messages_keep(tr_messages *messages, const tr_event *event, tr_message_en
         return -1;
     messages->unused = fresh->next;
     messages->count++;
+    messages->channels[event->id].count++;
     *fresh = (waiting_end){end, NULL};
     *(found ? &own->last->next : &own->first) = fresh;
     own->last = fresh;
@@ -52,16 +62,30 @@ int tr_messages_keep(tr_messages *messages, const tr_event *event, tr_message_en
     return 0;
 }
 
-tr_event tr_messages_give_up(tr_messages *messages)
+uint32_t tr_messages_abandon(tr_messages *messages)
 {
-    queue *oldest = (queue *)messages->queues.oldest;
-    tr_event event = {.kind = oldest->kind, .id = oldest->entry.scope};
-    event.ns = take_first(messages, oldest).ns;
-    return event;
+    const tr_channel_flight *channels = messages->channels;
+    uint32_t worst = 0;
+    for (uint32_t id = 1; id < messages->channel_capacity; id++)
+        if (!channels[id].abandoned &&
+            (channels[worst].abandoned || channels[id].count > channels[worst].count))
+            worst = id;
+    size_t count = channels[worst].count;
+    for (tr_entry *entry = messages->queues.oldest, *newer; entry; entry = newer) {
+        newer = entry->newer;
+        while (entry->scope == worst && ((queue *)entry)->first)
+            take_first(messages, (queue *)entry);
+    }
+    messages->channels[worst] = (tr_channel_flight){count, true};
+    return worst;
 }
 
 void tr_messages_pack(const tr_messages *messages, tr_packer *out)
 {
+    for (size_t id = 0; id < messages->channel_capacity; id++)
+        if (messages->channels[id].abandoned)
+            tr_pack(out, id + 1);
+    tr_pack(out, 0);
     tr_pack(out, messages->count);
     for (const tr_entry *entry = messages->queues.oldest; entry; entry = entry->newer) {
         const queue *each = (const queue *)entry;
@@ -76,6 +100,11 @@ void tr_messages_pack(const tr_messages *messages, tr_packer *out)
 
 int tr_messages_unpack(tr_messages *messages, const tr_trace *trace, tr_unpacker *in)
 {
+    for (uint64_t id; (id = tr_unpack_below(in, trace->channels.count + UINT64_C(1))) > 0;) {
+        if (reserve_channel(messages, id - 1) < 0)
+            return -1;
+        messages->channels[id - 1].abandoned = true;
+    }
     for (size_t left = tr_unpack_count(in); left > 0; left--) {
         uint64_t channel = tr_unpack_below(in, (uint64_t)trace->channels.count << 1);
         tr_link link = {.id = tr_unpack(in)};

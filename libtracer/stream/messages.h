@@ -13,11 +13,18 @@ typedef struct {
     uint32_t lane;
 } tr_message_end;
 
+typedef struct {
+    size_t count;
+    bool abandoned; /* its ends can no longer be matched */
+} tr_channel_flight;
+
 /* Zeros are a start. */
 typedef struct {
     tr_pending queues; /* by channel and id */
     struct tr_waiting_end *unused;
     size_t count;
+    tr_channel_flight *channels; /* by id */
+    size_t channel_capacity;
 } tr_messages;
 
 /* Takes out the other end of this send or receive, if that is waiting. */
@@ -26,8 +33,14 @@ bool tr_messages_match(tr_messages *messages, const tr_event *event, tr_message_
 /* For one that has found no match. */
 int tr_messages_keep(tr_messages *messages, const tr_event *event, tr_message_end end);
 
-/* Takes out one that has waited long, and gives its kind and channel. There must be one. */
-tr_event tr_messages_give_up(tr_messages *messages);
+/* Forgets the ends of the channel that has most, which it returns, and leaves their count. Had it
+ * forgotten only some, those of an id that is used again would be paired wrongly for good. */
+uint32_t tr_messages_abandon(tr_messages *messages);
+
+static inline bool tr_is_abandoned(const tr_messages *messages, uint32_t channel)
+{
+    return channel < messages->channel_capacity && messages->channels[channel].abandoned;
+}
 
 /* Unpacked ends have the lane TR_PEER_OUTSIDE. What is damaged sets in->failed. */
 void tr_messages_pack(const tr_messages *messages, tr_packer *out);

@@ -23,6 +23,7 @@ const tr_run_field tr_run_fields[] = {
     FIELD(cut, TR_MERGE_MAX, TR_OPTIONAL),
     FIELD(cut_from_ns, TR_MERGE_MIN, TR_OPTIONAL),
     FIELD(min_duration_ns, TR_MERGE_MAX, TR_OPTIONAL),
+    FIELD(pairing_unsure, TR_MERGE_MAX, TR_SPARSE),
     FIELD(hooks_kept, TR_MERGE_MAX, TR_OPTIONAL),
     FIELD(unclosed, TR_MERGE_SUM, TR_REQUIRED),
     FIELD(stray_ends, TR_MERGE_SUM, TR_REQUIRED),

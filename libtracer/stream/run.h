@@ -26,6 +26,7 @@ typedef struct {
     uint64_t sample_period_ns, samples, broken_stacks;
     uint64_t min_duration_ns; /* shorter slices were left out */
     bool hooks_kept;      /* the system did not let the calls of throttled functions' hooks go */
+    bool pairing_unsure;  /* it is not known which sends and receives came before its start */
     bool repairs_marked;  /* each unclosed phase and stray end has an event, and so a time */
     bool cut;             /* this is a stretch of a longer run... */
     uint64_t cut_from_ns; /* ...and began so long after that run's start */

@@ -37,28 +37,62 @@ uint64_t tr_tape_place(const tr_tape *tape)
     return (uint64_t)tape->block_count << 32 | (tape->newest.size - sizeof(tr_message));
 }
 
+static int store_changed(tr_tape *tape, tr_spool *spool)
+{
+    size_t size = tape->changed.size;
+    tape->changed.size = 0;
+    return size > 0 ? tr_spool_overwrite(spool, tape->blocks[tape->changed_block - 1].offset,
+                                         tape->changed.data, size)
+                    : 0;
+}
+
+static int load_changed(tr_tape *tape, const tr_spool *spool, struct tr_tape_block block)
+{
+    tr_spool_buffer buffer = {0};
+    const void *bytes = tr_spool_read(spool, &buffer, block.offset, block.size);
+    if (bytes)
+        tr_pack_bytes(&tape->changed, bytes, block.size);
+    free(buffer.bytes.data);
+    return bytes && !tape->changed.failed ? 0 : -1;
+}
+
 int tr_tape_overwrite(tr_tape *tape, tr_spool *spool, uint64_t place, const tr_message *message)
 {
     size_t block = place >> 32, offset = (uint32_t)place;
-    if (block < tape->block_count)
+    bool is_spooled = block < tape->block_count;
+    if (is_spooled && block + 1 != tape->changed_block) {
+        if (store_changed(tape, spool) < 0)
+            return -1;
+        tape->changed_block = block + 1;
         return tr_spool_overwrite(spool, tape->blocks[block].offset + offset, message,
                                   sizeof *message);
-    memcpy(tape->newest.data + offset, message, sizeof *message);
+    }
+    if (is_spooled && tape->changed.size == 0 && load_changed(tape, spool, tape->blocks[block]) < 0)
+        return -1;
+    memcpy((is_spooled ? tape->changed.data : tape->newest.data) + offset, message,
+           sizeof *message);
     return 0;
+}
+
+static void free_buffers(tr_tape *tape)
+{
+    free(tape->newest.data);
+    free(tape->changed.data);
+    tape->newest = tape->changed = (tr_packer){0};
 }
 
 int tr_tape_finish(tr_tape *tape, tr_spool *spool)
 {
-    int result = tape->newest.size > 0 ? spool_newest(tape, spool) : 0;
-    free(tape->newest.data);
-    tape->newest = (tr_packer){0};
-    return result;
+    bool done = store_changed(tape, spool) == 0 &&
+                (tape->newest.size == 0 || spool_newest(tape, spool) == 0);
+    free_buffers(tape);
+    return done ? 0 : -1;
 }
 
 void tr_tape_free(tr_tape *tape)
 {
+    free_buffers(tape);
     free(tape->blocks);
-    free(tape->newest.data);
     *tape = (tr_tape){0};
 }
 

@@ -14,6 +14,11 @@ typedef struct {
     size_t block_count, block_capacity;
     tr_packer newest; /* which is not in the spool yet */
     uint64_t last_ns;
+
+    /* Messages mostly arrive in order. So the block that was overwritten last is kept in memory,
+     * from the second time on. */
+    size_t changed_block; /* plus one */
+    tr_packer changed;
 } tr_tape;
 
 /* The results of linking, by lane: all the events of a lane of spans, or the messages of another.

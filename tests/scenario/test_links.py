@@ -57,13 +57,14 @@ def test_text_says_that_totals_overlap_and_a_threshold_leaves_no_orphan():
     assert result["by_name"]["A"]["total_ns"] > 2 * result["by_name"]["P"]["self_ns"]
     parent, child = (node for node in result["tree"] if node["name"] in "PA")
     assert child["total_ns"] > parent["total_ns"] + 29e6
-    assert calls(report("out", "--threshold", "101")) == {"P": 1, "P/A": 2}
+    share = 50 * (parent["total_ns"] + child["total_ns"]) / result["recorded_ns"]
+    assert calls(report("out", "--threshold", f"{share:.3f}")) == {"P": 1, "P/A": 2}
 
 
 def test_an_unknown_span_is_a_stray_end_and_no_span_is_nothing():
-    script("[A=1 ]=1 ]=1 :late=1,x ]=0 end-span=0xdeadbee0 end-span=0x7700002")
+    script("[A=1 ]=1 ]=1 :late=1,x ]=0 end-span=0xdeadbee0 end-span=0x7700002 end-span=0xdeadbeef")
     result = report("out")
-    assert (result["stray_ends"], result["lost_events"], calls(result)) == (3, 1, {"A": 1})
+    assert (result["stray_ends"], result["lost_events"], calls(result)) == (4, 1, {"A": 1})
 
 
 def test_a_crash_names_the_spans_that_were_open():
@@ -103,12 +104,45 @@ def test_processes_are_joined_by_a_merge():
 
 
 @needs_profiles
-def test_a_profile_says_when_too_many_were_in_flight():
-    script("repeat=70000 { >q=1 }", options="output=otf2+profile")
-    assert traffic(report("out.otf2")) == {"q": (0, 0, 70000)}
-    [row] = report("out.profile.json")["channels"]
-    assert (row["unmatched"], row["forgotten"]) == (65536, 4464)
-    assert "4,464 sends and receives are missing" in tracer("report", "out.profile.json").stdout
+def test_a_profile_gives_up_the_channel_with_too_many_in_flight_and_no_other():
+    script(">q=0 repeat=70000 { >out=0 } <q=0 repeat=3 { >q=0 sleep=5 <q=0 } <out=0", options="output=otf2+profile")
+    assert traffic(report("out.otf2")) == {"q": (4, 0, 0), "out": (1, 0, 69999)}
+    kept, lost = report("out.profile.json")["channels"]
+    assert (kept["messages"], kept["forgotten"], kept["median_ns"] > 4e6) == (4, 0, True)
+    assert (lost["messages"], lost["unmatched"], lost["forgotten"]) == (0, 0, 70001)
+    assert "70,001 sends and receives are missing" in tracer("report", "out.profile.json").stdout
+
+
+def test_a_trace_that_cannot_tell_which_ends_it_lacks_says_so():
+    script("sleep=20 >q=0", "a")
+    script("<q=0", "b")
+    tracer("convert", "--to", "otf2", "--from", "10ms", "-o", "late", "a")
+    tracer("merge", "-o", "partial", "late", "b")
+    tracer("merge", "-o", "whole", "a", "b")
+    script("repeat=300000 { >q=0 } <q=0", "ring", "keep=1M")
+    assert ["paired wrongly" in tracer("report", name).stdout for name in ("partial", "whole", "ring")] == [True, False, True]
+
+
+def test_children_that_outlive_their_parent_leave_totals_and_shares_sound():
+    script("[try=1 ]=1 [try=2,1 sleep=40 ]=2 [wait=3,2 [try=4,3 ]=3 sleep=40 ]=4 [job=5,1 sleep=40 ]=5")
+    result = report("out")
+    row, [group] = result["by_name"]["try"], result["groups"]
+    assert row["total_ns"] >= row["self_ns"] >= 80e6 and group["total_ns"] == group["self_ns"] >= 120e6
+    assert result["recorded_ns"] == result["threads"][-1]["total_ns"] == group["self_ns"]
+    total, unit = re.search(r"^try .*deep +2 +([\d.]+) (\w+)", tracer("report", "out").stdout, re.MULTILINE).groups()
+    assert unit == "s" or (unit == "ms" and float(total) >= 40)
+
+
+def test_a_parent_is_not_charged_for_recording_its_children_nor_is_throttle_advised():
+    script("[P=1 sleep=3 ]=1 repeat=200000 { [A=2,1 ]=2 }")
+    result = report("out", "--compensate")
+    assert min(result["by_name"]["P"]["total_ns"], result["tree"][0]["total_ns"]) > 2.9e6
+    assert "throttle" not in tracer("report", "out").stdout
+
+
+def test_what_has_no_place_for_channels_says_so():
+    script(OVERLAPPING)
+    assert "channels" in tracer("report", "--format", "csv", "out").stderr
 
 
 def test_min_duration_drops_the_short_ones_with_their_annotations():

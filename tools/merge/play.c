@@ -160,6 +160,10 @@ static void describe_run(tr_trace *trace, const merge_plan *plan)
     const tr_run left_out = {.damaged_parts = 1, .repairs_marked = true};
     for (size_t i = 0; i < plan->list->count; i++)
         add_run(total, plan->list->items[i].skipped ? &left_out : &plan->parts[i].run);
+    for (size_t i = 0; plan->list->count > 1 && trace->channels.count > 0 && i < plan->list->count;
+         i++)
+        total->pairing_unsure |=
+            plan->parts[i].run.start_dropped || plan->parts[i].run.cut_from_ns > 0;
 }
 
 static int find_origins(merged_source *self)

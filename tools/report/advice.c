@@ -25,11 +25,14 @@ static void put_hot(const report *r, const hot_phases *found)
     enum { MOST_NAMED = 5 };
     if (found->hot_count == 0 || found->hot[0]->throttled || r->summary->run.pair_ps == 0)
         return;
+    bool are_spans = true; /* which throttle does not judge */
+    for (size_t i = 0; i < found->hot_count; i++)
+        are_spans &= found->hot[i]->of_spans;
     fputc('\n', r->screen.out);
-    screen_say(
-        &r->screen, INK_WARNING, "* ",
-        "%s %s frequent and short. Record with TRACER_OPTIONS=throttle, or see `tracer filter`.",
-        cell_count(found->hot_count).text, plural(found->hot_count, "phase is", "phases are"));
+    screen_say(&r->screen, INK_WARNING, "* ", "%s %s frequent and short. %s `tracer filter`.",
+               cell_count(found->hot_count).text,
+               plural(found->hot_count, "phase is", "phases are"),
+               are_spans ? "See" : "Record with TRACER_OPTIONS=throttle, or see");
     for (size_t i = 0; i < TR_MIN(found->hot_count, MOST_NAMED); i++) {
         const tr_row *row = found->hot[i];
         char line[sizeof(namesake_label) + 64];

@@ -67,10 +67,14 @@ int report_channels(const report *r)
     report_left_out(r, count - t.row_count);
     if (forgotten > 0)
         screen_say(&r->screen, INK_WARNING, "! ",
-                   "%s %s missing here, since too many were in flight for a profile. A timeline "
-                   "has them all.",
+                   "%s %s missing here: a profile stops following a channel that has too many in "
+                   "flight. A timeline has them all.",
                    cell_count(forgotten).text,
                    plural(forgotten, "send or receive is", "sends and receives are"));
+    if (summary->run.pairing_unsure)
+        screen_say(&r->screen, INK_WARNING, "! ",
+                   "It is not known which ends came before the start of this trace. Their other "
+                   "ends count as unmatched or, where ids are used again, are paired wrongly.");
     free((void *)rows);
     return 0;
 }

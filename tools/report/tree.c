@@ -29,6 +29,7 @@ typedef struct {
 /* Where a node of the summary went, and how many times in a row its phase is open there. */
 typedef struct {
     uint32_t branch, recursion;
+    uint64_t inner_ns; /* of the calls of its phase directly inside, which as spans may exceed it */
 } placing;
 
 /* The key is a tree, whose next branch is the one that is wanted. */
@@ -61,23 +62,37 @@ static int grow_branches(tree *t, tr_lane_kind kind, placing *placed)
             continue;
         placing above = placed[node->parent];
         if (summary->nodes[node->parent].phase == node->phase)
-            placed[i] = (placing){above.branch, above.recursion + 1};
+            placed[i] = (placing){above.branch, .recursion = above.recursion + 1};
         else
-            placed[i] = (placing){branch_for(t, above.branch, node->phase), 1};
+            placed[i] = (placing){branch_for(t, above.branch, node->phase), .recursion = 1};
         if (placed[i].branch == TR_NONE)
             return -1;
         branch *b = &t->branches[placed[i].branch];
         b->calls += node->figures.calls;
         b->self_ns += node->figures.self_ns;
-        b->total_ns += placed[i].recursion == 1 ? node->figures.total_ns : 0;
         b->recursion = TR_MAX(b->recursion, placed[i].recursion);
+    }
+    return 0;
+}
+
+static void add_up_totals(tree *t, placing *placed)
+{
+    const tr_summary *summary = t->report->summary;
+    for (size_t i = summary->node_count; i-- > 1;) {
+        const tr_node *node = &summary->nodes[i];
+        uint64_t ns =
+            TR_MAX(node->figures.total_ns,
+                   placed[i].inner_ns > 0 ? node->figures.self_ns + placed[i].inner_ns : 0);
+        if (placed[i].recursion == 1)
+            t->branches[placed[i].branch].total_ns += ns;
+        else if (placed[i].recursion > 1 && node->of_spans)
+            placed[node->parent].inner_ns += ns;
     }
     for (size_t i = t->count; i-- > 1;) {
         branch *b = &t->branches[i], *parent = &t->branches[b->parent];
         b->longest_ns = TR_MAX(b->longest_ns, b->total_ns);
         parent->longest_ns = TR_MAX(parent->longest_ns, b->longest_ns);
     }
-    return 0;
 }
 
 /* A parent comes before its children, so any first part of this order is a tree. */
@@ -232,6 +247,7 @@ int report_tree(const report *r, tr_lane_kind kind)
     placing *placed = tr_arena_alloc(&t.arena, nodes * sizeof(placing));
     int status = t.branches && t.lines && placed ? grow_branches(&t, kind, placed) : -1;
     if (status == 0 && t.count > 1) {
+        add_up_totals(&t, placed);
         link_longest(&t, kind);
         list_depth_first(&t);
         set_indents(&t);

@@ -86,7 +86,6 @@ static int take(lane_drawer *self, const tr_event *event)
         self->drawn.spans_crowded_out++;
         break;
     case TR_SPAN_ANNOTATION:
-        self->drawn.annotations_left_out++;
         break;
     case TR_SEND:
     case TR_RECEIVE:
