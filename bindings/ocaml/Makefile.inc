@@ -110,6 +110,7 @@ ocaml_dune = $(MKDIR_P) _build && \
 	TRACER_CFLAGS='-I"$(abs_top_srcdir)/libtracer/include"' \
 	TRACER_LIBS='-L"$(libdir)" -Wl,-rpath,"$(libdir)" -ltracer' \
 	LIBRARY_PATH="$(abs_top_builddir)/libtracer/.libs$${LIBRARY_PATH:+:$$LIBRARY_PATH}" \
+	LD_LIBRARY_PATH="$(abs_top_builddir)/libtracer/.libs$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" \
 	OCAML_LANDMARKS= $(DUNE) build --root "$(abs_top_srcdir)/bindings/ocaml" --no-print-directory \
 	    --build-dir "$(abs_top_builddir)/_build/$(1)" --promote-install-files=false --profile $(2) $(3)
 

@@ -112,7 +112,7 @@ void tr_throttle_measure(tracer_track_t *track, uint32_t level)
         watch->doubtful_ns += less_recording(track->tracer, work, LEAST_COST) - ns;
     if (ns > TR_LOAD(watch->longest_ns))
         TR_STORE(watch->longest_ns, ns);
-    uint64_t tally = watch->tally += ns * ROUND + 1;
+    uint64_t tally = atomic_fetch_add(&watch->tally, ns * ROUND + 1) + ns * ROUND + 1;
     if (tally % ROUND == 1)
         TR_STORE(watch->round_began, track->ticks);
     else if (tally % ROUND == 0)

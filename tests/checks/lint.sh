@@ -20,9 +20,9 @@ lint '\.(c|h|cc|cpp)$' 100 clang-format --dry-run -Werror
 lint '\.py$' 100 pyflakes3
 lint '(\.sh|^bootstrap|^run\.in|^\.ci/run|\.bash)$' 100 shellcheck
 
-# A file for another system cannot be parsed here: `make check-macos` compiles those. Only gcc takes
-# the jumps of jumps.c.
-files=$(echo "$files" | grep -vE '(_darwin|/jumps)\.c$')
+# A file for another system cannot be parsed here: `make check-macos` and `check-aarch64` compile
+# those. Only gcc takes the jumps of jumps.c.
+files=$(echo "$files" | grep -vE '(_darwin|_aarch64|programs/jumps)\.c$')
 # At its default of 225,000 steps for each function, the analyzer takes most of CI's time.
 LINT_CFLAGS="$LINT_CFLAGS -Xclang -analyzer-config -Xclang max-nodes=15000"
 # shellcheck disable=SC2016 # the inner shell expands these

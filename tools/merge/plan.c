@@ -23,9 +23,11 @@ static uint32_t unify_span_path(tr_trace *to, const tr_trace *from, uint32_t id)
     uint32_t phases[TR_MAX_SPAN_DEPTH], depth = 0, path = TR_NONE;
     for (; id != TR_NONE; id = tr_span_path(from, id)->parent)
         phases[depth++] = tr_span_path(from, id)->phase;
-    do
+    while (depth > 0) {
         path = tr_define_span_path(to, path, tr_find_phase(to, tr_phase(from, phases[--depth])));
-    while (depth > 0 && path != TR_NONE);
+        if (path == TR_NONE)
+            break;
+    }
     return path;
 }
 
