@@ -65,7 +65,7 @@ def test_a_destructor_on_the_way_is_not_under_the_thrower(compiler):
 
 
 def test_throttle_measures_the_calls_that_a_jump_ends():
-    run(instrumented("landings", "-U_FORTIFY_SOURCE"), "fails_often", env=TRACED | {"TRACER_OPTIONS": "throttle=4us"})
+    run(instrumented("landings", "-U_FORTIFY_SOURCE"), "fails_often", env=TRACED | {"TRACER_OPTIONS": "throttle=30us"})
     rows = sound_report()["by_name"]
     assert (rows["spins_and_fails"]["throttled"], rows["fail"]["throttled"]) == (False, True)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, report, run, tracer
+from support import PROGRAMS, SANITIZER, report, run, tracer
 from support.hooks import EMULATED, TRACED, build, instrumented, plugin, require_hooks, sound_report, unsanitized
 
 require_hooks()
@@ -81,6 +81,7 @@ def test_they_go_while_signal_handlers_run_them():
     assert throttled(sound_report()) == TINY
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="its allocator may be locked by the other thread at the fork")
 def test_they_go_in_a_forked_child_too():
     play("forking")
     children = list(Path().glob("trace.*.otf2"))

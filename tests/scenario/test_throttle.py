@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import CC, LDFLAGS, built_with, read_trace, report, run, tracer
+from support import built_with, compile_c, read_trace, report, run, tracer
 from support.script import printed, script, script_command, waiting_script
 
 # So far above an empty phase that neither a sanitizer nor an emulator brings one to it.
@@ -59,8 +59,7 @@ def test_so_does_one_that_is_long_but_for_the_doubt_about_what_its_calls_cost_to
                 for (long until = now() + 3000; now() < until;) continue;
             }}
         }}""")
-    run(*CC, *LDFLAGS, "-O1", "-o", "wide", "wide.c", *run("pkg-config", "--cflags", "--libs", "tracer").stdout.split())
-    run("./wide", env={"TRACER_BASE": "out", "TRACER_OPTIONS": "throttle=2us"})
+    run(compile_c("wide.c", "-w"), env={"TRACER_BASE": "out", "TRACER_OPTIONS": "throttle=2us"})
     assert report("out")["by_name"]["step"]["calls"] == 9000
 
 

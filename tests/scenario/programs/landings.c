@@ -257,7 +257,7 @@ static void spins_and_fails(int i)
 {
     if (i % 500 != 0)
         return;
-    usleep(3000);
+    usleep(25000);
     fail();
 }
 
