@@ -269,8 +269,13 @@ int tr_reader_find_chunks(tr_reader *reader, tr_log_place from, bool timeline)
             return -1;
         reader->log_fd = copy;
     }
-    if (index_pool(reader) < 0 || copy_header(reader) < 0)
+    /* A run that finishes meanwhile counts as unfinished, since the pool may lack its last ends. */
+    uint64_t finished_ns = 0;
+    if (tr_reader_read(reader, reader->fd, &finished_ns, sizeof finished_ns,
+                       offsetof(tr_header, finished_ns)) < 0 ||
+        index_pool(reader) < 0 || copy_header(reader) < 0)
         return -1;
+    reader->header.finished_ns = finished_ns;
     size_t from_pool = reader->chunk_count;
 
     if (reader->live) { /* the blocks of a ring have new serials by now */
