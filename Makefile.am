@@ -38,6 +38,7 @@ include tools/manual/Makefile.inc
 include tools/sampler/Makefile.inc
 include tools/viewer/Makefile.inc
 include bindings/functions/Makefile.inc
+include bindings/mpi/Makefile.inc
 include bindings/ocaml/Makefile.inc
 include bindings/ppamltracer/Makefile.inc
 include bindings/racket/Makefile.inc

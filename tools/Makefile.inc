@@ -2,6 +2,9 @@
 noinst_LTLIBRARIES += tools/libtools.la
 tools_libtools_la_LIBADD = $(JANSSON_LIBS) $(LIBDW_LIBS) -lm
 tools_libtools_la_SOURCES =
+# This is compiled again for each new configuration, and so for each prefix.
+tools/run/preload.lo: CPPFLAGS += -DLIBDIR='"$(libdir)"'
+tools/run/preload.lo: config.status
 
 tools_libtools_la_SOURCES += tools/cli.c
 tools_libtools_la_SOURCES += tools/cli.h
@@ -28,8 +31,10 @@ tools_libtools_la_SOURCES += tools/input/read.c
 tools_libtools_la_SOURCES += tools/merge.c
 tools_libtools_la_SOURCES += tools/merge/align.c
 tools_libtools_la_SOURCES += tools/merge/clocks.c
+tools_libtools_la_SOURCES += tools/merge/join.c
 tools_libtools_la_SOURCES += tools/merge/merge.c
 tools_libtools_la_SOURCES += tools/merge/merge.h
+tools_libtools_la_SOURCES += tools/merge/offsets.c
 tools_libtools_la_SOURCES += tools/merge/order.c
 tools_libtools_la_SOURCES += tools/merge/parts.c
 tools_libtools_la_SOURCES += tools/merge/parts.h
@@ -52,6 +57,7 @@ tools_libtools_la_SOURCES += tools/report/channels.c
 tools_libtools_la_SOURCES += tools/report/csv.c
 tools_libtools_la_SOURCES += tools/report/figure.c
 tools_libtools_la_SOURCES += tools/report/heading.c
+tools_libtools_la_SOURCES += tools/report/processes.c
 tools_libtools_la_SOURCES += tools/report/report.h
 tools_libtools_la_SOURCES += tools/report/rows.c
 tools_libtools_la_SOURCES += tools/report/stopped.c
@@ -66,6 +72,8 @@ tools_libtools_la_SOURCES += tools/run/folder.c
 tools_libtools_la_SOURCES += tools/run/folder.h
 tools_libtools_la_SOURCES += tools/run/job.c
 tools_libtools_la_SOURCES += tools/run/job.h
+tools_libtools_la_SOURCES += tools/run/preload.c
+tools_libtools_la_SOURCES += tools/run/preload.h
 tools_libtools_la_SOURCES += tools/run/supervisor.c
 tools_libtools_la_SOURCES += tools/run/supervisor.h
 tools_libtools_la_SOURCES += tools/screen/cell.c

@@ -185,6 +185,7 @@ static tr_figures read_figures(reader *r, const json_t *item)
         .total_ns = count(r, item, "total_ns"),
         .self_ns = count(r, item, "self_ns"),
         .gc_ns = count(r, item, "gc_ns"),
+        .wait_ns = count_if_there(r, item, "wait_ns"),
         .clipped = count_if_there(r, item, "clipped"),
     };
     json_t *counters = json_object_get(item, "counters");
@@ -207,6 +208,15 @@ static tr_lane_kind read_kind(reader *r, const json_t *item)
             return kind;
     require(r, false, "kind");
     return TR_LANE_THREAD;
+}
+
+static tr_over_processes read_over_processes(reader *r, const json_t *item)
+{
+    if (!item)
+        return (tr_over_processes){0};
+    return (tr_over_processes){count(r, item, "count"), count(r, item, "min_ns"),
+                               count(r, item, "mean_ns"), count(r, item, "max_ns"),
+                               text(r, item, "slowest")};
 }
 
 static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *row_count)
@@ -234,6 +244,10 @@ static tr_row *read_rows(reader *r, const json_t *top, const char *key, size_t *
             .p99_ns = count(r, item, "p99_ns"),
             .max_ns = count(r, item, "max_ns"),
             .unclosed = count_if_there(r, item, "unclosed"),
+            .processes = read_over_processes(r, json_object_get(item, "processes")),
+            .pid = (uint32_t)count_if_there(r, item, "pid"),
+            .calls_mpi = json_object_get(item, "outside_mpi_ns") != NULL,
+            .outside_mpi_ns = count_if_there(r, item, "outside_mpi_ns"),
         };
     }
     return rows;
@@ -267,9 +281,21 @@ static void read_channels(reader *r, const json_t *items)
         summary->channels[summary->channel_count++] = (tr_channel_row){
             text(r, item, "name"),
             {count(r, item, "messages"), count(r, item, "bytes"), count(r, item, "total_ns"),
-             count(r, item, "unmatched"), count(r, item, "clipped"), count(r, item, "forgotten")},
+             count(r, item, "unmatched"), count(r, item, "clipped"), count(r, item, "forgotten"),
+             count(r, item, "early"), count(r, item, "collectives")},
             {count(r, item, "min_ns"), count(r, item, "median_ns"), count(r, item, "p99_ns"),
              count(r, item, "max_ns")}};
+    }
+}
+
+static void read_delays(reader *r, const json_t *items)
+{
+    tr_summary *summary = r->summary;
+    summary->delays = room_for(r, json_array_size(items), sizeof *summary->delays);
+    for (size_t i = 0; summary->delays && i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        summary->delays[summary->delay_count++] = (tr_delay_row){
+            text(r, item, "process"), text(r, item, "phase"), count(r, item, "wait_ns")};
     }
 }
 
@@ -297,6 +323,8 @@ static void make_root(reader *r)
     tr_summary *summary = r->summary;
     tr_node *root = &summary->nodes[summary->node_count++];
     root->phase = TR_NONE;
+    for (size_t i = 0; i < summary->thread_count; i++)
+        root->figures.wait_ns += summary->threads[i].figures.wait_ns;
     for (uint32_t i = 0; i < summary->metric_count; i++)
         if (summary->metrics[i].kind == TR_COUNTER)
             add_amount(r, &root->figures, (tr_amount){i, summary->metrics[i].sum});
@@ -354,6 +382,9 @@ static tr_summary *read_summary(const json_t *top, const char *path)
     summary->phases = read_rows(&r, top, "phases", &summary->phase_count);
     summary->groups = read_rows(&r, top, "groups", &summary->group_count);
     summary->threads = read_rows(&r, top, "threads", &summary->thread_count);
+    if (json_object_get(top, "by_process"))
+        summary->processes = read_rows(&r, top, "by_process", &summary->process_row_count);
+    read_delays(&r, json_object_get(top, "delays"));
     read_repairs(&r, json_object_get(top, "repairs"));
     read_channels(&r, json_object_get(top, "channels"));
     read_open(&r, json_object_get(top, "open"));

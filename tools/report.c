@@ -1,6 +1,7 @@
 /* tracer report: where the time went. */
 #include "report/report.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "cli.h"
@@ -31,6 +32,14 @@ static int compensate(tr_summary *summary, const char *name)
         return tr_summary_compensate(summary);
     cli_say("%s does not say what its recording cost, so nothing is subtracted", name);
     return 0;
+}
+
+static int check_rows(const report *r, const char *name)
+{
+    if (r->view.by != TR_BY_PROCESS || r->summary->processes)
+        return 0;
+    return tr_fail(EINVAL, "%s is an older profile, which has no rows by process; use --by thread",
+                   name);
 }
 
 static int run(int argc, char **argv)
@@ -71,9 +80,10 @@ static int run(int argc, char **argv)
     if (summary && format == CSV)
         stretch_warn(name, &summary->run);
     if (summary && format == CSV && summary->channel_count > 0)
-        cli_say("channels are left out of CSV; text and JSON have them");
-    bool done =
-        summary && (!compensating || compensate(summary, name) == 0) && print(&r, format) == 0;
+        cli_say("channels %sare left out of CSV; text and JSON have them",
+                summary->delay_count > 0 ? "and delays " : "");
+    bool done = summary && check_rows(&r, name) == 0 &&
+                (!compensating || compensate(summary, name) == 0) && print(&r, format) == 0;
     int status = done ? EXIT_SUCCESS : cli_failure();
     tr_summary_free(summary);
     return status;
@@ -89,7 +99,8 @@ const command report_command = {
             "\n"
             "Options:\n"
             "  --format text|json|csv   the form of the result (default: text)\n"
-            "  --by phase|group|thread  what a row of the table is (default: phase)\n"
+            "  --by phase|group|thread|process\n"
+            "                           what a row of the table is (default: phase)\n"
             "  --threshold PCT          leave out what took under PCT percent of the time;\n"
             "                           without it, text shows only the longest of many rows\n"
             "  --compensate             subtract the cost of recording\n"

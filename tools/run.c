@@ -20,9 +20,13 @@ static void add_options(tr_options *options, const char *list)
 static void parse_arguments(int argc, char **argv, job_settings *settings, tr_options *options)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"options", required_argument, NULL, 'O'},
-        {"sample", no_argument, NULL, 's'},       {"rate", required_argument, NULL, 'r'},
-        {"ptrace", no_argument, NULL, 'p'},       {0},
+        {"output", required_argument, NULL, 'o'},
+        {"options", required_argument, NULL, 'O'},
+        {"sample", no_argument, NULL, 's'},
+        {"rate", required_argument, NULL, 'r'},
+        {"ptrace", no_argument, NULL, 'p'},
+        {"mpi", no_argument, NULL, 'm'},
+        {0},
     };
     for (int option; (option = cli_option(argc, argv, "+o:", known)) != -1;) {
         if (option == 'o')
@@ -31,6 +35,8 @@ static void parse_arguments(int argc, char **argv, job_settings *settings, tr_op
             add_options(options, optarg);
         else if (option == 's')
             settings->sample = true;
+        else if (option == 'm')
+            settings->mpi = true;
         else if (option == 'r')
             settings->sampling.rate = sample_rate(optarg);
         else
@@ -99,8 +105,8 @@ static int run(int argc, char **argv)
 const command run_command = {
     .name = "run",
     .summary = "run a command, and make one trace of all its processes",
-    .help = "Usage: tracer run [-o BASE] [--options S] [--sample [--rate HZ] [--ptrace]]\n"
-            "                  -- COMMAND...\n"
+    .help = "Usage: tracer run [-o BASE] [--options S] [--mpi]\n"
+            "                  [--sample [--rate HZ] [--ptrace]] -- COMMAND...\n"
             "\n"
             "Runs a command with tracing on. Each of its processes records in BASE.parts/;\n"
             "at the end they are merged, crashed ones included, and the report goes to\n"
@@ -110,6 +116,7 @@ const command run_command = {
             "  -o, --output BASE  where to write the trace (default: trace)\n"
             "  --options S        options for every process, added to TRACER_OPTIONS;\n"
             "                     OTF2 is always written, even with output=none\n"
+            "  --mpi              also record MPI's calls and messages, in unchanged programs\n"
             "  --sample           also sample the stacks, which needs no instrumentation\n"
             "  --rate HZ          samples per second of a thread's CPU time\n"
             "  --ptrace           sample by stopping threads, in place of perf events;\n"

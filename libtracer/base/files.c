@@ -277,6 +277,30 @@ void tr_outfile_discard(tr_outfile *file)
     errno = saved;
 }
 
+static int copy_contents(int from, int to)
+{
+    enum { STRIDE = 1 << 20 };
+    void *bytes = malloc(STRIDE);
+    ssize_t count = -1;
+    for (uint64_t at = 0; bytes && (count = tr_read_at(from, bytes, STRIDE, at)) > 0 &&
+                          tr_write_at(to, bytes, (size_t)count, at) == 0;)
+        at += (uint64_t)count;
+    free(bytes);
+    return count == 0 ? 0 : -1;
+}
+
+int tr_link_or_copy(const char *from, const char *to)
+{
+    if (linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0)
+        return 0;
+    int in = open(from, O_RDONLY | O_CLOEXEC);
+    int out = in < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int result = out < 0 ? -1 : tr_close_after(copy_contents(in, out), out);
+    if (in >= 0)
+        result = tr_close_after(result, in);
+    return result < 0 ? tr_fail_errno("cannot copy %s to %s", from, to) : 0;
+}
+
 int tr_temporary_file(const char *folder)
 {
     folder = folder ? folder : tr_os_getenv("TMPDIR");

@@ -41,6 +41,9 @@ int tr_fd_past_standard(int fd);
 /* Closes `fd`, and gives -1 if that fails or `result` is -1, whose errno is then kept. */
 int tr_close_after(int result, int fd);
 
+/* Gives a file a second name, which must be new; or where that cannot be, copies it. */
+int tr_link_or_copy(const char *from, const char *to);
+
 /* A new file with no name, in `folder`, or with NULL in $TMPDIR. Returns its descriptor. */
 int tr_temporary_file(const char *folder);
 

@@ -13,9 +13,9 @@
 #include "base/os.h"
 
 /* -1 unless the variable is a number that fits. */
-static int32_t number_in(const char *variable)
+static int32_t number_in(tr_variable_reader *get, const void *from, const char *variable)
 {
-    const char *value = tr_os_getenv(variable);
+    const char *value = get(from, variable);
     char *end = NULL;
     long long number = value ? strtoll(value, &end, 10) : -1;
     return number >= 0 && number <= INT32_MAX && *end == '\0' ? (int32_t)number : -1;
@@ -23,23 +23,35 @@ static int32_t number_in(const char *variable)
 
 /* Slurm calls a job's script task 0 too, but gives it no step, or one with a number near 2^32. And
  * the only task of a step, such as `srun make`, has no others to be told from. */
-static int32_t slurm_rank(void)
+static int32_t slurm_rank(tr_variable_reader *get, const void *from)
 {
-    int32_t rank = number_in("SLURM_PROCID");
-    bool is_script = tr_os_getenv("SLURM_JOB_ID") && number_in("SLURM_STEP_ID") < 0;
-    return rank == 0 && (is_script || number_in("SLURM_STEP_NUM_TASKS") == 1) ? -1 : rank;
+    int32_t rank = number_in(get, from, "SLURM_PROCID");
+    bool is_script = get(from, "SLURM_JOB_ID") && number_in(get, from, "SLURM_STEP_ID") < 0;
+    return rank == 0 && (is_script || number_in(get, from, "SLURM_STEP_NUM_TASKS") == 1) ? -1
+                                                                                         : rank;
 }
 
 /* An MPI launcher's variables come first: under mpirun, Slurm's describe the launcher. */
-int32_t tr_job_rank(void)
+int32_t tr_rank_in(tr_variable_reader *get, const void *from)
 {
     static const char *const variables[] = {
         "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_ID", "MV2_COMM_WORLD_RANK",
     };
     for (size_t i = 0; i < TR_COUNT(variables); i++)
-        if (number_in(variables[i]) >= 0)
-            return number_in(variables[i]);
-    return slurm_rank();
+        if (number_in(get, from, variables[i]) >= 0)
+            return number_in(get, from, variables[i]);
+    return slurm_rank(get, from);
+}
+
+static const char *own_variable(const void *unused, const char *name)
+{
+    (void)unused;
+    return tr_os_getenv(name);
+}
+
+int32_t tr_job_rank(void)
+{
+    return tr_rank_in(own_variable, NULL);
 }
 
 bool tr_has_placeholder(const char *pattern, char letter)

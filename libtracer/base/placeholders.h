@@ -13,4 +13,8 @@ bool tr_has_placeholder(const char *pattern, char letter);
 /* The MPI or Slurm rank of this process, or -1. */
 int32_t tr_job_rank(void);
 
+/* The same for another environment, of which `get` gives a variable's value, or NULL. */
+typedef const char *tr_variable_reader(const void *from, const char *name);
+int32_t tr_rank_in(tr_variable_reader *get, const void *from);
+
 #endif

@@ -202,7 +202,8 @@ static int unpack_queue(tr_linker *self, uint32_t lane, tr_unpacker *in)
         tr_event event;
         tr_link link;
         tr_link_unpack(&event, &link, &last_ns, self->trace, in);
-        in->failed |= !tr_is_link(event.kind) || event.kind == TR_SPAN_ANNOTATION;
+        in->failed |= !tr_is_link(event.kind) || event.kind == TR_SPAN_ANNOTATION ||
+                      event.kind == TR_COLLECTIVE;
         if (!in->failed && tr_link_queue_add(&queue, &self->store, &event) < 0)
             return -1;
     }

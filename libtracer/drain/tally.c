@@ -16,10 +16,16 @@ static int fold_own(tr_tally *tally, const tr_trace *trace, const tr_event *even
                : tr_lane_state_follow(&tally->state, events, count);
 }
 
+/* The other end of an MPI message is not looked for, since it is in another process. */
+static bool is_for_linker(const tr_event *event)
+{
+    return tr_is_link(event->kind) && !tr_is_mpi_link(event);
+}
+
 int tr_tally_fold(tr_tally *tally, const tr_trace *trace, const tr_event *events, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = ++end) {
-        while (end < count && !tr_is_link(events[end].kind))
+        while (end < count && !is_for_linker(&events[end]))
             end++;
         if ((end > first && fold_own(tally, trace, events + first, end - first) < 0) ||
             (end < count && events[end].kind != TR_SPAN_ANNOTATION &&

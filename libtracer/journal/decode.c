@@ -197,6 +197,35 @@ static size_t decode_metric(decoder *d, uint32_t id, tr_word_kind kind)
     return 2;
 }
 
+static bool decode_request(decoder *d, uint32_t step, size_t count)
+{
+    tr_event *event = add_event(d, *d->next, TR_REQUEST, step);
+    if (event)
+        event->request = count > 0 ? d->next[2] : 0;
+    return event != NULL;
+}
+
+static bool decode_mpi_link(decoder *d, uint32_t channel, tr_event_kind kind, size_t count)
+{
+    const uint64_t *words = d->next + 2;
+    size_t needed = kind == TR_COLLECTIVE ? TR_COLLECTIVE_WORDS : TR_MESSAGE_WORDS;
+    tr_link *link = &d->links[d->count];
+    tr_event *event = count >= needed ? add_event(d, *d->next, kind, channel) : NULL;
+    if (!event)
+        return false;
+    event->link = link;
+    link->id = words[0];
+    link->flags = TR_LINK_MPI | (count > needed ? TR_LINK_REQUESTED : 0);
+    link->message = (tr_message){words[1], .peer_lane = TR_PEER_ELSEWHERE};
+    link->mpi = (tr_mpi_detail){.request = count > needed ? words[needed] : 0};
+    if (kind == TR_COLLECTIVE) {
+        link->mpi.received = words[2];
+        link->mpi.root = (uint32_t)words[3];
+        link->mpi.operation = (uint8_t)(words[3] >> 32);
+    }
+    return true;
+}
+
 /* This form says how long it is, so a kind that a later format adds can be skipped. */
 static size_t decode_other_kind(decoder *d, uint32_t id, size_t words_left)
 {
@@ -206,6 +235,10 @@ static size_t decode_other_kind(decoder *d, uint32_t id, size_t words_left)
         return 0;
     if (kind < TR_EVENT_KINDS && tr_is_mark(kind))
         return add_event(d, *d->next, kind, id) ? words : 0;
+    if (kind == TR_REQUEST)
+        return decode_request(d, id, words - 2) ? words : 0;
+    if (kind < TR_EVENT_KINDS && tr_is_message(kind))
+        return decode_mpi_link(d, id, kind, words - 2) ? words : 0;
     d->counts->skipped_records++;
     return words;
 }

@@ -1,8 +1,10 @@
 #include "journal/definitions.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 enum { MAX_TEXTS = 3, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20 };
@@ -11,6 +13,8 @@ enum { MAX_TEXTS = 3, FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20 };
 typedef struct {
     tr_definition numbers;
     const char *texts[MAX_TEXTS];
+    const tr_channel_def *communicator; /* that is being stored */
+    tr_unpacker tail;                   /* what follows the first text of one that was read */
 } entry;
 
 static entry entry_of(const tr_trace *trace, tr_record_kind kind, uint32_t id)
@@ -18,21 +22,26 @@ static entry entry_of(const tr_trace *trace, tr_record_kind kind, uint32_t id)
     if (kind == TR_RECORD_PHASE) {
         const tr_phase_def *phase = tr_phase(trace, id);
         return (entry){{id, {phase->line, phase->throttled}},
-                       {phase->name, phase->group, phase->file}};
+                       .texts = {phase->name, phase->group, phase->file}};
     }
     if (kind == TR_RECORD_METRIC) {
         const tr_metric_def *metric = tr_metric(trace, id);
-        return (entry){{id, {metric->kind}}, {metric->name, metric->unit}};
+        return (entry){{id, {metric->kind}}, .texts = {metric->name, metric->unit}};
     }
     if (kind == TR_RECORD_KEY)
-        return (entry){{.id = id}, {tr_key(trace, id)}};
-    if (kind == TR_RECORD_CHANNEL)
-        return (entry){{.id = id}, {tr_channel(trace, id)}};
+        return (entry){{.id = id}, .texts = {tr_key(trace, id)}};
+    if (kind == TR_RECORD_CHANNEL) {
+        const tr_channel_def *channel = tr_channel(trace, id);
+        return (entry){{id, {channel->size, channel->first_size}},
+                       {channel->name},
+                       .communicator = channel->job ? channel : NULL};
+    }
     if (kind == TR_RECORD_SPAN_PATH)
         return (entry){{id, {tr_span_path(trace, id)->parent, tr_span_path(trace, id)->phase}},
-                       {""}};
+                       .texts = {""}};
     const tr_lane_def *lane = tr_lane(trace, id);
-    return (entry){{id, {lane->kind | (uint32_t)lane->links << 8, lane->thread_id}}, {lane->name}};
+    return (entry){{id, {lane->kind | (uint32_t)lane->links << 8, lane->thread_id}},
+                   .texts = {lane->name}};
 }
 
 static int make_room(tr_definition_writer *writer, tr_journal *journal, size_t span)
@@ -52,9 +61,23 @@ static int make_room(tr_definition_writer *writer, tr_journal *journal, size_t s
     return 0;
 }
 
+static size_t communicator_size(const tr_channel_def *def)
+{
+    return def ? sizeof(tr_communicator_keys) + def->size * sizeof *def->members + 1 : 0;
+}
+
+static void store_communicator(char *place, const tr_channel_def *def)
+{
+    tr_communicator_keys keys = {def->job, def->key, def->parent_key};
+    memcpy(place, &keys, sizeof keys);
+    if (def->size > 0)
+        memcpy(place + sizeof keys, def->members, def->size * sizeof *def->members);
+    place[communicator_size(def) - 1] = '\0';
+}
+
 static int store(tr_definition_writer *writer, tr_journal *journal, tr_record_kind kind, entry def)
 {
-    size_t size = sizeof def.numbers;
+    size_t size = sizeof def.numbers + communicator_size(def.communicator);
     for (int i = 0; i < MAX_TEXTS && def.texts[i]; i++)
         size += strlen(def.texts[i]) + 1;
     if (make_room(writer, journal, tr_record_span(size)) < 0)
@@ -64,6 +87,8 @@ static int store(tr_definition_writer *writer, tr_journal *journal, tr_record_ki
     char *next = (char *)memcpy(record + 1, &def.numbers, sizeof def.numbers) + sizeof def.numbers;
     for (int i = 0; i < MAX_TEXTS && def.texts[i]; i++)
         next = stpcpy(next, def.texts[i]) + 1;
+    if (def.communicator)
+        store_communicator(next, def.communicator);
     record->size = (uint32_t)size;
     record->crc = tr_record_crc(record);
     __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE); /* a reader takes it from here on */
@@ -101,6 +126,8 @@ static bool parse(const char *payload, size_t size, entry *def)
     *def = (entry){0};
     memcpy(&def->numbers, payload, sizeof def->numbers);
     const char *text = payload + sizeof def->numbers;
+    const char *tail = text + strlen(text) + 1;
+    def->tail = tr_unpacker_of(tail, (size_t)(payload + size - tail));
     for (int i = 0; i < MAX_TEXTS && text < payload + size; i++, text += strlen(text) + 1)
         def->texts[i] = text;
     return true;
@@ -118,7 +145,30 @@ static uint32_t define_lane(tr_trace *trace, const entry *def)
     if (!name)
         return TR_NONE;
     tr_lane(trace, id)->name = name;
-    tr_lane(trace, id)->links = (def->numbers.detail[0] >> 8) & (TR_HAS_SPANS | TR_HAS_MESSAGES);
+    tr_lane(trace, id)->links =
+        (def->numbers.detail[0] >> 8) & (TR_HAS_SPANS | TR_HAS_MESSAGES | TR_HAS_MPI);
+    return id;
+}
+
+static uint32_t define_channel(tr_trace *trace, const entry *def)
+{
+    tr_unpacker in = def->tail;
+    if (in.next == in.end)
+        return tr_define_channel(trace, &(tr_channel_def){.name = def->texts[0]});
+    tr_communicator_keys keys;
+    uint32_t size = TR_MIN(def->numbers.detail[0], TR_MAX_RANKS);
+    uint32_t *members = tr_alloc(size, sizeof *members);
+    if (!members)
+        return TR_NONE;
+    tr_unpack_bytes(&in, &keys, sizeof keys);
+    tr_unpack_bytes(&in, members, size * sizeof *members);
+    errno = EBADMSG;
+    uint32_t id =
+        in.failed ? TR_NONE
+                  : tr_define_channel(trace, &(tr_channel_def){def->texts[0], keys.job, keys.key,
+                                                               keys.parent_key, members, size,
+                                                               def->numbers.detail[1]});
+    free(members);
     return id;
 }
 
@@ -140,7 +190,7 @@ static uint32_t define(tr_trace *trace, uint32_t version, tr_record_kind kind, c
     if (kind == TR_RECORD_KEY)
         return tr_define_key(trace, texts[0]);
     if (kind == TR_RECORD_CHANNEL)
-        return tr_define_channel(trace, texts[0]);
+        return define_channel(trace, def);
     if (kind == TR_RECORD_SPAN_PATH)
         return tr_define_span_path(trace, detail, def->numbers.detail[1]);
     errno = EBADMSG;

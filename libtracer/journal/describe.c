@@ -71,6 +71,6 @@ int tr_reader_describe(tr_reader *reader, tr_trace *trace)
     trace->run = tr_header_run(header, reader->end_ns);
     trace->run.live = reader->live;
     trace->run.damaged_parts = reader->damaged;
-    tr_process_def process = tr_identity_process(&header->identity, reader->end_ns);
+    tr_process_def process = tr_header_process(header, reader->end_ns);
     return tr_define_process(trace, &process) == TR_NONE ? -1 : 0;
 }

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <tracer-private.h>
 #include <zlib.h>
 
 #include "journal/bitpack.h"
@@ -77,6 +78,7 @@ typedef struct {
     uint64_t min_duration_ns; /* for the timeline that is made from this, which has every slice */
 
     alignas(64) tr_gc_clock gc_clock;
+    tracer_job_t job; /* zeros unless MPI's calls are recorded */
 } tr_header;
 
 typedef enum {
@@ -104,7 +106,7 @@ typedef enum {
     TR_RECORD_OPENING, /* first in each block of a ring: how each lane stands there */
     TR_RECORD_CHECKPOINT,
     TR_RECORD_SEEK_POINT, /* in the log: how one lane stands after a chunk */
-    TR_RECORD_CHANNEL,    /* a tr_definition, then the name */
+    TR_RECORD_CHANNEL,    /* a tr_definition (size, first size), the name, then in MPI the keys */
     TR_RECORD_SPAN_PATH,  /* a tr_definition (parent, phase), then an empty text */
 } tr_record_kind;
 
@@ -121,6 +123,11 @@ typedef struct {
 typedef struct {
     uint32_t id, detail[2];
 } tr_definition;
+
+/* The members follow, and then a zero byte. See tr_channel_def. */
+typedef struct {
+    uint64_t job, key, parent_key;
+} tr_communicator_keys;
 
 /* A place in the log. A checkpoint begins with the one up to which it has seen everything. */
 typedef struct {
@@ -181,6 +188,15 @@ typedef enum {
     TR_WORD_SEND, /* and then by the bytes */
     TR_WORD_RECEIVE,
 } tr_word_kind;
+
+/* MPI's events have the form TR_WORD_OTHER. These words follow, and last the request, if any:
+ *
+ *   TR_REQUEST            none
+ *   TR_SEND, TR_RECEIVE   the link's id, the bytes
+ *   TR_COLLECTIVE         the link's id, the bytes sent, those received, the operation over the
+ * root
+ */
+enum { TR_MESSAGE_WORDS = 2, TR_COLLECTIVE_WORDS = 4 };
 
 enum { TR_KIND_BITS = 4, TR_KIND_MASK = 15, TR_ANCHOR_WORDS = 4 };
 

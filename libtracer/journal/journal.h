@@ -33,7 +33,7 @@ uint64_t tr_header_end_so_far(const tr_header *header);
 
 /* What a header says of a run, and of its process, that ends at `end_ns`. */
 tr_run tr_header_run(const tr_header *header, uint64_t end_ns);
-tr_process_def tr_identity_process(const tr_identity *identity, uint64_t end_ns);
+tr_process_def tr_header_process(const tr_header *header, uint64_t end_ns);
 
 int tr_journal_set_paused(const char *path, bool paused);
 

@@ -100,17 +100,24 @@ tr_run tr_header_run(const tr_header *header, uint64_t end_ns)
         .lost_events = header->lost_events,
         .pair_ps = header->identity.pair_ps,
         .inner_ps = header->identity.inner_ps,
+        .clock_first_ns = header->job.first.ns,
+        .clock_first_offset_ns = header->job.first.offset_ns,
+        .clock_last_ns = header->job.last.ns,
+        .clock_last_offset_ns = header->job.last.offset_ns,
+        .clock_error_ns = header->job.error_ns,
     };
 }
 
-tr_process_def tr_identity_process(const tr_identity *identity, uint64_t end_ns)
+tr_process_def tr_header_process(const tr_header *header, uint64_t end_ns)
 {
+    const tr_identity *identity = &header->identity;
     return (tr_process_def){
         .command = identity->command,
         .host = identity->host,
         .boot = identity->boot,
         .pid = identity->pid,
-        .rank = identity->rank,
+        .rank = header->job.id ? (int32_t)(header->job.rank & INT32_MAX) : identity->rank,
+        .job = header->job.id,
         .start_ns = identity->start_ns,
         .end_ns = end_ns,
     };

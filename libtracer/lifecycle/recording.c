@@ -67,7 +67,7 @@ static int prepare(tr_life *life)
     header->hooks_kept = life->tracer.throttle.hooks_kept;
     header->epoch = 1; /* so that no gate is open once the mapping has become zeros */
 
-    tr_process_def process = tr_identity_process(&header->identity, 0);
+    tr_process_def process = tr_header_process(header, 0);
     tr_drain_setup setup = {trace,
                             tracer->settings.cycles,
                             tracer->settings.started,

@@ -106,9 +106,9 @@ static bool write_comment(stream_writer *self, const char *label, const char *te
 static bool write_message(stream_writer *self, const tr_event *event)
 {
     const tr_message *message = &event->link->message;
-    if (!tr_has_peer(event->link))
+    if (!tr_has_peer(event->link) || event->kind == TR_COLLECTIVE)
         return write_comment(self, tr_event_kinds[event->kind].name,
-                             tr_channel(self->owner->trace, event->id));
+                             tr_channel(self->owner->trace, event->id)->name);
     return (event->kind == TR_SEND ? OTF_WStream_writeSendMsg : OTF_WStream_writeRecvMsg)(
         self->stream, self->last_tick, self->process,
         tr_otf_process(message->peer_lane, self->owner->main_lane), 0, message->serial,
@@ -153,7 +153,9 @@ static bool write_event(stream_writer *self, const tr_event *event)
         return write_comment(self, tr_key(trace, event->id), event->link->text);
     case TR_SEND:
     case TR_RECEIVE:
+    case TR_COLLECTIVE:
         return write_message(self, event);
+    case TR_REQUEST:
     case TR_UNCLOSED:
     case TR_STRAY_END:
     case TR_STOPPED:

@@ -129,6 +129,8 @@ static OTF2_CallbackCode on_group_property(void *data, OTF2_LocationGroupRef ref
         group->def.pid = (uint32_t)number;
     else if (string_is(self, name, TR_OTF2_RANK))
         group->def.rank = (int32_t)(number & INT32_MAX);
+    else if (string_is(self, name, TR_OTF2_JOB))
+        group->def.job = number;
     else if (string_is(self, name, TR_OTF2_START))
         group->def.start_ns = number;
     else if (string_is(self, name, TR_OTF2_END))
@@ -166,7 +168,9 @@ static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef ref, 
     if (type == OTF2_TYPE_UINT64 && self->ours && string_is(self, name, TR_OTF2_SPAN_ROW))
         location->def.row = (uint8_t)TR_MIN(value.uint64, TR_CROWDED_ROW);
     if (self->ours && string_is(self, name, TR_OTF2_HAS_MESSAGES))
-        location->def.links = TR_HAS_MESSAGES;
+        location->def.links |= TR_HAS_MESSAGES;
+    if (self->ours && string_is(self, name, TR_OTF2_HAS_MPI))
+        location->def.links |= TR_HAS_MPI;
     if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_NAME))
         location->def.name = tr_otf2_string(self, value.stringRef);
     if (type == OTF2_TYPE_STRING && string_is(self, name, TR_OTF2_KIND))
@@ -207,12 +211,26 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef ref, OTF2_StringRe
     return outcome(self, region);
 }
 
+static OTF2_CallbackCode add_mpi_group(tr_otf2_catalog *self, tr_otf2_mpi_group group)
+{
+    uint64_t *members = tr_arena_alloc(&self->arena, (group.count + (size_t)1) * sizeof *members);
+    tr_otf2_mpi_group *row = members ? ADD(tr_otf2_mpi_group, &self->mpi_groups, group.ref) : NULL;
+    if (row && group.count > 0)
+        group.members = memcpy(members, group.members, group.count * sizeof *members);
+    if (row)
+        *row = group;
+    return outcome(self, row);
+}
+
 static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef ref, OTF2_StringRef name,
                                   OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
                                   uint32_t count, const uint64_t *members)
 {
-    (void)ref, (void)paradigm, (void)flags;
     tr_otf2_catalog *self = data;
+    if (paradigm == OTF2_PARADIGM_MPI && type != OTF2_GROUP_TYPE_REGIONS)
+        return add_mpi_group(self, (tr_otf2_mpi_group){ref, tr_otf2_string(self, name), type,
+                                                       flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+                                                       count, members});
     for (uint32_t i = 0; type == OTF2_GROUP_TYPE_REGIONS && i < count; i++) {
         tr_otf2_region *region = TR_FIND(tr_otf2_region, &self->regions, members[i]);
         if (region)
@@ -232,17 +250,23 @@ static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef ref, OTF2
     return outcome(self, context);
 }
 
+static OTF2_CallbackCode on_inter_communicator(void *data, OTF2_CommRef ref, OTF2_StringRef name,
+                                               OTF2_GroupRef first, OTF2_GroupRef second,
+                                               OTF2_CommRef parent, OTF2_CommFlag flags)
+{
+    (void)flags;
+    tr_otf2_catalog *self = data;
+    tr_otf2_communicator *row = ADD(tr_otf2_communicator, &self->communicators, ref);
+    if (row)
+        *row = (tr_otf2_communicator){ref, tr_otf2_string(self, name), {first, second}, parent};
+    return outcome(self, row);
+}
+
 static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef ref, OTF2_StringRef name,
                                          OTF2_GroupRef group, OTF2_CommRef parent,
                                          OTF2_CommFlag flags)
 {
-    (void)group, (void)parent, (void)flags;
-    tr_otf2_catalog *self = data;
-    if (!self->ours)
-        return OTF2_CALLBACK_SUCCESS;
-    uint32_t channel = tr_define_channel(self->trace, tr_otf2_string(self, name));
-    return channel == TR_NONE ? outcome(self, false)
-                              : add_link(self, &self->channels, ref, channel);
+    return on_inter_communicator(data, ref, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
 }
 
 /* A kind that a later release adds gets no link, and its records are skipped. */
@@ -292,6 +316,7 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef ref, OTF2_St
                    (self->ours || (mode & OTF2_METRIC_VALUE_MASK) != OTF2_METRIC_VALUE_ABSOLUTE);
     member->accumulated = self->ours || mode == OTF2_METRIC_ACCUMULATED_START ||
                           mode == OTF2_METRIC_ACCUMULATED_POINT;
+    member->falls = counter && mode != OTF2_METRIC_ACCUMULATED_START;
     member->scale = power(radix, exponent);
 
     tr_metric_def def = {tr_otf2_string(self, name), tr_otf2_string(self, unit),
@@ -344,6 +369,7 @@ static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks)
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
+    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
     OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
@@ -356,6 +382,8 @@ int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, tr_otf2_fil
     self->resumed = OTF2_UNDEFINED_ATTRIBUTE;
     self->ours = tr_otf2_read_properties(reader, &self->properties, errors);
     uint64_t declared = 0, read = 0;
+    tr_errors_ok(errors, OTF2_Reader_GetTraceId(reader, &self->trace_id));
+    tr_errors_ok(errors, OTF2_Reader_GetChunkSize(reader, &self->event_chunk, &(uint64_t){0}));
     tr_errors_ok(errors, OTF2_Reader_GetNumberOfGlobalDefinitions(reader, &declared));
     OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(reader);
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
@@ -377,9 +405,10 @@ int tr_otf2_catalog_read(tr_otf2_catalog *self, OTF2_Reader *reader, tr_otf2_fil
 
 void tr_otf2_catalog_free(tr_otf2_catalog *self)
 {
-    tr_refs *all[] = {&self->strings,    &self->nodes,  &self->regions,   &self->contexts,
-                      &self->parameters, &self->groups, &self->locations, &self->members,
-                      &self->classes,    &self->phases, &self->marks,     &self->channels};
+    tr_refs *all[] = {&self->strings,    &self->nodes,        &self->regions,   &self->contexts,
+                      &self->parameters, &self->groups,       &self->locations, &self->members,
+                      &self->classes,    &self->phases,       &self->marks,     &self->channels,
+                      &self->mpi_groups, &self->communicators};
     for (size_t i = 0; i < TR_COUNT(all); i++)
         tr_refs_free(all[i]);
     tr_annotation_texts_free(&self->annotations);

@@ -54,6 +54,7 @@ typedef struct {
     uint32_t metric;
     tr_event_kind kind;
     bool accumulated;
+    bool falls;   /* in one of our archives */
     double scale; /* of a gauge */
 } tr_otf2_member;
 
@@ -63,17 +64,35 @@ typedef struct {
     uint8_t count;
 } tr_otf2_class;
 
+typedef struct {
+    uint64_t ref;
+    const char *name;
+    OTF2_GroupType type;
+    bool has_global_members; /* so that its records name a peer by its rank in the job */
+    uint32_t count;
+    const uint64_t *members;
+} tr_otf2_mpi_group;
+
+typedef struct {
+    uint64_t ref;
+    const char *name;
+    OTF2_GroupRef groups[2]; /* the second is an inter-communicator's */
+    OTF2_CommRef parent;
+} tr_otf2_communicator;
+
 /* Zeros and a `trace` are an empty catalog. */
 typedef struct {
     tr_trace *trace;
     bool ours;
     tr_otf2_properties properties;
     uint64_t ticks_per_second, first_tick, last_tick, date;
+    uint64_t trace_id, event_chunk;
     OTF2_AttributeRef resumed;
     tr_refs strings, nodes, regions, groups, locations, members, classes, contexts;
+    tr_refs mpi_groups, communicators;
 
     /* Of links: from a region to its phase, a parameter to its key, one of our own parameters to
-     * its kind of event, and one of our communicators to its channel. */
+     * its kind of event, and a communicator to its channel. */
     tr_refs phases, parameters, marks, channels;
 
     tr_annotation_texts annotations;
@@ -92,6 +111,9 @@ int tr_otf2_catalog_read(tr_otf2_catalog *catalog, OTF2_Reader *reader, tr_otf2_
 /* Defines the run, processes, lanes, phases and span paths of the trace, and lets go of what
  * reading events will not need. */
 int tr_otf2_import(tr_otf2_catalog *catalog);
+
+/* otf2_import_channels.c: the first step of that. It also finds another tool's ranks. */
+int tr_otf2_import_channels(tr_otf2_catalog *catalog);
 
 /* "" for an unknown string, and for the text of one of our annotations. */
 const char *tr_otf2_string(const tr_otf2_catalog *catalog, OTF2_StringRef ref);

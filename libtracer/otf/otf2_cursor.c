@@ -28,11 +28,48 @@ static tr_otf2_file examine(const tr_otf2_input *input, uint64_t location, const
     return tr_otf2_examine(input->base, suffix);
 }
 
+static OTF2_CallbackCode on_mapping(void *data, OTF2_MappingType type, const OTF2_IdMap *map)
+{
+    tr_otf2_decoder *decoder = data;
+    uint64_t count = 0;
+    if (type != OTF2_MAPPING_REGION || decoder->regions || OTF2_IdMap_GetSize(map, &count))
+        return OTF2_CALLBACK_SUCCESS;
+    if (!(decoder->regions = tr_alloc(count, sizeof *decoder->regions))) {
+        decoder->status = TR_READ_FAILED;
+        return OTF2_CALLBACK_INTERRUPT;
+    }
+    for (; decoder->region_count < count; decoder->region_count++)
+        OTF2_IdMap_GetGlobalId(map, decoder->region_count,
+                               &decoder->regions[decoder->region_count]);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void ask_for_mapping(OTF2_DefReader *reader, tr_otf2_decoder *decoder,
+                            tr_error_scope *errors)
+{
+    OTF2_DefReaderCallbacks *callbacks = OTF2_DefReaderCallbacks_New();
+    if (tr_errors_got(errors, callbacks)) {
+        OTF2_DefReaderCallbacks_SetMappingTableCallback(callbacks, on_mapping);
+        tr_errors_ok(errors, OTF2_DefReader_SetCallbacks(reader, callbacks, decoder));
+    }
+    OTF2_DefReaderCallbacks_Delete(callbacks);
+}
+
+static bool has_local_definitions(const tr_otf2_catalog *catalog)
+{
+    return !catalog->ours || catalog->properties.joined;
+}
+
 /* Reading them is what makes libotf2 apply a location's id mappings and clock offsets. */
 static bool read_local_definitions(location_cursor *self, uint64_t location, tr_error_scope *errors)
 {
-    uint64_t limit = self->input->catalog.ours ? 0 : examine(self->input, location, "def").limit,
-             read = 0;
+    const tr_otf2_catalog *catalog = &self->input->catalog;
+    if (!has_local_definitions(catalog))
+        return true;
+    tr_otf2_file file = examine(self->input, location, "def");
+    uint64_t limit = file.limit, read = 0;
+    if (catalog->ours && !file.is_whole) /* without it, the events would name the wrong phases */
+        return tr_errors_ok(errors, OTF2_ERROR_INVALID_DATA);
     if (limit == 0)
         return true;
     if (!tr_errors_ok(errors, OTF2_Reader_OpenDefFiles(self->archive)))
@@ -40,6 +77,8 @@ static bool read_local_definitions(location_cursor *self, uint64_t location, tr_
     OTF2_DefReader *reader = OTF2_Reader_GetDefReader(self->archive, location);
     if (!tr_errors_got(errors, reader))
         return false;
+    if (catalog->ours)
+        ask_for_mapping(reader, &self->decoder, errors);
     tr_errors_ok(errors, OTF2_Reader_ReadLocalDefinitions(self->archive, reader, limit, &read));
     tr_errors_ok(errors, OTF2_Reader_CloseDefReader(self->archive, reader));
     return tr_errors_ok(errors, read < limit ? OTF2_SUCCESS : OTF2_ERROR_INVALID_DATA);
@@ -59,8 +98,8 @@ static void open_reader(location_cursor *self, uint64_t location, tr_error_scope
     if (tr_errors_got(errors, reader) && tr_errors_got(errors, callbacks)) {
         tr_otf2_decoder_callbacks(&self->decoder, callbacks);
         tr_errors_ok(errors, OTF2_EvtReader_SetCallbacks(reader, callbacks, &self->decoder));
-        OTF2_EvtReader_ApplyMappingTables(reader, !self->input->catalog.ours);
-        OTF2_EvtReader_ApplyClockOffsets(reader, !self->input->catalog.ours);
+        OTF2_EvtReader_ApplyMappingTables(reader, has_local_definitions(&self->input->catalog));
+        OTF2_EvtReader_ApplyClockOffsets(reader, has_local_definitions(&self->input->catalog));
         if (self->read > 0)
             tr_errors_ok(errors, OTF2_EvtReader_Seek(reader, self->read + 1));
     }

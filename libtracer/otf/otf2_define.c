@@ -30,9 +30,13 @@ static void define_regions(definer *self)
                                                   : phase->throttled ? TR_OTF2_THROTTLED
                                                                      : "");
         OTF2_StringRef file = *phase->file ? string(self, phase->file) : OTF2_UNDEFINED_STRING;
-        WRITE(self, Region, id, name, name, description, OTF2_REGION_ROLE_FUNCTION,
-              phase->sampled ? OTF2_PARADIGM_SAMPLING : OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE,
-              file, phase->line, phase->line);
+        bool is_mpi = tr_is_mpi_call(phase) && strcmp(phase->group, "MPI") == 0;
+        WRITE(self, Region, id, name, name, description,
+              is_mpi ? tr_otf2_mpi_role(phase->name) : OTF2_REGION_ROLE_FUNCTION,
+              phase->sampled ? OTF2_PARADIGM_SAMPLING
+              : is_mpi       ? OTF2_PARADIGM_MPI
+                             : OTF2_PARADIGM_USER,
+              OTF2_REGION_FLAG_NONE, file, phase->line, phase->line);
     }
 }
 
@@ -145,12 +149,17 @@ int tr_otf2_define(OTF2_GlobalDefWriter *writer, tr_otf2_contents *contents, tr_
     if (contents->resumed || has_links) /* else a reader need not look for it at every enter */
         WRITE(self, Attribute, TR_OTF2_RESUMED_ATTRIBUTE, string(self, TR_OTF2_RESUMED),
               string(self, "A further slice of an earlier call"), OTF2_TYPE_UINT8);
-    return has_links && tr_otf2_define_links(self) < 0 ? -1 : define_groups(self);
+    return has_links && tr_otf2_define_links(self, contents) < 0 ? -1 : define_groups(self);
 }
 
 uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
 {
-    enum { STRING = 16, SMALL = 128, LARGE = 1024 }; /* records, less the texts added below */
+    enum {
+        MEMBER = 9,
+        STRING = 16,
+        SMALL = 128,
+        LARGE = 1024
+    }; /* records, less the texts added below */
     const tr_trace *trace = contents->trace;
     uint64_t size = LARGE + (TR_EVENT_KINDS + TR_OTF2_ATTRIBUTES) * SMALL +
                     (uint64_t)trace->span_paths.count * SMALL +
@@ -172,6 +181,7 @@ uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
     for (uint32_t id = 0; id < trace->keys.count; id++)
         size += SMALL + strlen(tr_key(trace, id));
     for (uint32_t id = 0; id < trace->channels.count; id++)
-        size += SMALL + strlen(tr_channel(trace, id));
-    return size;
+        size += 3 * SMALL + strlen(tr_channel(trace, id)->name) +
+                (uint64_t)tr_channel(trace, id)->size * MEMBER;
+    return size + (uint64_t)contents->ranks.count * MEMBER;
 }

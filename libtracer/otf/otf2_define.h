@@ -7,6 +7,7 @@
 
 #include "otf/otf2_annotations.h"
 #include "otf/otf2_links.h"
+#include "stream/ranks.h"
 
 /* The parameters of kinds come after those of the keys. */
 OTF2_ParameterRef tr_otf2_kind_parameter(const tr_trace *trace, tr_event_kind kind);
@@ -22,6 +23,9 @@ typedef struct {
      * one that is no lane, after those of the lanes. */
     uint32_t *idle_processes;
     uint32_t idle_count;
+
+    /* The ranks that the trace lacks all get the last of those. */
+    tr_ranks ranks;
 
     bool resumed; /* some enter has the attribute */
     bool marked;  /* some event is stored as the parameter of its kind */

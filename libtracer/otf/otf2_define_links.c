@@ -7,7 +7,7 @@
 static void define_attributes(definer *self)
 {
     static const char *const texts[TR_OTF2_ATTRIBUTES][2] = {
-        [TR_OTF2_ID_ATTRIBUTE] = {"tracer:id", "Of a span or a message"},
+        [TR_OTF2_ID_ATTRIBUTE] = {"tracer:id", "Of a span, a message or a collective"},
         [TR_OTF2_PATH_ATTRIBUTE] = {"tracer:path", "The span's calling context, if not 0"},
         [TR_OTF2_PARENT_ATTRIBUTE] = {"tracer:parent", "The id of the span's parent"},
         [TR_OTF2_BYTES_ATTRIBUTE] = {"tracer:bytes", "Of a message that lacks its other end"},
@@ -19,7 +19,9 @@ static void define_attributes(definer *self)
               OTF2_TYPE_UINT64);
 }
 
-static int define_channels(definer *self)
+/* A paradigm has one list of locations. Viewers draw MPI's, so plain channels take that if they
+ * can. */
+static int define_plain_channels(definer *self, OTF2_Paradigm paradigm)
 {
     uint32_t count = self->trace->lanes.count;
     uint64_t *lanes = tr_alloc(count, sizeof *lanes);
@@ -27,19 +29,16 @@ static int define_channels(definer *self)
         return -1;
     for (uint32_t id = 0; id < count; id++)
         lanes[id] = id;
-    WRITE(self, Group, self->group_count++, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-          OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, count, lanes);
-    OTF2_GroupRef everyone = self->group_count++;
-    WRITE(self, Group, everyone, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+    WRITE(self, Group, self->group_count++, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigm,
+          OTF2_GROUP_FLAG_NONE, count, lanes);
+    self->everyone = self->group_count++;
+    WRITE(self, Group, self->everyone, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_GROUP, paradigm,
           OTF2_GROUP_FLAG_NONE, count, lanes);
     free(lanes);
-    for (uint32_t id = 0; id < self->trace->channels.count; id++)
-        WRITE(self, Comm, id, string(self, tr_channel(self->trace, id)), everyone,
-              OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     return 0;
 }
 
-int tr_otf2_define_links(definer *self)
+int tr_otf2_define_links(definer *self, const tr_otf2_contents *contents)
 {
     define_attributes(self);
     for (uint32_t id = 0; id < self->trace->span_paths.count; id++) {
@@ -47,5 +46,9 @@ int tr_otf2_define_links(definer *self)
         WRITE(self, CallingContext, id, path->phase, OTF2_UNDEFINED_SOURCE_CODE_LOCATION,
               path->parent == TR_NONE ? OTF2_UNDEFINED_CALLING_CONTEXT : path->parent);
     }
-    return self->trace->channels.count > 0 ? define_channels(self) : 0;
+    uint32_t of_mpi = tr_communicator_count(self->trace);
+    if (of_mpi < self->trace->channels.count &&
+        define_plain_channels(self, of_mpi > 0 ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI) < 0)
+        return -1;
+    return tr_otf2_define_communicators(self, contents);
 }

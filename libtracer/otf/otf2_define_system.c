@@ -67,6 +67,8 @@ static int define_process(definer *self, tr_trace *hosts, uint32_t id)
     process_number(self, id, TR_OTF2_PID, process->pid);
     if (process->rank >= 0)
         process_number(self, id, TR_OTF2_RANK, (uint64_t)process->rank);
+    if (process->job)
+        process_number(self, id, TR_OTF2_JOB, process->job);
     process_number(self, id, TR_OTF2_START, process->start_ns);
     process_number(self, id, TR_OTF2_END, process->end_ns);
     return 0;
@@ -115,6 +117,8 @@ static int define_lane(definer *self, const tr_trace *hosts, uint32_t id, uint64
         lane_number(self, id, TR_OTF2_SPAN_ROW, lane->row);
     if (lane->links & TR_HAS_MESSAGES)
         lane_number(self, id, TR_OTF2_HAS_MESSAGES, 1);
+    if (lane->links & TR_HAS_MPI)
+        lane_number(self, id, TR_OTF2_HAS_MPI, 1);
     return 0;
 }
 

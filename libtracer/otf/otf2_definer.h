@@ -16,6 +16,7 @@ typedef struct {
     tr_error_scope *errors;
     OTF2_StringRef last_string;
     OTF2_GroupRef group_count;
+    OTF2_GroupRef everyone; /* the group of plain channels */
     struct {
         const char *text;
         OTF2_StringRef ref;
@@ -52,6 +53,10 @@ static inline OTF2_StringRef string(definer *self, const char *text)
 int tr_otf2_define_system(definer *self, const tr_otf2_contents *contents);
 
 /* After the regions, and the attribute of resumed slices. */
-int tr_otf2_define_links(definer *self);
+int tr_otf2_define_links(definer *self, const tr_otf2_contents *contents);
+int tr_otf2_define_communicators(definer *self, const tr_otf2_contents *contents);
+
+/* Of a phase in the group of MPI's calls. */
+OTF2_RegionRole tr_otf2_mpi_role(const char *name);
 
 #endif

@@ -4,27 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/hints.h"
 #include "base/text.h"
-
-#define GO_ON OTF2_CALLBACK_SUCCESS
-#define STOP OTF2_CALLBACK_INTERRUPT
-
-/* What libotf2 passes first to every callback. */
-#define RECORD                                                                                     \
-    __attribute__((unused)) OTF2_LocationRef location, OTF2_TimeStamp time, uint64_t position,     \
-        void *data, __attribute__((unused)) OTF2_AttributeList *attributes
-
-static OTF2_CallbackCode fail(tr_otf2_decoder *self)
-{
-    self->status = TR_READ_FAILED;
-    return STOP;
-}
-
-static bool is_in_stretch(const tr_otf2_decoder *self)
-{
-    return self->last_ns >= self->from_ns && self->last_ns <= self->until_ns;
-}
+#include "otf/otf2_mpi.h"
+#include "otf/otf2_records.h"
 
 /* A record with no callback shows no time, so it is taken to have that of the one before. */
 void tr_otf2_decoder_skip(tr_otf2_decoder *self, uint64_t position)
@@ -34,68 +16,11 @@ void tr_otf2_decoder_skip(tr_otf2_decoder *self, uint64_t position)
     self->position = position;
 }
 
-/* Takes the record's time, or gives false. Times are in order, and ours are within the clock's
- * range, so one that is not shows damage: in a cut file, libotf2 reads stale memory. */
-static inline bool reach(tr_otf2_decoder *self, uint64_t time, uint64_t position)
-{
-    if (TR_UNLIKELY(position != self->position + 1))
-        tr_otf2_decoder_skip(self, position - 1);
-    self->position = position;
-    if (!self->catalog->ours)
-        time = tr_otf2_ns(self->catalog, time);
-    else if (time > self->catalog->last_tick)
-        return false;
-    if (time < self->last_ns && !self->is_trusted)
-        return false;
-    self->last_ns = time;
-    return true;
-}
-
-static OTF2_CallbackCode skip(tr_otf2_decoder *self, uint64_t *of_its_kind)
-{
-    self->counts->skipped_records += is_in_stretch(self);
-    *of_its_kind += is_in_stretch(self);
-    return GO_ON;
-}
-
-static OTF2_CallbackCode meet_undefined(tr_otf2_decoder *self)
-{
-    return self->is_trusted ? skip(self, &self->counts->skipped.undefined) : STOP;
-}
-
-/* As `reach`, for a record that becomes an event, which has no room for attributes. */
-static inline bool take(tr_otf2_decoder *self, uint64_t time, uint64_t position,
-                        const OTF2_AttributeList *attributes)
-{
-    if (!reach(self, time, position))
-        return false;
-    if (self->is_trusted && OTF2_AttributeList_GetNumberOfElements(attributes) > 0)
-        skip(self, &self->counts->skipped.attribute_list);
-    return true;
-}
-
-static inline OTF2_CallbackCode add_event(tr_otf2_decoder *self, tr_event_kind kind, uint32_t id,
-                                          int64_t amount)
-{
-    if (TR_UNLIKELY(TR_RESERVE(self->batch, self->capacity, self->count + 1) < 0))
-        return fail(self);
-    self->batch[self->count++] = (tr_event){self->last_ns, kind, id, {amount}};
-    return GO_ON;
-}
-
 static inline OTF2_CallbackCode add_of_region(tr_otf2_decoder *self, tr_event_kind kind,
                                               uint64_t region)
 {
     const tr_otf2_link *phase = TR_FIND(tr_otf2_link, &self->catalog->phases, region);
     return phase ? add_event(self, kind, phase->target, 0) : meet_undefined(self);
-}
-
-static bool keep_link(tr_otf2_decoder *self, const tr_link *link)
-{
-    if (TR_RESERVE(self->links, self->link_capacity, self->count + 1) < 0)
-        return false;
-    self->links[self->count] = *link;
-    return true;
 }
 
 static OTF2_CallbackCode add_span_edge(tr_otf2_decoder *self, tr_event_kind kind,
@@ -105,15 +30,6 @@ static OTF2_CallbackCode add_span_edge(tr_otf2_decoder *self, tr_event_kind kind
     if (!context)
         return meet_undefined(self);
     return keep_link(self, link) ? add_event(self, kind, context->span_path, 0) : fail(self);
-}
-
-static OTF2_CallbackCode add_message(tr_otf2_decoder *self, tr_event_kind kind, const tr_link *link,
-                                     uint64_t communicator)
-{
-    const tr_otf2_link *channel = TR_FIND(tr_otf2_link, &self->catalog->channels, communicator);
-    if (!channel)
-        return meet_undefined(self);
-    return keep_link(self, link) ? add_event(self, kind, channel->target, 0) : fail(self);
 }
 
 static OTF2_CallbackCode add_annotation(tr_otf2_decoder *self, tr_event_kind kind,
@@ -191,20 +107,6 @@ static OTF2_CallbackCode on_leave_or_span(RECORD, OTF2_RegionRef region)
     return reach(data, time, position) ? add_span_edge(data, TR_SPAN_END, &link, path) : STOP;
 }
 
-/* The peer and the tag are not needed, since linking finds them again. */
-#define DEFINE_MESSAGE_CALLBACK(name, kind)                                                        \
-    static OTF2_CallbackCode name(RECORD, uint32_t peer, OTF2_CommRef ref, uint32_t tag,           \
-                                  uint64_t bytes)                                                  \
-    {                                                                                              \
-        (void)peer, (void)tag;                                                                     \
-        tr_link link;                                                                              \
-        tr_otf2_link_of(attributes, kind, &link, &(uint64_t){0});                                  \
-        link.message.bytes = bytes;                                                                \
-        return reach(data, time, position) ? add_message(data, kind, &link, ref) : STOP;           \
-    }
-DEFINE_MESSAGE_CALLBACK(on_send, TR_SEND)
-DEFINE_MESSAGE_CALLBACK(on_receive, TR_RECEIVE)
-
 static OTF2_RegionRef region_of(const tr_otf2_decoder *self, OTF2_CallingContextRef ref)
 {
     const tr_otf2_context *context = TR_FIND(tr_otf2_context, &self->catalog->contexts, ref);
@@ -280,11 +182,12 @@ static OTF2_CallbackCode on_unsigned(RECORD, OTF2_ParameterRef parameter, uint64
         tr_link link;
         uint64_t path;
         tr_otf2_link_of(attributes, mark->target, &link, &path);
-        return tr_is_message(mark->target) ? add_message(self, mark->target, &link, value)
+        return tr_is_message(mark->target) ? add_message(self, mark->target, link, value)
                                            : add_span_edge(self, mark->target, &link, path);
     }
     if (mark)
-        return add_of_region(self, mark->target, value);
+        return add_of_region(self, mark->target,
+                             value < self->region_count ? self->regions[value] : value);
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, value);
     return add_annotation(self, TR_ANNOTATION, parameter, text);
@@ -305,21 +208,18 @@ TR_SKIPPED_RECORDS(DEFINE_SKIPPER)
 
 void tr_otf2_decoder_callbacks(const tr_otf2_decoder *self, OTF2_EvtReaderCallbacks *callbacks)
 {
+    bool has_spans = self->catalog->trace->span_paths.count > 0;
     TR_SKIPPED_RECORDS(SET_SKIPPER)
-    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks,
-                                             self->has_links ? on_enter_or_span : on_enter);
-    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks,
-                                             self->has_links ? on_leave_or_span : on_leave);
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, has_spans ? on_enter_or_span : on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, has_spans ? on_leave_or_span : on_leave);
     OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
     OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
     OTF2_EvtReaderCallbacks_SetParameterStringCallback(callbacks, on_string);
     OTF2_EvtReaderCallbacks_SetParameterIntCallback(callbacks, on_signed);
     OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(callbacks, on_unsigned);
-    if (self->has_links) {
-        OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
-        OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_receive);
-    }
+    if (self->catalog->channels.count > 0)
+        tr_otf2_mpi_callbacks(callbacks);
 }
 
 void tr_otf2_decoder_free(tr_otf2_decoder *self)
@@ -328,5 +228,6 @@ void tr_otf2_decoder_free(tr_otf2_decoder *self)
     tr_annotation_buffers_free(&self->buffers);
     free(self->batch);
     free(self->links);
+    free(self->regions);
     free(self->texts.data);
 }

@@ -11,7 +11,7 @@ typedef struct {
     const tr_otf2_catalog *catalog;
     uint64_t from_ns, until_ns; /* between which skipped records are counted */
     tr_run *counts;
-    bool has_links;  /* the archive is one of ours that has some */
+    bool has_links;
     bool is_trusted; /* another tool's whole file, in which an odd record is no sign of damage */
 
     enum { TR_READING, TR_BATCH_IS_FULL, TR_READ_FAILED } status; /* else, it is for damage */
@@ -19,6 +19,11 @@ typedef struct {
     uint64_t last_ns;
     tr_totals totals;
     tr_annotation_buffers buffers;
+
+    /* In a joined archive, the location's mapping of regions, which libotf2 cannot know to apply to
+     * the value of a mark. */
+    uint64_t *regions;
+    size_t region_count;
 
     tr_event *batch;
     size_t count, capacity;

@@ -35,7 +35,7 @@ static int32_t rank_in_name(const char *name)
 static int import_process(const tr_otf2_catalog *catalog, tr_otf2_group *group)
 {
     if (!group->described) {
-        group->def.rank = rank_in_name(group->def.name);
+        group->def.rank = group->def.job ? group->def.rank : rank_in_name(group->def.name);
         group->def.start_ns = catalog->trace->run.start_ns;
         group->def.end_ns = catalog->trace->run.end_ns;
     }
@@ -68,6 +68,7 @@ static int import_lanes(const tr_otf2_catalog *catalog)
         if (group->process == TR_NONE && import_process(catalog, group) < 0)
             return -1;
         location->def.process = group->process;
+        location->def.links |= !catalog->ours && group->def.job ? TR_HAS_MPI : 0;
         location->def.kind = location->def.row ? TR_LANE_THREAD : location->def.kind;
         location->lane = tr_define_lane(catalog->trace, &location->def);
         if (location->lane == TR_NONE)
@@ -105,8 +106,8 @@ static int import_span_paths(const tr_otf2_catalog *catalog)
 int tr_otf2_import(tr_otf2_catalog *catalog)
 {
     catalog->trace->run = catalog->ours ? catalog->properties.run : foreign_run(catalog);
-    if (import_processes(catalog) < 0 || import_lanes(catalog) < 0 || import_phases(catalog) < 0 ||
-        import_span_paths(catalog) < 0)
+    if (tr_otf2_import_channels(catalog) < 0 || import_processes(catalog) < 0 ||
+        import_lanes(catalog) < 0 || import_phases(catalog) < 0 || import_span_paths(catalog) < 0)
         return -1;
     tr_refs_free(&catalog->regions);
     if (catalog->ours) { /* whose events name no string but the annotations' */

@@ -1,5 +1,6 @@
 /* Spans and messages as an archive has them; see docs/otf.md. A span's path is the calling context
- * of the same id, a channel the communicator, and a lane's id is its rank in each of those. */
+ * of the same id, a channel the communicator, and a lane's id is its rank in each that is not
+ * MPI's. */
 #ifndef TR_OTF_OTF2_LINKS_H
 #define TR_OTF_OTF2_LINKS_H
 
@@ -21,7 +22,8 @@ enum {
 /* Whether events of that kind may be stored as a parameter of the kind's name. */
 static inline bool tr_otf2_has_parameter(tr_event_kind kind)
 {
-    return tr_is_mark(kind) || (tr_is_link(kind) && kind != TR_SPAN_ANNOTATION);
+    return tr_is_mark(kind) ||
+           (tr_is_link(kind) && kind != TR_SPAN_ANNOTATION && kind != TR_COLLECTIVE);
 }
 
 /* Adds what the link's record has no field for. */

@@ -13,6 +13,7 @@ const char *const tr_otf2_lane_kinds[TR_LANE_KINDS] = {
 
 #define PREFIX "TRACER::"
 #define ANNOTATION_COUNT PREFIX "NOTE_STRINGS"
+#define JOINED PREFIX "JOINED"
 
 typedef struct {
     char text[64];
@@ -39,6 +40,8 @@ void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *p
     char count[16];
     snprintf(count, sizeof count, "%" PRIu32, properties->annotation_count);
     tr_errors_ok(errors, OTF2_Archive_SetProperty(archive, ANNOTATION_COUNT, count, false));
+    if (properties->joined)
+        tr_errors_ok(errors, OTF2_Archive_SetProperty(archive, JOINED, "true", false));
 }
 
 /* strtoull gives a negative number as its 64 bits. Gives false for a property that is not ours. */
@@ -47,6 +50,7 @@ static bool take_property(tr_otf2_properties *properties, const char *name, cons
     uint64_t value = strcmp(text, "true") == 0 ? 1 : strtoull(text, NULL, 10);
     if (strcmp(name, ANNOTATION_COUNT) == 0)
         properties->annotation_count = (uint32_t)value;
+    properties->joined |= strcmp(name, JOINED) == 0;
     for (const tr_run_field *field = tr_run_fields; field->name; field++) {
         if (strcmp(name, name_of(field).text) == 0) {
             tr_run_set(&properties->run, field, value);

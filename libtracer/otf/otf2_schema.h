@@ -2,6 +2,8 @@
 #ifndef TR_OTF_OTF2_SCHEMA_H
 #define TR_OTF_OTF2_SCHEMA_H
 
+#include <inttypes.h>
+
 #include "otf/otf2_errors.h"
 #include "stream/trace.h"
 
@@ -23,6 +25,7 @@
 #define TR_OTF2_NAME "tracer:name"
 #define TR_OTF2_PID "tracer:pid"
 #define TR_OTF2_RANK "tracer:rank"
+#define TR_OTF2_JOB "tracer:job"
 #define TR_OTF2_START "tracer:start_ns"
 #define TR_OTF2_END "tracer:end_ns"
 
@@ -31,6 +34,11 @@
 #define TR_OTF2_THREAD_ID "tracer:thread_id"
 #define TR_OTF2_SPAN_ROW "tracer:span_row"
 #define TR_OTF2_HAS_MESSAGES "tracer:has_messages"
+#define TR_OTF2_HAS_MPI "tracer:has_mpi"
+
+/* The name of a communicator's group: its job, its key, and where that job's ranks begin among the
+ * COMM_LOCATIONS. */
+#define TR_OTF2_GROUP_NAME "job %" PRIx64 ", key %" PRIx64 ", from %" PRIx64
 
 /* The values of TR_OTF2_KIND. */
 extern const char *const tr_otf2_lane_kinds[TR_LANE_KINDS];
@@ -39,6 +47,7 @@ extern const char *const tr_otf2_lane_kinds[TR_LANE_KINDS];
 typedef struct {
     tr_run run;
     uint32_t annotation_count; /* the strings from 1 to this are the texts of annotations */
+    bool joined; /* its events are other archives', so its local definitions must be applied */
 } tr_otf2_properties;
 
 void tr_otf2_write_properties(OTF2_Archive *archive, const tr_otf2_properties *properties,

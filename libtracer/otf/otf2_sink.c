@@ -7,6 +7,7 @@
 #include "otf/clip.h"
 #include "otf/otf.h"
 #include "otf/otf2_files.h"
+#include "otf/otf2_join.h"
 #include "otf/otf2_schema.h"
 #include "otf/otf2_writer.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     tr_otf2_archive archive;
     tr_otf2_event_files files;
     tr_otf2_contents contents;
+    tr_otf2_joints joints;
 } otf2_sink;
 
 /* A trace with no process gets one too. The list first holds a flag for each. */
@@ -24,14 +26,16 @@ static int list_idle_processes(tr_otf2_contents *contents)
 {
     const tr_trace *trace = contents->trace;
     uint32_t count = TR_MAX(trace->processes.count, 1);
-    uint32_t *list = contents->idle_processes = tr_alloc(count, sizeof *list);
-    if (!list)
+    uint32_t *list = contents->idle_processes = tr_alloc(count + 1, sizeof *list);
+    if (!list || tr_ranks_find(&contents->ranks, trace) < 0)
         return -1;
     for (uint32_t lane = 0; lane < trace->lanes.count; lane++)
         list[tr_lane(trace, lane)->process] = true;
     for (uint32_t process = 0; process < count; process++)
         if (!list[process])
             list[contents->idle_count++] = process;
+    if (contents->ranks.missing > 0)
+        list[contents->idle_count++] = 0;
     return 0;
 }
 
@@ -83,27 +87,34 @@ static int write_idle_locations(otf2_sink *self)
     return 0;
 }
 
-/* They want a file of local definitions too, though ours are all empty. */
-static bool write_local_definitions(otf2_sink *self, tr_error_scope *errors)
+/* They want a file of local definitions too, though only a joined archive's have any. */
+static int write_local_definitions(otf2_sink *self, tr_error_scope *errors)
 {
-    if (!tr_errors_ok(errors, OTF2_Archive_OpenDefFiles(self->archive.handle)))
-        return false;
-    for (uint32_t id = 0; id < tr_otf2_location_count(&self->contents); id++) {
-        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(self->archive.handle, id);
-        if (!tr_errors_got(errors, writer) ||
-            !tr_errors_ok(errors, OTF2_Archive_CloseDefWriter(self->archive.handle, writer)))
-            return false;
+    OTF2_Archive *archive = self->archive.handle;
+    tr_errors_ok(errors, OTF2_Archive_OpenDefFiles(archive));
+    for (uint32_t id = 0; !errors->error && id < tr_otf2_location_count(&self->contents); id++) {
+        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(archive, id);
+        if (!tr_errors_got(errors, writer))
+            return 0;
+        if (tr_otf2_joints_define(&self->joints, id, writer, errors) < 0)
+            return -1;
+        tr_errors_ok(errors, OTF2_Archive_CloseDefWriter(archive, writer));
     }
-    return tr_errors_ok(errors, OTF2_Archive_CloseDefFiles(self->archive.handle));
+    if (!errors->error)
+        tr_errors_ok(errors, OTF2_Archive_CloseDefFiles(archive));
+    return 0;
 }
 
 static int write_definitions(otf2_sink *self, tr_error_scope *errors)
 {
     /* Just enough for all of them, since libotf2 clears a whole chunk for each location. */
-    uint64_t size = tr_otf2_definitions_size(&self->contents);
+    uint64_t size = tr_otf2_definitions_size(&self->contents) + self->joints.largest;
     uint64_t chunk_size = TR_MIN(TR_MAX(size, OTF2_CHUNK_SIZE_MIN), TR_OTF2_SAFE_CHUNK);
-    if (!tr_errors_ok(errors, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)) ||
-        !write_local_definitions(self, errors))
+    if (!tr_errors_ok(errors, OTF2_Archive_SetDefChunkSize(self->archive.handle, chunk_size)))
+        return 0;
+    if (write_local_definitions(self, errors) < 0)
+        return -1;
+    if (errors->error)
         return 0;
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(self->archive.handle);
     if (!tr_errors_got(errors, writer))
@@ -132,7 +143,8 @@ static void write_anchor(otf2_sink *self, tr_error_scope *errors)
         set_label(handle, OTF2_Archive_SetDescription, tr_trace_command(trace), errors);
         set_label(handle, OTF2_Archive_SetMachineName, tr_process(trace, 0)->host, errors);
     }
-    tr_otf2_properties properties = {trace->run, self->contents.annotations.count};
+    tr_otf2_properties properties = {trace->run, self->contents.annotations.count,
+                                     self->joints.largest > 0};
     tr_otf2_write_properties(handle, &properties, errors);
     tr_otf2_archive_close(&self->archive, errors);
 }
@@ -167,6 +179,8 @@ static void destroy(tr_sink *sink)
     tr_errors_end(&errors);
 
     tr_annotation_texts_free(&self->contents.annotations);
+    tr_otf2_joints_free(&self->joints);
+    tr_ranks_free(&self->contents.ranks);
     tr_stage_close(&self->stage);
     free(self->contents.event_counts);
     free(self->contents.falls);
@@ -202,4 +216,10 @@ tr_sink *tr_otf2_sink(const char *base)
 tr_sink *tr_otf2_plain_sink(const char *base)
 {
     return new_sink(base, false);
+}
+
+int tr_otf2_join(tr_sink *sink, const tr_source *part, const tr_translation *translation)
+{
+    otf2_sink *self = (otf2_sink *)sink;
+    return tr_otf2_joints_add(&self->joints, &self->contents, &self->stage, part, translation);
 }

@@ -5,6 +5,7 @@
 #include "base/hints.h"
 #include "base/memory.h"
 #include "otf/otf2_index.h"
+#include "otf/otf2_mpi.h"
 #include "otf/totals.h"
 
 typedef struct {
@@ -95,6 +96,8 @@ static OTF2_ErrorCode write_span_edge(lane_writer *self, const tr_event *event)
 static OTF2_ErrorCode write_message(lane_writer *self, const tr_event *event)
 {
     const tr_message *message = &event->link->message;
+    if (tr_otf2_has_mpi_record(event))
+        return tr_otf2_write_mpi(self->encoder.writer, self->attributes, event);
     if (!tr_has_peer(event->link))
         return write_parameter(self, event, event->id);
     return (event->kind == TR_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
@@ -106,7 +109,7 @@ static OTF2_ErrorCode write_message(lane_writer *self, const tr_event *event)
 static int write_other(lane_writer *self, const tr_event *event, tr_error_scope *errors)
 {
     OTF2_ErrorCode result = OTF2_SUCCESS;
-    if (tr_is_link(event->kind) &&
+    if (tr_is_link(event->kind) && !tr_otf2_has_mpi_record(event) &&
         !tr_errors_ok(errors, has_attribute_list(self)
                                   ? tr_otf2_link_attributes(self->attributes, event)
                                   : OTF2_ERROR_MEM_ALLOC_FAILED))
@@ -146,6 +149,12 @@ static int write_other(lane_writer *self, const tr_event *event, tr_error_scope 
     case TR_SEND:
     case TR_RECEIVE:
         result = write_message(self, event);
+        break;
+    case TR_REQUEST:
+    case TR_COLLECTIVE:
+        result = has_attribute_list(self)
+                     ? tr_otf2_write_mpi(self->encoder.writer, self->attributes, event)
+                     : OTF2_ERROR_MEM_ALLOC_FAILED;
         break;
     }
     tr_errors_ok(errors, result);

@@ -36,6 +36,7 @@ static int add_to_totals(tr_profile *profile, const tr_part *part)
         totals->resumes += path->resumes;
         totals->clipped += path->clipped;
         totals->gc_ns += path->gc_ns;
+        totals->wait_ns += path->wait_ns;
         totals->total_ns += i >= TR_LANE_KINDS ? path->overlap_ns : 0;
         if (path->parent < TR_LANE_KINDS) {
             totals->outer_slices += path->slices;
@@ -66,6 +67,7 @@ static void add_calls(tr_path *to, const tr_path *from)
 static int add_gains(tr_arena *arena, tr_path *to, const tr_path *from)
 {
     to->gc_ns += from->gc_ns;
+    to->wait_ns += from->wait_ns;
     return tr_amounts_merge(&to->amounts, arena, &from->amounts);
 }
 

@@ -5,11 +5,15 @@
 #include "profile/histogram.h"
 #include "stream/event.h"
 
-/* The last three count ends: see tr_message. */
 typedef struct {
     uint64_t messages, bytes, total_ns;
-    uint64_t unmatched, clipped, forgotten;
+    uint64_t unmatched, clipped, forgotten; /* ends that have no other: see tr_message */
+    uint64_t early;                         /* messages that seem to arrive before they were sent */
+    uint64_t collectives;                   /* each rank's part in one counts */
 } tr_traffic;
+
+void tr_traffic_add(tr_traffic *sum, const tr_traffic *more);
+bool tr_traffic_is_used(const tr_traffic *traffic);
 
 typedef struct {
     tr_traffic traffic;
@@ -22,7 +26,7 @@ typedef struct {
     size_t capacity;
 } tr_channels;
 
-/* A send or a receive that has been linked. */
+/* A send, a receive or a collective that has been linked. */
 int tr_channels_add(tr_channels *channels, tr_arena *arena, const tr_event *event);
 
 int tr_channels_merge(tr_channels *into, tr_arena *arena, const tr_channels *from);

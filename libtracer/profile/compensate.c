@@ -56,6 +56,7 @@ static void subtract(tr_figures *figures, tr_probe_cost cost, uint64_t limit_ns)
     figures->total_ns = TR_MIN(tr_saturating_sub(figures->total_ns, cost.total_ns), limit_ns);
     figures->self_ns = TR_MIN(tr_saturating_sub(figures->self_ns, cost.self_ns), figures->total_ns);
     figures->gc_ns = TR_MIN(figures->gc_ns, figures->total_ns);
+    figures->wait_ns = TR_MIN(figures->wait_ns, figures->total_ns);
 }
 
 /* What one slice held is not known, so each loses the cost of an average one. The slices of a
@@ -186,6 +187,7 @@ int tr_summary_compensate(tr_summary *summary)
     compensate_rows(summary, summary->phases, summary->phase_count);
     compensate_rows(summary, summary->groups, summary->group_count);
     compensate_rows(summary, summary->threads, summary->thread_count);
+    compensate_rows(summary, summary->processes, summary->process_row_count);
     summary->compensated = true;
     return 0;
 }

@@ -32,6 +32,40 @@ void tr_row_set_quantiles(tr_row *row, const tr_histogram *histogram)
     row->max_ns = quantiles.max;
 }
 
+int tr_draft_totals(tr_draft *draft, tr_row *row, const tr_lane_totals *totals)
+{
+    uint64_t slices = tr_histogram_count(&totals->histogram);
+    row->figures = (tr_figures){
+        .calls = row->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(slices, totals->resumes),
+        .slices = slices,
+        .total_ns = totals->total_ns,
+        .self_ns = totals->total_ns,
+        .gc_ns =
+            row->kind == TR_LANE_GC ? totals->total_ns : TR_MIN(totals->gc_ns, totals->total_ns),
+        .wait_ns = totals->wait_ns,
+        .clipped = totals->clipped,
+    };
+    row->outer_slices = totals->outer_slices;
+    row->child_slices = row->inner_slices =
+        row->of_spans ? 0 : tr_saturating_sub(slices, totals->outer_slices);
+    tr_row_set_quantiles(row, &totals->histogram);
+    return tr_draft_amounts(draft, &row->figures, &totals->amounts);
+}
+
+const char *tr_draft_process_name(tr_draft *draft, uint32_t process)
+{
+    const tr_trace *trace = draft->profile->trace;
+    if (!draft->process_names && !(draft->process_names = (const char **)tr_draft_array(
+                                       draft, trace->processes.count, sizeof(char *))))
+        return NULL;
+    if (!draft->process_names[process]) {
+        char *name = tr_process_name(tr_process(trace, process));
+        draft->process_names[process] = name ? tr_arena_text(&draft->summary->arena, name) : NULL;
+        free(name);
+    }
+    return draft->process_names[process];
+}
+
 typedef struct {
     const tr_reading *readings, *wanted;
 } namesake_key;

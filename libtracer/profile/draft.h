@@ -12,6 +12,7 @@ typedef struct {
     uint32_t
         *row_numbers[TR_LANE_KINDS]; /* by phase: its index in summary->phases plus one, or 0 */
     size_t open_capacity;            /* of summary->open */
+    const char **process_names;      /* by id; each is made at its first use */
 } tr_draft;
 
 /* The index of a phase's row, or TR_NONE if it never ran. */
@@ -25,9 +26,16 @@ int tr_draft_amounts(tr_draft *draft, tr_figures *figures, const tr_amounts *amo
 
 void tr_row_set_quantiles(tr_row *row, const tr_histogram *histogram);
 
+/* All but the name of a thread's row or a process's, from the totals of its lanes. */
+int tr_draft_totals(tr_draft *draft, tr_row *row, const tr_lane_totals *totals);
+
+/* As tr_process_name, but it lives as long as the summary. NULL on failure. */
+const char *tr_draft_process_name(tr_draft *draft, uint32_t process);
+
 /* The steps, in their order. */
 int tr_draft_readings(tr_draft *draft);
 int tr_draft_paths(tr_draft *draft); /* phases, groups and nodes, but for the root's figures */
 int tr_draft_repairs(tr_draft *draft);
+int tr_draft_processes(tr_draft *draft); /* their rows, the phases' imbalance, and the delays */
 
 #endif

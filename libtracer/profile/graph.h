@@ -43,6 +43,7 @@ struct tr_path {
 
     /* Gained directly in this path. An overflow path has no children, and includes theirs. */
     uint64_t gc_ns;
+    uint64_t wait_ns; /* see waiter.h; a running profile has none */
     tr_amounts amounts;
 };
 
@@ -69,7 +70,7 @@ typedef struct {
     bool ran;
     tr_last_stack last_stack;
     tr_histogram histogram;
-    uint64_t resumes, clipped, outer_slices, total_ns, gc_ns;
+    uint64_t resumes, clipped, outer_slices, total_ns, gc_ns, wait_ns;
     tr_amounts amounts;
 } tr_lane_totals;
 
@@ -98,6 +99,9 @@ struct tr_profile {
     tr_gauge *gauges; /* by metric */
     size_t gauge_capacity;
     tr_repairs repairs;
+    const struct tr_imbalance
+        *imbalance; /* these two only of a timeline, once it has been played */
+    const struct tr_delays *delays;
     tr_arena arena;
 };
 

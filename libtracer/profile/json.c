@@ -7,13 +7,14 @@
 #include "profile/compensate.h"
 #include "profile/number.h"
 
-const char *const tr_grouping_names[] = {"phase", "group", "thread", NULL};
+const char *const tr_grouping_names[] = {"phase", "group", "thread", "process", NULL};
 const char *const tr_kind_names[] = {"recorded", "gc", "sampled", NULL};
 
 const tr_row *tr_view_rows(const tr_view *view, const tr_summary *summary, size_t *count)
 {
-    const tr_row *rows[] = {summary->phases, summary->groups, summary->threads};
-    size_t counts[] = {summary->phase_count, summary->group_count, summary->thread_count};
+    const tr_row *rows[] = {summary->phases, summary->groups, summary->threads, summary->processes};
+    size_t counts[] = {summary->phase_count, summary->group_count, summary->thread_count,
+                       summary->process_row_count};
     *count = counts[view->by];
     return rows[view->by];
 }
@@ -63,6 +64,7 @@ static void put_figures(FILE *out, const tr_summary *summary, const tr_figures *
     put_count(out, "total_ns", figures->total_ns);
     put_count(out, "self_ns", figures->self_ns);
     put_count(out, "gc_ns", figures->gc_ns);
+    put_count(out, "wait_ns", figures->wait_ns);
     put_count(out, "clipped", figures->clipped);
     fputs(", \"counters\": {", out);
     const char *comma = "";
@@ -93,6 +95,16 @@ static void put_row(FILE *out, const tr_summary *summary, const tr_row *row)
         put_flag(out, "spans", true);
 }
 
+static void put_over_processes(FILE *out, const tr_over_processes *processes)
+{
+    fprintf(out, ", \"processes\": {\"count\": %" PRIu64, processes->count);
+    put_count(out, "min_ns", processes->min_ns);
+    put_count(out, "mean_ns", processes->mean_ns);
+    put_count(out, "max_ns", processes->max_ns);
+    put_text(out, "slowest", processes->slowest);
+    fputc('}', out);
+}
+
 static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_view view)
 {
     size_t count = 0;
@@ -109,6 +121,12 @@ static void put_rows(FILE *out, const char *key, const tr_summary *summary, tr_v
             put_flag(out, "throttled", rows[i].throttled);
             put_count(out, "unclosed", rows[i].unclosed);
         }
+        if (rows[i].processes.count > 0)
+            put_over_processes(out, &rows[i].processes);
+        if (view.by == TR_BY_PROCESS)
+            put_count(out, "pid", rows[i].pid);
+        if (rows[i].calls_mpi)
+            put_count(out, "outside_mpi_ns", rows[i].outside_mpi_ns);
         fputc('}', out);
         comma = ",";
     }
@@ -175,11 +193,26 @@ void tr_json_channels(FILE *out, const tr_summary *summary)
         put_count(out, "unmatched", row->traffic.unmatched);
         put_count(out, "clipped", row->traffic.clipped);
         put_count(out, "forgotten", row->traffic.forgotten);
+        put_count(out, "early", row->traffic.early);
+        put_count(out, "collectives", row->traffic.collectives);
         put_count(out, "total_ns", row->traffic.total_ns);
         put_count(out, "min_ns", row->times.min);
         put_count(out, "median_ns", row->times.median);
         put_count(out, "p99_ns", row->times.p99);
         put_count(out, "max_ns", row->times.max);
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_delays(FILE *out, const tr_summary *summary)
+{
+    fputs(",\n \"delays\": [", out);
+    for (size_t i = 0; i < summary->delay_count; i++) {
+        fprintf(out, "%s\n  {\"process\": ", i ? "," : "");
+        tr_put_json(out, summary->delays[i].process);
+        put_text(out, "phase", summary->delays[i].phase);
+        put_count(out, "wait_ns", summary->delays[i].wait_ns);
         fputc('}', out);
     }
     fputc(']', out);
@@ -253,10 +286,12 @@ void tr_summary_json(FILE *out, const tr_summary *summary, const tr_view *view)
     tr_json_readings(out, summary, TR_COUNTER);
     tr_json_readings(out, summary, TR_GAUGE);
     tr_json_channels(out, summary);
+    put_delays(out, summary);
     put_rows(out, "phases", summary, *view);
     if (view->by == TR_BY_PHASE) {
         put_rows(out, "groups", summary, (tr_view){TR_BY_GROUP, view->threshold});
         put_rows(out, "threads", summary, (tr_view){TR_BY_THREAD, view->threshold});
+        put_rows(out, "by_process", summary, (tr_view){TR_BY_PROCESS, view->threshold});
     }
     put_tree(out, summary, view);
     fputs("}\n", out);

@@ -7,7 +7,7 @@
 /* How every one begins, and so how a file is known for a profile. */
 #define TR_JSON_OPENING "{\"format\": 1, \"generator\": \"libtracer\","
 
-typedef enum { TR_BY_PHASE, TR_BY_GROUP, TR_BY_THREAD } tr_grouping;
+typedef enum { TR_BY_PHASE, TR_BY_GROUP, TR_BY_THREAD, TR_BY_PROCESS } tr_grouping;
 
 /* Which rows a report lists. Zeros are all the phases. */
 typedef struct {

@@ -66,8 +66,10 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
         return tr_fold_span(part, event);
     case TR_SEND:
     case TR_RECEIVE:
+    case TR_COLLECTIVE:
         return tr_channels_add(&part->profile.channels, &part->profile.arena, event);
     case TR_END:
+    case TR_REQUEST:
     case TR_ANNOTATION:
     case TR_SPAN_BEGIN:
     case TR_SPAN_ANNOTATION:

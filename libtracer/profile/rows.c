@@ -1,9 +1,9 @@
 /* From the paths of a profile to the nodes, phases and groups of its summary. */
 #include "profile/draft.h"
 
-/* What ran inside a path. The GC time and the amounts include its own. */
+/* What ran inside a path. The GC time, the waiting and the amounts include its own. */
 typedef struct {
-    uint64_t child_ns, child_slices, inner_slices, collector_ns, gc_ns;
+    uint64_t child_ns, child_slices, inner_slices, collector_ns, gc_ns, wait_ns;
     const struct tr_amount_tree *amounts;
     uint32_t node;
 } contents;
@@ -36,6 +36,7 @@ static void find_contents(const tr_profile *profile, contents *inside)
         const tr_path *path = profile->paths[i];
         contents *own = &inside[i];
         own->gc_ns += path->gc_ns;
+        own->wait_ns += path->wait_ns;
         if (is_collector(profile, path))
             own->collector_ns = path->total_ns;
         if (path->flags & TR_OVERFLOW) {
@@ -54,6 +55,7 @@ static void find_contents(const tr_profile *profile, contents *inside)
         }
         parent->collector_ns += own->collector_ns;
         parent->gc_ns += own->gc_ns;
+        parent->wait_ns += own->wait_ns;
     }
 }
 
@@ -174,6 +176,7 @@ static tr_figures figures_of(const tr_path *path, const contents *inside)
         .gc_ns = path->kind == TR_LANE_GC
                      ? path->total_ns
                      : TR_MIN(inside->collector_ns + inside->gc_ns, path->total_ns),
+        .wait_ns = inside->wait_ns,
         .clipped = path->clipped,
         .amounts = inside->amounts,
     };
@@ -192,6 +195,7 @@ static int add_to_row(tr_summary *summary, tr_row *row, const tr_path *path, con
         return 0;
     row->figures.total_ns += figures.total_ns;
     row->figures.gc_ns += figures.gc_ns;
+    row->figures.wait_ns += figures.wait_ns;
     row->outer_slices += figures.slices;
     row->inner_slices += inside->inner_slices;
     return tr_add_amounts(summary, &row->figures, figures.amounts);
@@ -293,7 +297,8 @@ static int fill(tally *t)
     for (unsigned kind = 0; kind < TR_LANE_KINDS; kind++)
         summary->busy_ns[kind] = t->inside[kind].child_ns;
     summary->sampled_gc_ns = t->inside[TR_LANE_SAMPLES].collector_ns;
-    summary->nodes[summary->node_count++].phase = TR_NONE;
+    summary->nodes[summary->node_count++] =
+        (tr_node){.phase = TR_NONE, .figures.wait_ns = t->inside[TR_LANE_THREAD].wait_ns};
 
     for (size_t i = TR_LANE_KINDS; i < profile->path_count; i++) {
         const tr_path *path = profile->paths[i];

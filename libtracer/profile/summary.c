@@ -17,19 +17,17 @@ static int copy_run(tr_summary *summary, const tr_trace *trace, const tr_run *ru
     return process->command && process->host && process->boot && process->name ? 0 : -1;
 }
 
-static int name_thread(tr_summary *summary, tr_row *row, const tr_trace *trace, uint32_t lane)
+static int name_thread(tr_draft *draft, tr_row *row, uint32_t lane)
 {
+    const tr_trace *trace = draft->profile->trace;
     const tr_lane_def of_spans = {"(spans)", .process = trace->processes.count == 1 ? 0 : TR_NONE};
     const tr_lane_def *def = lane == TR_NONE ? &of_spans : tr_lane(trace, lane);
     row->of_spans = lane == TR_NONE;
     row->kind = def->kind;
-    row->name = tr_arena_text(&summary->arena, tr_lane_name(def));
+    row->name = tr_arena_text(&draft->summary->arena, tr_lane_name(def));
     row->group = row->file = "";
-    if (def->process < trace->processes.count) {
-        char *process = tr_process_name(tr_process(trace, def->process));
-        row->group = process ? tr_arena_text(&summary->arena, process) : NULL;
-        free(process);
-    }
+    if (def->process < trace->processes.count)
+        row->group = tr_draft_process_name(draft, def->process);
     return row->name && row->group ? 0 : -1;
 }
 
@@ -75,25 +73,11 @@ static int add_thread(tr_draft *draft, uint32_t lane, const tr_lane_totals *tota
 {
     tr_summary *summary = draft->summary;
     tr_row *row = &summary->threads[summary->thread_count++];
-    if (name_thread(summary, row, draft->profile->trace, lane) < 0 ||
+    if (name_thread(draft, row, lane) < 0 ||
         (totals->last_stack.depth > 0 && add_open_row(draft, row, totals->last_stack) < 0) ||
         (row->of_spans && add_stopped_spans(draft, row) < 0))
         return -1;
-    uint64_t slices = tr_histogram_count(&totals->histogram);
-    row->figures = (tr_figures){
-        .calls = row->kind == TR_LANE_SAMPLES ? 0 : tr_saturating_sub(slices, totals->resumes),
-        .slices = slices,
-        .total_ns = totals->total_ns,
-        .self_ns = totals->total_ns,
-        .gc_ns =
-            row->kind == TR_LANE_GC ? totals->total_ns : TR_MIN(totals->gc_ns, totals->total_ns),
-        .clipped = totals->clipped,
-    };
-    row->outer_slices = totals->outer_slices;
-    row->child_slices = row->inner_slices =
-        row->of_spans ? 0 : tr_saturating_sub(slices, totals->outer_slices);
-    tr_row_set_quantiles(row, &totals->histogram);
-    if (tr_draft_amounts(draft, &row->figures, &totals->amounts) < 0)
+    if (tr_draft_totals(draft, row, totals) < 0)
         return -1;
     return tr_add_amounts(summary, &summary->nodes[0].figures, row->figures.amounts);
 }
@@ -112,24 +96,44 @@ static int add_threads(tr_draft *draft)
     return has_spans ? add_thread(draft, TR_NONE, &profile->spans) : 0;
 }
 
-static int add_channels(tr_draft *draft)
+/* The keys of `names` number the rows. Communicators of one name share a row, as when a program
+ * makes a new one for each step, and one that was never used has none. */
+static int add_channel(tr_draft *draft, uint32_t id, tr_trace *names, tr_histogram *times)
 {
     static const tr_channel_totals unused;
     const tr_profile *profile = draft->profile;
     tr_summary *summary = draft->summary;
-    uint32_t count = profile->trace->channels.count;
-    if (!(summary->channels = tr_draft_array(draft, count, sizeof *summary->channels)))
+    const tr_channel_def *def = tr_channel(profile->trace, id);
+    const tr_channel_totals *totals =
+        id < profile->channels.capacity ? &profile->channels.by_id[id] : &unused;
+    if (def->job && !tr_traffic_is_used(&totals->traffic))
+        return 0;
+    uint32_t index = tr_define_key(names, def->name);
+    if (index == TR_NONE)
         return -1;
-    for (uint32_t id = 0; id < count; id++) {
-        const tr_channel_totals *totals =
-            id < profile->channels.capacity ? &profile->channels.by_id[id] : &unused;
-        const char *name = tr_arena_text(&summary->arena, tr_channel(profile->trace, id));
-        if (!name)
-            return -1;
-        summary->channels[summary->channel_count++] =
-            (tr_channel_row){name, totals->traffic, tr_histogram_quantiles(&totals->histogram)};
-    }
-    return 0;
+    tr_channel_row *row = &summary->channels[index];
+    summary->channel_count = names->keys.count;
+    tr_traffic_add(&row->traffic, &totals->traffic);
+    if (!row->name && !(row->name = tr_arena_text(&summary->arena, def->name)))
+        return -1;
+    return tr_histogram_merge(&times[index], &names->arena, &totals->histogram);
+}
+
+static int add_channels(tr_draft *draft)
+{
+    tr_summary *summary = draft->summary;
+    uint32_t count = draft->profile->trace->channels.count;
+    tr_trace names = {0};
+    tr_histogram *times = tr_alloc(count, sizeof *times);
+    summary->channels = tr_draft_array(draft, count, sizeof *summary->channels);
+    int result = times && summary->channels ? 0 : -1;
+    for (uint32_t id = 0; result == 0 && id < count; id++)
+        result = add_channel(draft, id, &names, times);
+    for (size_t i = 0; result == 0 && i < summary->channel_count; i++)
+        summary->channels[i].times = tr_histogram_quantiles(&times[i]);
+    free(times);
+    tr_trace_free(&names);
+    return result;
 }
 
 static uint64_t run_gc_ns(const tr_summary *summary, const tr_trace *trace)
@@ -180,7 +184,8 @@ tr_summary *tr_summarize(const tr_profile *profile, const tr_run *run)
     tr_draft draft = {.profile = profile, .summary = tr_alloc(1, sizeof(tr_summary))};
     if (!draft.summary || copy_run(draft.summary, profile->trace, run) < 0 ||
         tr_draft_readings(&draft) < 0 || tr_draft_paths(&draft) < 0 ||
-        tr_draft_repairs(&draft) < 0 || add_threads(&draft) < 0 || add_channels(&draft) < 0) {
+        tr_draft_repairs(&draft) < 0 || add_threads(&draft) < 0 || add_channels(&draft) < 0 ||
+        tr_draft_processes(&draft) < 0) {
         tr_summary_free(draft.summary);
         return NULL;
     }

@@ -11,15 +11,24 @@
 #include "stream/sink.h"
 #include "stream/source.h"
 
-/* The total, the GC time and the amounts include what ran inside, but count recursion once. */
+/* The total, the GC time, the waiting and the amounts include what ran inside, but count recursion
+ * once. */
 typedef struct {
     uint64_t calls, slices, total_ns, self_ns, gc_ns;
+    uint64_t wait_ns;                     /* in MPI's calls, for another process to arrive */
     uint64_t clipped;                     /* slices of which only a part is in the trace */
     const struct tr_amount_tree *amounts; /* see tr_next_amount */
 } tr_figures;
 
-/* A phase, a group or a thread that ran. Rows of different kinds of lane are never added up.
- * A thread's `group` is the name of its process. Sampled rows have no calls and no histogram. */
+/* A phase's totals in each of the processes that ran it. Zeros in a trace of one process. */
+typedef struct {
+    uint64_t count, min_ns, mean_ns, max_ns;
+    const char *slowest;
+} tr_over_processes;
+
+/* A phase, a group, a thread or a process that ran. Rows of different kinds of lane are never added
+ * up. A thread's `group` is the name of its process, and a process's that of its host. Sampled rows
+ * have no calls and no histogram. */
 typedef struct {
     const char *name, *group, *file;
     uint32_t line;
@@ -30,7 +39,11 @@ typedef struct {
     uint64_t outer_slices;               /* those that make up the total */
     uint64_t child_slices, inner_slices; /* begun directly inside, and anywhere inside */
     uint64_t min_ns, median_ns, p99_ns, max_ns;
-    uint64_t unclosed; /* of a phase */
+    uint64_t unclosed; /* of a phase, as is the next */
+    tr_over_processes processes;
+    uint32_t pid; /* of a process, as are the next two */
+    bool calls_mpi;
+    uint64_t outside_mpi_ns; /* its life, less the most that any of its threads spent in MPI */
 } tr_row;
 
 /* The phase of the nodes that stand for paths beyond the cap. Its own row is all zeros, since
@@ -64,6 +77,14 @@ typedef struct {
     tr_quantiles times; /* from send to receive */
 } tr_channel_row;
 
+/* Work that made other processes wait. */
+typedef struct {
+    const char *process, *phase;
+    uint64_t wait_ns;
+} tr_delay_row;
+
+#define TR_NO_PHASE_NAME "(outside any phase)"
+
 /* A phase that was repaired. One with stray ends need not have run, and so have no other row. */
 typedef struct {
     const char *name, *group;
@@ -90,14 +111,16 @@ typedef struct {
     uint64_t busy_ns[TR_LANE_KINDS]; /* the sum of all self times, for each kind of lane */
     bool compensated;
     uint64_t open_spans, oldest_span_ns; /* known only of a running profile */
-    tr_row *phases, *groups, *threads;
-    size_t phase_count, group_count, thread_count;
+    tr_row *phases, *groups, *threads, *processes;
+    size_t phase_count, group_count, thread_count, process_row_count;
     tr_node *nodes;
     size_t node_count;
     tr_reading *metrics;
     size_t metric_count;
     tr_channel_row *channels;
     size_t channel_count;
+    tr_delay_row *delays; /* the largest first */
+    size_t delay_count;
     tr_repair_row *repairs; /* the most repaired first */
     size_t repair_count;
     tr_open_row *open;

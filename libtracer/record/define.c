@@ -126,17 +126,22 @@ tracer_counter_t *tracer_counter_define(tracer_t *tracer, const char *name, cons
     return (tracer_counter_t *)define_metric(tracer, &(tr_metric_def){name, unit, TR_COUNTER});
 }
 
+tr_handle *tr_channel_handle(tracer_t *tracer, const tr_channel_def *channel)
+{
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->lock);
+    tr_handle *handle = plain_handle(tracer, &tracer->definitions.channels,
+                                     tr_define_channel(&tracer->definitions.trace, channel));
+    pthread_mutex_unlock(&tracer->lock);
+    end_defining(tracer, handle, &guard);
+    return handle;
+}
+
 tracer_channel_t *tracer_channel_define(tracer_t *tracer, const char *name)
 {
     if (!tracer || !has_name(name))
         return NULL;
-    tr_guard guard = tr_guard_begin();
-    pthread_mutex_lock(&tracer->lock);
-    tr_handle *handle = plain_handle(tracer, &tracer->definitions.channels,
-                                     tr_define_channel(&tracer->definitions.trace, name));
-    pthread_mutex_unlock(&tracer->lock);
-    end_defining(tracer, handle, &guard);
-    return (tracer_channel_t *)handle;
+    return (tracer_channel_t *)tr_channel_handle(tracer, &(tr_channel_def){.name = name});
 }
 
 tracer_gauge_t *tracer_gauge_define(tracer_t *tracer, const char *name, const char *unit)

@@ -9,6 +9,9 @@ tracer_phase_t *tr_phase_handle(tracer_t *tracer, const tr_phase_def *phase);
 tr_handle *tr_metric_handle(tracer_t *tracer, const tr_metric_def *metric);
 uint32_t tr_key_id(tracer_t *tracer, const char *key);
 
+/* This one takes its own guard. */
+tr_handle *tr_channel_handle(tracer_t *tracer, const tr_channel_def *channel);
+
 /* Puts new definitions in the journal, if there is one. For this the caller holds the lock. */
 int tr_store_definitions(tracer_t *tracer);
 

@@ -1,8 +1,8 @@
 /* Spans and messages. Each event goes on the calling thread's own lane, like any other, and only a
  * reader brings the two ends together. So no table of what is open is shared. */
+#include "record/links.h"
+
 #include "record/annotations.h"
-#include "record/current.h"
-#include "record/emit.h"
 #include "record/lanes.h"
 #include "record/span_paths.h"
 #include "record/throttle.h"
@@ -37,19 +37,7 @@ static uint64_t next_serial(tracer_track_t *track)
     return track->span_serial;
 }
 
-/* As tr_enter, with its common case in line. */
-TR_INLINE tracer_track_t *enter(tracer_t *tracer)
-{
-    if (TR_LIKELY(tr_try_enter())) {
-        if (TR_LIKELY(tr_self.last.serial == tracer->serial))
-            return tr_self.last.track;
-        tr_leave();
-    }
-    return tr_enter(tracer, NULL);
-}
-
-TR_RARE static uint64_t *start_slowly(tracer_track_t *track, uint32_t tag, uint32_t words,
-                                      unsigned links)
+uint64_t *tr_start_link_slowly(tracer_track_t *track, uint32_t tag, uint32_t words, unsigned links)
 {
     uint64_t *word = tr_start_event(track, tag, words, 0);
     if (word && !(track->lane->links & links))
@@ -63,12 +51,8 @@ TR_INLINE bool emit(tracer_track_t *track, tr_word_kind kind, uint32_t tag, uint
 {
     unsigned links = kind >= TR_WORD_SEND ? TR_HAS_MESSAGES : TR_HAS_SPANS;
     uint32_t words = kind == TR_WORD_SPAN_BEGIN || kind == TR_WORD_SEND ? 3 : 2;
-    uint64_t *word =
-        tr_is_gate_open(track) && track->used + words <= track->room && track->lane->links & links
-            ? &track->chunk->words[track->used]
-            : NULL;
-    if (TR_UNLIKELY(!word || !tr_try_stamp(track, word, tag | kind)) &&
-        !(word = start_slowly(track, tag | kind, words, links)))
+    uint64_t *word = tr_start_link(track, tag | kind, words, links);
+    if (TR_UNLIKELY(!word))
         return false;
     word[1] = id;
     if (words > 2)
@@ -101,7 +85,7 @@ tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent)
 {
     if (!phase)
         return 0;
-    tracer_track_t *track = enter(phase->handle.tracer);
+    tracer_track_t *track = tr_enter_quickly(phase->handle.tracer);
     if (!track)
         return parent | UNRECORDED;
     tracer_span_t span = begin(track, &phase->handle, parent);
@@ -120,7 +104,7 @@ TR_INLINE tracer_track_t *enter_for(tracer_t *tracer, tracer_span_t span)
     if (!tracer || span <= UNRECORDED || (span & UNRECORDED && has_path(tracer, span)))
         return NULL;
     tr_clock_fence();
-    return enter(tracer);
+    return tr_enter_quickly(tracer);
 }
 
 void tracer_span_end(tracer_t *tracer, tracer_span_t span)
@@ -157,7 +141,7 @@ void tracer_span_annotate(tracer_t *tracer, tracer_span_t span, const char *key,
 
 void tracer_channel_send(tracer_channel_t *channel, uint64_t id, uint64_t bytes)
 {
-    tracer_track_t *track = channel ? enter(channel->handle.tracer) : NULL;
+    tracer_track_t *track = channel ? tr_enter_quickly(channel->handle.tracer) : NULL;
     if (!track)
         return;
     emit(track, TR_WORD_SEND, channel->handle.tag, id, bytes);
@@ -166,7 +150,7 @@ void tracer_channel_send(tracer_channel_t *channel, uint64_t id, uint64_t bytes)
 
 void tracer_channel_receive(tracer_channel_t *channel, uint64_t id)
 {
-    tracer_track_t *track = channel ? enter(channel->handle.tracer) : NULL;
+    tracer_track_t *track = channel ? tr_enter_quickly(channel->handle.tracer) : NULL;
     if (!track)
         return;
     emit(track, TR_WORD_RECEIVE, channel->handle.tag, id, 0);

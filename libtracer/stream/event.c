@@ -12,11 +12,13 @@ const tr_kind_def tr_event_kinds[TR_EVENT_KINDS] = {
     [TR_STRAY_END] = {"stray_end", .id = TR_PHASE_ID},
     [TR_CLIPPED] = {"clipped", .id = TR_PHASE_ID},
     [TR_STOPPED] = {"stopped", .id = TR_PHASE_ID},
+    [TR_REQUEST] = {"request", TR_STEP_ID, .payload = TR_REQUEST_NUMBER},
     [TR_SPAN_BEGIN] = {"span_begin", TR_SPAN_PATH_ID, .payload = TR_LINK},
     [TR_SPAN_ANNOTATION] = {"span_annotation", TR_KEY_ID, .payload = TR_LINK},
     [TR_SPAN_END] = {"span_end", TR_SPAN_PATH_ID, .payload = TR_LINK},
     [TR_SEND] = {"send", TR_CHANNEL_ID, .payload = TR_LINK},
     [TR_RECEIVE] = {"receive", TR_CHANNEL_ID, .payload = TR_LINK},
+    [TR_COLLECTIVE] = {"collective", TR_CHANNEL_ID, .payload = TR_LINK},
 };
 
 uint32_t tr_id_count(const tr_trace *trace, tr_id_space space)
@@ -30,6 +32,8 @@ uint32_t tr_id_count(const tr_trace *trace, tr_id_space space)
         return trace->span_paths.count;
     case TR_CHANNEL_ID:
         return trace->channels.count;
+    case TR_STEP_ID:
+        return TRACER_COLLECTIVE_BEGUN + 1;
     case TR_KEY_ID:
         break;
     }

@@ -2,6 +2,8 @@
 #ifndef TR_STREAM_EVENT_H
 #define TR_STREAM_EVENT_H
 
+#include <tracer-private.h>
+
 #include "stream/trace.h"
 
 /* Files store these numbers, so a new kind goes last. A switch over them has no default, so that
@@ -18,6 +20,7 @@ typedef enum {
     TR_STRAY_END,  /* an end was dropped here, since its phase was not open */
     TR_CLIPPED,    /* the innermost open slice reaches past this edge of a cut in time */
     TR_STOPPED,    /* an unfinished run stopped here, inside all the slices that are open */
+    TR_REQUEST,    /* a step in the life of an MPI request */
 
     /* Links: each belongs with events that may be on other lanes. */
     TR_SPAN_BEGIN,
@@ -25,32 +28,49 @@ typedef enum {
     TR_SPAN_END,
     TR_SEND,
     TR_RECEIVE,
+    TR_COLLECTIVE, /* one rank's part in it is complete */
 } tr_event_kind;
 
-enum { TR_EVENT_KINDS = TR_RECEIVE + 1 };
+enum { TR_EVENT_KINDS = TR_COLLECTIVE + 1 };
 
 enum {
-    TR_SPAN_CLIPPED = 1, /* it reaches past an edge of a cut in time */
-    TR_SPAN_STOPPED = 2, /* an unfinished run stopped in it, and in no child of it */
-    TR_LINK_TICKED = 4,  /* it comes from a journal, and has `ticks` */
-    TR_LINK_EARLIER = 8, /* it is from before the start of its lane in a flight recorder */
+    TR_SPAN_CLIPPED = 1,    /* it reaches past an edge of a cut in time */
+    TR_SPAN_STOPPED = 2,    /* an unfinished run stopped in it, and in no child of it */
+    TR_LINK_TICKED = 4,     /* it comes from a journal, and has `ticks` */
+    TR_LINK_EARLIER = 8,    /* it is from before the start of its lane in a flight recorder */
+    TR_LINK_MPI = 16,       /* its channel is a communicator, and it has `mpi` */
+    TR_LINK_REQUESTED = 32, /* by a call that does not block, so it has a request */
+    TR_LINK_POSTED = 64,    /* only while linking: it stands where its receive was posted */
 };
 
 /* In place of the lane of a message's other end. */
 #define TR_PEER_MISSING TR_NONE
 #define TR_PEER_OUTSIDE (TR_NONE - 1)   /* of a cut in time */
 #define TR_PEER_FORGOTTEN (TR_NONE - 2) /* by a running profile that had too many in flight */
+#define TR_PEER_ELSEWHERE (TR_NONE - 3) /* in a rank that the trace lacks; or it was cancelled */
 
+/* In MPI the peer is whom a call may have had to wait for, and `peer_ns` when that arrived: for a
+ * send, when its receive was posted. A collective has the bytes that this rank sent. */
 typedef struct {
     uint64_t bytes, peer_ns;
     uint32_t peer_lane;
     uint32_t serial; /* the same at both ends */
 } tr_message;
 
-/* What a link carries. Of the union, a source gives only a begin's `parent`, a text, a send's
- * `bytes`, and a `peer_lane` of TR_PEER_OUTSIDE. Sinks get all of it: see stream/linking.h. */
 typedef struct {
-    uint64_t id; /* a span's, in its process; or a message's, in its channel */
+    uint64_t request;
+    uint64_t received; /* this and the rest are as in a tracer_collective_t */
+    uint32_t root;
+    uint8_t operation;
+} tr_mpi_detail;
+
+/* What a link carries. Of the union, a source gives only a begin's `parent`, a text, `bytes`, and a
+ * `peer_lane` of TR_PEER_OUTSIDE or else, in MPI, TR_PEER_ELSEWHERE. Sinks get all of it: see
+ * stream/linking.h. */
+typedef struct {
+    /* A span's, in its process; or a message's, in its channel. In MPI, a message's is from
+     * tr_envelope_id, and a collective's is its sequence. */
+    uint64_t id;
     uint32_t flags;
     uint32_t ticks; /* the low half of the clock's reading */
     union {
@@ -62,7 +82,18 @@ typedef struct {
         const char *text;
         tr_message message;
     };
+    tr_mpi_detail mpi;
 } tr_link;
+
+static inline uint64_t tr_envelope_id(uint32_t peer_rank, uint32_t tag)
+{
+    return (uint64_t)peer_rank << 32 | tag;
+}
+
+static inline uint32_t tr_envelope_peer(uint64_t id)
+{
+    return (uint32_t)(id >> 32);
+}
 
 typedef struct {
     uint64_t ns;
@@ -71,6 +102,7 @@ typedef struct {
     union {
         int64_t amount;
         double value;
+        uint64_t request;
         const char *text;    /* valid UTF-8, which lasts as long as the event's batch */
         const tr_link *link; /* which lasts as long too */
     };
@@ -85,10 +117,17 @@ typedef struct {
     tr_link links[TR_BATCH];
 } tr_batch;
 
-typedef enum { TR_PHASE_ID, TR_METRIC_ID, TR_KEY_ID, TR_SPAN_PATH_ID, TR_CHANNEL_ID } tr_id_space;
-enum { TR_ID_SPACES = TR_CHANNEL_ID + 1 };
+typedef enum {
+    TR_PHASE_ID,
+    TR_METRIC_ID,
+    TR_KEY_ID,
+    TR_SPAN_PATH_ID,
+    TR_CHANNEL_ID,
+    TR_STEP_ID, /* a tracer_step_t, which needs no definition */
+} tr_id_space;
+enum { TR_ID_SPACES = TR_STEP_ID + 1 };
 
-typedef enum { TR_NO_PAYLOAD, TR_AMOUNT, TR_VALUE, TR_TEXT, TR_LINK } tr_payload;
+typedef enum { TR_NO_PAYLOAD, TR_AMOUNT, TR_VALUE, TR_TEXT, TR_REQUEST_NUMBER, TR_LINK } tr_payload;
 
 typedef struct {
     const char *name;
@@ -110,15 +149,21 @@ static inline bool tr_is_link(tr_event_kind kind)
     return kind >= TR_SPAN_BEGIN;
 }
 
+/* Or a collective. */
 static inline bool tr_is_message(tr_event_kind kind)
 {
     return kind >= TR_SEND;
 }
 
+static inline bool tr_is_mpi_link(const tr_event *event)
+{
+    return tr_is_message(event->kind) && event->link->flags & TR_LINK_MPI;
+}
+
 /* Whether the message's other end is in the trace. */
 static inline bool tr_has_peer(const tr_link *link)
 {
-    return link->message.peer_lane < TR_PEER_FORGOTTEN;
+    return link->message.peer_lane < TR_PEER_ELSEWHERE;
 }
 
 /* A mark says something about a phase at one moment, and carries nothing else. */

@@ -136,6 +136,8 @@ static int follow_other(tr_lane_state *state, const tr_event *event)
     case TR_SPAN_END:
     case TR_SEND:
     case TR_RECEIVE:
+    case TR_COLLECTIVE:
+    case TR_REQUEST:
         break;
     }
     return 0;

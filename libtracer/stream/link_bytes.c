@@ -17,6 +17,13 @@ void tr_link_pack(const tr_event *event, uint64_t *last_ns, tr_packer *out)
     tr_pack(out, link->flags);
     if (link->flags & TR_LINK_TICKED)
         tr_pack(out, link->ticks);
+    if (link->flags & TR_LINK_REQUESTED)
+        tr_pack(out, link->mpi.request);
+    if (event->kind == TR_COLLECTIVE) {
+        tr_pack(out, link->mpi.received);
+        tr_pack(out, (uint32_t)(link->mpi.root + 1));
+        tr_pack(out, link->mpi.operation);
+    }
     if (tr_is_message(event->kind)) {
         tr_pack_bytes(out, &link->message, sizeof link->message);
     } else if (event->kind == TR_SPAN_ANNOTATION) {
@@ -52,6 +59,12 @@ void tr_link_unpack(tr_event *event, tr_link *link, uint64_t *last_ns, const tr_
     link->id = tr_unpack(in);
     link->flags = (uint32_t)tr_unpack(in);
     link->ticks = link->flags & TR_LINK_TICKED ? (uint32_t)tr_unpack(in) : 0;
+    link->mpi.request = link->flags & TR_LINK_REQUESTED ? tr_unpack(in) : 0;
+    if (event->kind == TR_COLLECTIVE) {
+        link->mpi.received = tr_unpack(in);
+        link->mpi.root = (uint32_t)tr_unpack(in) - 1;
+        link->mpi.operation = (uint8_t)tr_unpack(in);
+    }
     if (tr_is_message(event->kind)) {
         tr_unpack_bytes(in, &link->message, sizeof link->message);
     } else if (event->kind == TR_SPAN_ANNOTATION) {

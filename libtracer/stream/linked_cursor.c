@@ -8,6 +8,7 @@ typedef struct {
     tr_cursor cursor;
     tr_cursor *raw;             /* NULL for a lane of spans */
     const tr_event *next, *end; /* what is left of its batch */
+    bool has_mpi;               /* on its tape */
     tr_tape_reader reader;
     tr_batch batch;
 } linked_cursor;
@@ -25,7 +26,7 @@ static ssize_t translate(linked_cursor *self)
     tr_batch *batch = &self->batch;
     size_t count = 0;
     for (; self->next != self->end && count < TR_BATCH; self->next++) {
-        if (!tr_is_link(self->next->kind)) {
+        if (!tr_is_link(self->next->kind) || (!self->has_mpi && tr_is_mpi_link(self->next))) {
             batch->events[count++] = *self->next;
         } else if (tr_is_message(self->next->kind)) {
             ssize_t read =
@@ -69,6 +70,7 @@ tr_cursor *tr_linked_cursor(const tr_links *links, tr_source *source, const tr_r
     if (!self)
         return NULL;
     bool is_of_spans = tr_lane(&source->trace, range->lane)->row > 0;
+    self->has_mpi = tr_has_linked_mpi(links, tr_lane(&source->trace, range->lane));
     self->cursor = (tr_cursor){is_of_spans ? next_of_spans : next_of_thread, destroy};
     self->reader =
         (tr_tape_reader){&links->tapes[range->lane], &links->spool, .trace = &source->trace};

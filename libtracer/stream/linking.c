@@ -6,11 +6,11 @@
 #include "stream/heads.h"
 #include "stream/link_bytes.h"
 #include "stream/messages.h"
+#include "stream/mpi_linker.h"
 #include "stream/span_rows.h"
 
-/* The links of one lane, as the source gave them. */
+/* How far one lane's tape has been linked. */
 typedef struct {
-    tr_tape tape;
     tr_tape_reader reader;
     tr_event next;
     tr_link link;
@@ -21,7 +21,7 @@ typedef struct {
     tr_links *out;
     uint64_t from_ns, until_ns;
 
-    tr_spool spool;
+    tr_links in;   /* as the source gave them */
     input *inputs; /* by lane */
     uint32_t input_count;
     tr_heads heads;
@@ -29,7 +29,7 @@ typedef struct {
     tr_span_rows rows;
     tr_messages messages;
     uint64_t (*ends_to_come)[2]; /* by channel: its sends and its receives */
-    uint32_t serial;
+    tr_mpi_linker mpi;
 } linker;
 
 /* ---- Collecting ---- */
@@ -38,7 +38,7 @@ static int collect(linker *self, uint32_t lane, const tr_event *event)
 {
     if (tr_is_message(event->kind))
         self->ends_to_come[event->id][event->kind == TR_RECEIVE]++;
-    return tr_tape_add(&self->inputs[lane].tape, &self->spool, event);
+    return tr_tape_add(&self->in.tapes[lane], &self->in.spool, event);
 }
 
 static int collect_earlier_links(linker *self, tr_unpacker in)
@@ -53,6 +53,7 @@ static int collect_earlier_links(linker *self, tr_unpacker in)
             tr_event event;
             tr_link link = {0};
             tr_link_unpack(&event, &link, &last_ns, trace, &in);
+            in.failed |= event.kind == TR_COLLECTIVE || link.flags & TR_LINK_MPI;
             link.flags |= TR_LINK_EARLIER;
             if (!in.failed && collect(self, (uint32_t)lane - 1, &event) < 0)
                 return -1;
@@ -64,21 +65,29 @@ static int collect_earlier_links(linker *self, tr_unpacker in)
     return 0;
 }
 
-static bool is_collected(const tr_lane_def *lane, tr_event_kind kind)
+static bool is_collected(const tr_lane_def *lane, const tr_event *event)
 {
-    if (tr_is_message(kind))
-        return !lane->row && lane->links & TR_HAS_MESSAGES;
-    return tr_is_link(kind) || (lane->row && tr_is_mark(kind));
+    if (tr_is_message(event->kind))
+        return !lane->row && lane->links & TR_HAS_MESSAGES && !tr_is_mpi_link(event);
+    return tr_is_link(event->kind) || (lane->row && tr_is_mark(event->kind));
+}
+
+bool tr_is_read_for_linking(const tr_lane_def *lane, bool has_several_ranks)
+{
+    return lane->row || lane->links & ~(has_several_ranks ? 0 : TR_HAS_MPI);
 }
 
 static int collect_events(linker *self, uint32_t lane, tr_cursor *cursor)
 {
     const tr_lane_def *def = tr_lane(&self->source->trace, lane);
+    bool has_mpi = tr_has_linked_mpi(self->out, def);
+    self->mpi.call_ns = self->mpi.collective_ns = 0;
     const tr_event *events;
     ssize_t count;
     while ((count = cursor->next(cursor, &events)) > 0)
         for (const tr_event *event = events; event < events + count; event++)
-            if (is_collected(def, event->kind) && collect(self, lane, event) < 0)
+            if ((is_collected(def, event) && collect(self, lane, event) < 0) ||
+                (has_mpi && tr_mpi_collect(&self->mpi, lane, event) < 0))
                 return -1;
     return (int)count;
 }
@@ -89,7 +98,7 @@ static int collect_lane(linker *self, uint32_t lane)
 {
     tr_source *source = self->source;
     tr_lane_def *def = tr_lane(&source->trace, lane);
-    if (!def->row && !def->links)
+    if (!tr_is_read_for_linking(def, self->out->has_mpi))
         return 0;
     tr_seek_table *table = source->seek_tables ? &source->seek_tables[lane] : &(tr_seek_table){0};
     tr_run counts = {0};
@@ -100,12 +109,21 @@ static int collect_lane(linker *self, uint32_t lane)
     tr_cursor_free(cursor);
     if (def->row)
         tr_run_merge(&source->trace.run, &counts, TR_MERGE_SUM);
-    if (def->row || def->links & TR_HAS_MESSAGES)
+    if (def->row || def->links & TR_HAS_MESSAGES || tr_has_linked_mpi(self->out, def))
         table->count = table->starts_late;
     def->links &= (uint8_t)~TR_HAS_SPANS;
     return result;
 }
 
+static int finish_tapes(tr_links *links, uint32_t count)
+{
+    for (uint32_t lane = 0; lane < count; lane++)
+        if (tr_tape_finish(&links->tapes[lane], &links->spool) < 0)
+            return -1;
+    return 0;
+}
+
+/* A tape is finished at once to spare memory, and again since a later lane may have amended it. */
 static int collect_lanes(linker *self)
 {
     tr_unpacker earlier = self->source->earlier_links;
@@ -113,9 +131,9 @@ static int collect_lanes(linker *self)
         return -1;
     for (uint32_t lane = 0; lane < self->input_count; lane++)
         if (collect_lane(self, lane) < 0 ||
-            tr_tape_finish(&self->inputs[lane].tape, &self->spool) < 0)
+            tr_tape_finish(&self->in.tapes[lane], &self->in.spool) < 0)
             return -1;
-    return 0;
+    return finish_tapes(&self->in, self->input_count);
 }
 
 /* ---- Linking ---- */
@@ -135,8 +153,8 @@ static int link_message(linker *self, uint32_t lane, tr_event event)
     if (seeks_peer && tr_messages_match(&self->messages, &event, &peer)) {
         seeks_peer = false;
         link.message = (tr_message){event.kind == TR_SEND ? own.bytes : peer.bytes, peer.ns,
-                                    peer.lane, ++self->serial};
-        tr_message mirrored = {link.message.bytes, own.ns, own.lane, self->serial};
+                                    peer.lane, ++out->serial};
+        tr_message mirrored = {link.message.bytes, own.ns, own.lane, out->serial};
         if (peer.lane != TR_PEER_OUTSIDE &&
             tr_tape_overwrite(&out->tapes[peer.lane], &out->spool, peer.place, &mirrored) < 0)
             return -1;
@@ -154,6 +172,16 @@ static int link_message(linker *self, uint32_t lane, tr_event event)
                : 0;
 }
 
+static int link_event(linker *self, uint32_t lane, const tr_event *event)
+{
+    if (!tr_is_message(event->kind))
+        return tr_span_rows_take(&self->rows, lane, event);
+    if (event->kind == TR_COLLECTIVE)
+        return tr_mpi_link_collective(&self->mpi, lane, event);
+    return tr_is_mpi_link(event) ? tr_mpi_link_message(&self->mpi, lane, event)
+                                 : link_message(self, lane, *event);
+}
+
 /* Gives 0 at the lane's end. */
 static ssize_t advance(input *lane)
 {
@@ -168,7 +196,8 @@ static int link_in_order(linker *self)
     tr_heads *heads = &self->heads;
     for (uint32_t lane = 0; lane < self->input_count; lane++) {
         input *in = &self->inputs[lane];
-        in->reader = (tr_tape_reader){&in->tape, &self->spool, .trace = &self->source->trace};
+        in->reader =
+            (tr_tape_reader){&self->in.tapes[lane], &self->in.spool, .trace = &self->source->trace};
         ssize_t count = advance(in);
         if (count < 0)
             return -1;
@@ -178,9 +207,7 @@ static int link_in_order(linker *self)
     while (heads->count > 0) {
         uint32_t lane = heads->all[0].lane;
         input *in = &self->inputs[lane];
-        int result = tr_is_message(in->next.kind) ? link_message(self, lane, in->next)
-                                                  : tr_span_rows_take(&self->rows, lane, &in->next);
-        ssize_t count = result < 0 ? -1 : advance(in);
+        ssize_t count = link_event(self, lane, &in->next) < 0 ? -1 : advance(in);
         if (count < 0)
             return -1;
         if (count > 0)
@@ -195,9 +222,8 @@ static int finish(linker *self)
 {
     tr_source *source = self->source;
     uint32_t lanes = source->trace.lanes.count;
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        if (tr_tape_finish(&self->out->tapes[lane], &self->out->spool) < 0)
-            return -1;
+    if (finish_tapes(self->out, lanes) < 0)
+        return -1;
     size_t room = self->input_count;
     return source->seek_tables
                ? TR_ARENA_RESERVE(&source->trace.arena, source->seek_tables, room, lanes)
@@ -207,16 +233,34 @@ static int finish(linker *self)
 static int prepare(linker *self)
 {
     const tr_trace *trace = &self->source->trace;
-    self->spool.folder = self->out->spool.folder = self->source->scratch_folder;
+    self->in.spool.folder = self->out->spool.folder = self->source->scratch_folder;
     self->inputs = tr_alloc(trace->lanes.count, sizeof *self->inputs);
     self->input_count = self->inputs ? trace->lanes.count : 0;
     self->heads.all = tr_alloc(trace->lanes.count, sizeof *self->heads.all);
     self->ends_to_come = tr_alloc(trace->channels.count, sizeof *self->ends_to_come);
     if (!self->inputs || !self->heads.all || !self->ends_to_come ||
+        TR_RESERVE(self->in.tapes, self->in.capacity, trace->lanes.count) < 0 ||
         TR_RESERVE(self->out->tapes, self->out->capacity, trace->lanes.count) < 0)
         return -1;
     return tr_span_rows_start(&self->rows, &self->source->trace, self->out, self->from_ns,
                               self->until_ns);
+}
+
+static int link_all(linker *self)
+{
+    tr_trace *trace = &self->source->trace;
+    self->mpi =
+        (tr_mpi_linker){trace, &self->in, self->out, self->from_ns, .until_ns = self->until_ns};
+    if (tr_ranks_find(&self->mpi.ranks, trace) < 0)
+        return -1;
+    trace->run.missing_ranks = self->mpi.ranks.missing;
+    trace->run.pairing_unsure |= self->mpi.ranks.repeated;
+    self->out->has_mpi = tr_has_several_ranks(trace);
+    if (!self->out->has_mpi && trace->span_paths.count == 0 &&
+        tr_communicator_count(trace) == trace->channels.count)
+        return 0;
+    return prepare(self) < 0 || collect_lanes(self) < 0 || link_in_order(self) < 0 ? -1
+                                                                                   : finish(self);
 }
 
 int tr_link_lanes(tr_links *links, tr_source *source)
@@ -226,26 +270,15 @@ int tr_link_lanes(tr_links *links, tr_source *source)
     linker self = {source, links, source->from_ns,
                    .until_ns =
                        source->until_ns ? TR_MAX(source->until_ns, source->from_ns) : UINT64_MAX};
-    bool done = prepare(&self) == 0 && collect_lanes(&self) == 0 && link_in_order(&self) == 0 &&
-                finish(&self) == 0;
-    for (uint32_t lane = 0; lane < self.input_count; lane++) {
+    int result = link_all(&self);
+    for (uint32_t lane = 0; lane < self.input_count; lane++)
         tr_tape_reader_free(&self.inputs[lane].reader);
-        tr_tape_free(&self.inputs[lane].tape);
-    }
+    tr_mpi_linker_free(&self.mpi);
     tr_span_rows_free(&self.rows);
     tr_pending_free(&self.messages.queues);
-    tr_spool_free(&self.spool);
+    tr_links_free(&self.in);
     free(self.inputs);
     free(self.heads.all);
     free(self.ends_to_come);
-    return done ? 0 : -1;
-}
-
-void tr_links_free(tr_links *links)
-{
-    for (size_t lane = 0; lane < links->capacity; lane++)
-        tr_tape_free(&links->tapes[lane]);
-    free(links->tapes);
-    tr_spool_free(&links->spool);
-    *links = (tr_links){0};
+    return result;
 }

@@ -16,7 +16,13 @@
  * it fails. */
 int tr_link_lanes(tr_links *links, tr_source *source);
 
-void tr_links_free(tr_links *links);
+/* Whether linking opens a cursor on the lane; see tr_has_several_ranks. */
+bool tr_is_read_for_linking(const tr_lane_def *lane, bool has_several_ranks);
+
+static inline bool tr_has_linked_mpi(const tr_links *links, const tr_lane_def *lane)
+{
+    return links->has_mpi && !lane->row && lane->links & TR_HAS_MPI;
+}
 
 /* linked_cursor.c: as the source's `open`, but with the results. */
 tr_cursor *tr_linked_cursor(const tr_links *links, tr_source *source, const tr_range *range);

@@ -155,6 +155,8 @@ static bool goes_with_its_slice(tr_event_kind kind)
     case TR_SPAN_END:
     case TR_SEND:
     case TR_RECEIVE:
+    case TR_COLLECTIVE:
+    case TR_REQUEST:
         return false;
     case TR_BEGIN:
     case TR_RESUME:

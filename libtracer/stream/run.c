@@ -39,6 +39,13 @@ const tr_run_field tr_run_fields[] = {
     FIELD(sample_period_ns, TR_MERGE_MAX, TR_REQUIRED),
     FIELD(samples, TR_MERGE_SUM, TR_REQUIRED),
     FIELD(broken_stacks, TR_MERGE_SUM, TR_REQUIRED),
+    FIELD(clock_first_ns, TR_MERGE_BY_HAND, TR_SPARSE),
+    FIELD(clock_first_offset_ns, TR_MERGE_BY_HAND, TR_SPARSE),
+    FIELD(clock_last_ns, TR_MERGE_BY_HAND, TR_SPARSE),
+    FIELD(clock_last_offset_ns, TR_MERGE_BY_HAND, TR_SPARSE),
+    FIELD(clock_error_ns, TR_MERGE_MAX, TR_SPARSE),
+    FIELD(drift_unknown, TR_MERGE_MAX, TR_SPARSE),
+    FIELD(missing_ranks, TR_MERGE_BY_HAND, TR_SPARSE),
     TR_SKIPPED_KINDS(SKIPPED) /* with their commas */
     {0},
 };

@@ -30,6 +30,13 @@ typedef struct {
     bool repairs_marked;  /* each unclosed phase and stray end has an event, and so a time */
     bool cut;             /* this is a stretch of a longer run... */
     uint64_t cut_from_ns; /* ...and began so long after that run's start */
+
+    /* Of one rank, until it is merged: its clock's offsets, as in a tracer_job_t. */
+    uint64_t clock_first_ns, clock_last_ns;
+    int64_t clock_first_offset_ns, clock_last_offset_ns;
+    uint64_t clock_error_ns; /* by which those of any host may be wrong */
+    bool drift_unknown;      /* a host has only the first */
+    uint32_t missing_ranks;  /* of the MPI jobs that the trace has a part of */
 } tr_run;
 
 typedef enum { TR_FIELD_FLAG, TR_FIELD_UINT32, TR_FIELD_UINT64, TR_FIELD_INT64 } tr_field_type;
@@ -40,7 +47,7 @@ typedef enum { TR_MERGE_SUM, TR_MERGE_MAX, TR_MERGE_MIN, TR_MERGE_BY_HAND } tr_m
 /* Older profiles lack an optional field. A sparse one is stored only if it is not 0. */
 typedef enum { TR_REQUIRED, TR_OPTIONAL, TR_SPARSE } tr_presence;
 
-/* The name of a field that counts a skipped kind is this and the kind's. Only those are sparse. */
+/* The name of a field that counts a skipped kind is this and the kind's. */
 #define TR_SKIPPED_PREFIX "skipped_"
 
 typedef struct {

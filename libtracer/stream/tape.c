@@ -24,9 +24,19 @@ static int spool_newest(tr_tape *tape, tr_spool *spool)
     return tr_spool_add(spool, tape->newest.data, size);
 }
 
+bool tr_tape_is_full(const tr_tape *tape)
+{
+    return tape->newest.size > BLOCK_SIZE;
+}
+
+int tr_tape_make_room(tr_tape *tape, tr_spool *spool)
+{
+    return tr_tape_is_full(tape) ? spool_newest(tape, spool) : 0;
+}
+
 int tr_tape_add(tr_tape *tape, tr_spool *spool, const tr_event *event)
 {
-    if (tape->newest.size > BLOCK_SIZE && spool_newest(tape, spool) < 0)
+    if (tr_tape_make_room(tape, spool) < 0)
         return -1;
     tr_link_pack(event, &tape->last_ns, &tape->newest);
     return tape->newest.failed ? -1 : 0;
@@ -96,7 +106,7 @@ void tr_tape_free(tr_tape *tape)
     *tape = (tr_tape){0};
 }
 
-ssize_t tr_tape_read(tr_tape_reader *reader, tr_event *events, tr_link *links, size_t most)
+int tr_tape_reach_record(tr_tape_reader *reader)
 {
     tr_unpacker *in = &reader->in;
     if (in->next == in->end && reader->next_block < reader->tape->block_count) {
@@ -106,6 +116,14 @@ ssize_t tr_tape_read(tr_tape_reader *reader, tr_event *events, tr_link *links, s
             return -1;
         *in = tr_unpacker_of(bytes, block.size);
     }
+    return in->next != in->end;
+}
+
+ssize_t tr_tape_read(tr_tape_reader *reader, tr_event *events, tr_link *links, size_t most)
+{
+    tr_unpacker *in = &reader->in;
+    if (tr_tape_reach_record(reader) < 0)
+        return -1;
     size_t count = 0;
     for (; count < most && in->next != in->end; count++)
         tr_link_unpack(&events[count], &links[count], &reader->last_ns, reader->trace, in);
@@ -116,4 +134,13 @@ void tr_tape_reader_free(tr_tape_reader *reader)
 {
     free(reader->buffer.bytes.data);
     reader->buffer = (tr_spool_buffer){0};
+}
+
+void tr_links_free(tr_links *links)
+{
+    for (size_t lane = 0; lane < links->capacity; lane++)
+        tr_tape_free(&links->tapes[lane]);
+    free(links->tapes);
+    tr_spool_free(&links->spool);
+    *links = (tr_links){0};
 }

@@ -27,9 +27,18 @@ typedef struct {
     tr_spool spool;
     tr_tape *tapes;
     size_t capacity;
+    uint32_t serial; /* of the last message */
+    bool has_mpi;    /* its events are on the tapes too */
 } tr_links;
 
+void tr_links_free(tr_links *links);
+
 int tr_tape_add(tr_tape *tape, tr_spool *spool, const tr_event *event);
+
+/* A tape may hold other records in place of events. Each is packed into `newest`, after this. Only
+ * a tape that is full uses the spool. */
+int tr_tape_make_room(tr_tape *tape, tr_spool *spool);
+bool tr_tape_is_full(const tr_tape *tape);
 
 /* Of the send or receive that was added last. */
 uint64_t tr_tape_place(const tr_tape *tape);
@@ -52,6 +61,9 @@ typedef struct {
 /* Reads at most so many events, whose texts last until the next call. Returns how many, which is 0
  * at the end, or -1. */
 ssize_t tr_tape_read(tr_tape_reader *reader, tr_event *events, tr_link *links, size_t most);
+
+/* For other records: gives 1 once `in` is at the next, 0 at the end, or -1. */
+int tr_tape_reach_record(tr_tape_reader *reader);
 
 void tr_tape_reader_free(tr_tape_reader *reader);
 

@@ -98,6 +98,11 @@ void tr_mark_throttled(tr_trace *trace, uint32_t phase)
     __atomic_store_n(&def->throttled, true, __ATOMIC_RELAXED);
 }
 
+bool tr_is_mpi_call(const tr_phase_def *phase)
+{
+    return !phase->sampled && strncmp(phase->name, "MPI_", strlen("MPI_")) == 0;
+}
+
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase)
 {
     tr_phase_def def = *phase;
@@ -156,9 +161,76 @@ uint32_t tr_define_key(tr_trace *trace, const char *key)
     return define_text(trace, &trace->keys, &trace->key_index, or_empty(key));
 }
 
-uint32_t tr_define_channel(tr_trace *trace, const char *name)
+static bool is_channel(const void *key, uint32_t row)
 {
-    return define_text(trace, &trace->channels, &trace->channel_index, or_empty(name));
+    const query *asked = key;
+    const tr_channel_def *known = tr_table_row(asked->table, row, sizeof *known);
+    const tr_channel_def *wanted = asked->wanted;
+    return known->job == wanted->job &&
+           (known->job ? known->key == wanted->key : tr_utf8_equal(known->name, wanted->name));
+}
+
+static uint32_t hash_channel(const tr_channel_def *channel)
+{
+    return channel->job ? tr_hash_id(channel->job + channel->key) : tr_hash(0, channel->name);
+}
+
+static uint32_t find_channel(const tr_trace *trace, const tr_channel_def *channel)
+{
+    return tr_index_find(&trace->channel_index, hash_channel(channel), is_channel,
+                         &(query){&trace->channels, channel});
+}
+
+uint32_t tr_find_communicator(const tr_trace *trace, uint64_t job, uint64_t key)
+{
+    return find_channel(trace, &(tr_channel_def){"", job, .key = key});
+}
+
+static bool has_sound_members(const tr_channel_def *def)
+{
+    bool is_sound = def->size <= TR_MAX_RANKS && def->first_size < TR_MAX(def->size, 1);
+    for (uint32_t i = 0; is_sound && i < def->size; i++)
+        is_sound = def->members[i] < TR_MAX_RANKS;
+    return is_sound;
+}
+
+/* A program that duplicates a communicator again and again needs its members only once. */
+static bool keep_members(tr_trace *trace, tr_channel_def *def)
+{
+    if (!has_sound_members(def)) {
+        tr_fail(EBADMSG, "the communicator '%.40s' is damaged, or its job has over %d ranks",
+                def->name, TR_MAX_RANKS);
+        return false;
+    }
+    size_t size = def->size * sizeof *def->members;
+    uint32_t parent = tr_find_communicator(trace, def->job, def->parent_key);
+    const tr_channel_def *like = parent == TR_NONE ? NULL : tr_channel(trace, parent);
+    if (like && like->size == def->size && memcmp(like->members, def->members, size) == 0) {
+        def->members = like->members;
+        return true;
+    }
+    void *copy = tr_arena_alloc(&trace->arena, size);
+    def->members = copy ? memcpy(copy, def->members, size) : NULL;
+    return copy != NULL;
+}
+
+uint32_t tr_define_channel(tr_trace *trace, const tr_channel_def *channel)
+{
+    tr_channel_def def = *channel;
+    def.name = or_empty(def.name);
+    uint32_t id = find_channel(trace, &def);
+    if (id != TR_NONE || !keep(trace, &def.name) || (def.size > 0 && !keep_members(trace, &def)))
+        return id;
+    return append(trace, &trace->channels, &def, sizeof def, &trace->channel_index,
+                  hash_channel(&def));
+}
+
+uint32_t tr_communicator_count(const tr_trace *trace)
+{
+    uint32_t count = 0;
+    for (uint32_t id = 0; id < trace->channels.count; id++)
+        count += tr_channel(trace, id)->job != 0;
+    return count;
 }
 
 static bool is_span_path(const void *key, uint32_t row)

@@ -11,7 +11,7 @@
 #include "base/arena.h"
 #include "stream/run.h"
 
-enum { TR_MAX_IDS = 1 << 28, TR_MAX_NAME = 1 << 20 };
+enum { TR_MAX_IDS = 1 << 28, TR_MAX_NAME = 1 << 20, TR_MAX_RANKS = 1 << 19 };
 
 typedef struct {
     const char *name, *group, *file;
@@ -53,6 +53,16 @@ enum { TR_MAX_SPAN_DEPTH = 256 };
 /* The parent of the spans whose own paths would be too many or too deep. */
 #define TR_OTHER_SPANS_PHASE ((tr_phase_def){.name = "(other spans)", .group = "tracer"})
 
+/* All but the name are for an MPI communicator, which is told from others by its job and key. */
+typedef struct {
+    const char *name;
+    uint64_t job;             /* 0 for a plain channel */
+    uint64_t key, parent_key; /* the second is 0 if it was not made from another */
+    const uint32_t *members;  /* their ranks in the job */
+    uint32_t size;            /* 0 if each process is alone in it, as in MPI_COMM_SELF */
+    uint32_t first_size;      /* of an inter-communicator: how many are in the first group */
+} tr_channel_def;
+
 typedef struct {
     const char *command, *host;
     const char *boot; /* processes of one boot share the monotonic clock; "" if unknown */
@@ -60,6 +70,7 @@ typedef struct {
     uint32_t pid;
     int32_t rank; /* under MPI or Slurm, else -1 */
     uint64_t start_ns, end_ns;
+    uint64_t job; /* if its MPI calls were recorded, the same in all its job's ranks; else 0 */
 } tr_process_def;
 
 typedef enum {
@@ -73,7 +84,7 @@ typedef enum {
  * when all those are taken, on one last lane where they overlap. */
 enum { TR_SPAN_ROWS = 64, TR_CROWDED_ROW };
 
-enum { TR_HAS_SPANS = 1, TR_HAS_MESSAGES = 2 };
+enum { TR_HAS_SPANS = 1, TR_HAS_MESSAGES = 2, TR_HAS_MPI = 4 };
 
 typedef struct {
     const char *name;
@@ -101,7 +112,7 @@ void tr_trace_free(tr_trace *trace);
 uint32_t tr_define_phase(tr_trace *trace, const tr_phase_def *phase);
 uint32_t tr_define_metric(tr_trace *trace, const tr_metric_def *metric);
 uint32_t tr_define_key(tr_trace *trace, const char *key); /* of annotations */
-uint32_t tr_define_channel(tr_trace *trace, const char *name);
+uint32_t tr_define_channel(tr_trace *trace, const tr_channel_def *channel);
 uint32_t tr_define_span_path(tr_trace *trace, uint32_t parent, uint32_t phase);
 uint32_t tr_define_process(tr_trace *trace, const tr_process_def *process);
 uint32_t tr_define_lane(tr_trace *trace, const tr_lane_def *lane);
@@ -111,6 +122,11 @@ uint32_t tr_define_stored_metric(tr_trace *trace, const tr_metric_def *metric);
 
 /* The id of an equal phase, or TR_NONE. Its strings must not be NULL. */
 uint32_t tr_find_phase(const tr_trace *trace, const tr_phase_def *phase);
+
+/* The id of that communicator, or TR_NONE. */
+uint32_t tr_find_communicator(const tr_trace *trace, uint64_t job, uint64_t key);
+
+uint32_t tr_communicator_count(const tr_trace *trace);
 
 /* Its name, else "MPI Rank N", else its program's file name. The caller frees it. */
 char *tr_process_name(const tr_process_def *process);
@@ -128,6 +144,9 @@ static inline bool tr_is_throttled(const tr_phase_def *phase)
 
 void tr_mark_throttled(tr_trace *trace, uint32_t phase);
 
+/* By its name, since tools differ in how they group these. */
+bool tr_is_mpi_call(const tr_phase_def *phase);
+
 static inline const char *tr_group(const tr_trace *trace, uint32_t id)
 {
     return *(const char **)tr_table_row(&trace->groups, id, sizeof(const char *));
@@ -143,9 +162,9 @@ static inline const char *tr_key(const tr_trace *trace, uint32_t id)
     return *(const char **)tr_table_row(&trace->keys, id, sizeof(const char *));
 }
 
-static inline const char *tr_channel(const tr_trace *trace, uint32_t id)
+static inline const tr_channel_def *tr_channel(const tr_trace *trace, uint32_t id)
 {
-    return *(const char **)tr_table_row(&trace->channels, id, sizeof(const char *));
+    return tr_table_row(&trace->channels, id, sizeof(tr_channel_def));
 }
 
 static inline const tr_span_path_def *tr_span_path(const tr_trace *trace, uint32_t id)

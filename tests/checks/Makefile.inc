@@ -6,7 +6,8 @@ EXTRA_DIST += .clang-tidy tests/.clang-tidy
 # make lint [FILES='PATH...']
 LINT_CFLAGS = -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -include $(abs_top_builddir)/config.h \
 	-I$(abs_top_builddir) -Ilibtracer/include -Ilibtracer -Itools -I. -Itests/bench/programs \
-	-Ibindings/ppamltracer $(LIBRARY_CFLAGS) -isystem $$(ocamlfind printconf stdlib)
+	-Ibindings/ppamltracer $(LIBRARY_CFLAGS) $(MPI_MPICH_CFLAGS) -DLIBDIR=__FILE__ \
+	-isystem $$(ocamlfind printconf stdlib)
 lint: lint-sources lint-circles $(LINT_LOCAL)
 lint-sources: $(BUILT_SOURCES)
 	@LINT_CFLAGS="$(LINT_CFLAGS)" ./run $(CHECKS)/lint.sh $(FILES)
@@ -23,11 +24,11 @@ CLANG = clang
 variants/%/Makefile:
 	$(MKDIR_P) $(@D)
 	cd $(@D) && $(abs_top_srcdir)/configure --quiet --enable-werror --disable-static \
-	    --disable-racket --disable-ocaml CC='$(CLANG)' \
+	    --disable-racket --disable-ocaml MPICC=no CC='$(CLANG)' \
 	    CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$*)'
 
 # These have nothing to gain from a sanitizer: they build their own copy, or test another language.
-NOT_C_TESTS = install racket library_example ocaml view sample symbols
+NOT_C_TESTS = install racket library_example ocaml view sample symbols mpi
 C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
 THREADED_TESTS = $(filter tests/scenario/test_threads% tests/scenario/test_links.py,$(TESTS))
 

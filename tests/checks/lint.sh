@@ -47,7 +47,7 @@ layer record 'base|stream|journal|profile|drain'
 layer lifecycle 'base|stream|journal|otf|profile|drain|replay|record'
 
 if git grep -nE '#include "(base|stream|journal|otf|profile|drain|replay|record|lifecycle)/' -- bindings examples symbols; then
-    echo "bindings, examples and symbols may use only tracer.h"
+    echo "bindings, examples and symbols may use only the headers in libtracer/include"
     status=1
 fi
 

@@ -123,8 +123,8 @@ def test_the_library_exports_its_header_and_needs_little(from_git):
     declared = re.findall(r"^TRACER_(?:API|DATA)_ .*?(\w+)[(;]",
                           (prefix / "include/tracer.h").read_text(), re.MULTILINE)
     exported = run("nm", "-D", "--defined-only", "-j", prefix / "lib/libtracer.so").stdout.split()
-    assert {name.split("@@TRACER_")[0] for name in exported if "@@" in name} == set(declared)
-    assert {name for name in exported if "@@" not in name} == {"TRACER_1.0", "TRACER_2.0"}
+    assert {name.split("@@TRACER_")[0] for name in exported if re.search(r"@@TRACER_\d", name)} == set(declared)
+    assert {name for name in exported if "@@" not in name} == {"TRACER_1.0", "TRACER_2.0", "TRACER_PRIVATE"}
 
     dynamic = run("readelf", "-d", prefix / "lib/libtracer.so").stdout
     needed = set(re.findall(r"\(NEEDED\).*\[lib(.*)\.so", dynamic))

@@ -1,38 +1,22 @@
-"""Four ranks under Open MPI, on this machine alone."""
+"""Four ranks under Open MPI that record only their own phases."""
 
 import os
-import shlex
 import shutil
 
 import pytest
 
-from support import (SANITIZER, compile_c, despite_stalls, listings, read_trace, require, run,
-                     tracer, vite_rectangles)
+from support import SANITIZER, despite_stalls, listings, read_trace, require, run, tracer, vite_rectangles
+from support.mpi import LOCAL_ONLY, compile_mpi
 
 pytestmark = pytest.mark.skipif(SANITIZER is not None, reason="Open MPI leaks")
 
 RANKS, STEPS = 4, 5
 
-# Shared memory between the ranks, the loopback to the launcher, and no other host.
-LOCAL_ONLY = {
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_osc": "sm",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "HWLOC_COMPONENTS": "-gl,-opencl",
-}
-
 
 @pytest.fixture(autouse=True)
 def solver():
     require("mpirun")
-    flags = [run(require("mpicc"), f"--showme:{what}").stdout for what in ("compile", "link")]
-    shutil.copy(compile_c("mpi_steps", *shlex.split(" ".join(flags))), "solver")
+    shutil.copy(compile_mpi("openmpi", "mpi_steps"), "solver")
 
 
 def barriers_overlap(base):
@@ -49,7 +33,7 @@ def hosts(base):
 
 
 def test_tracer_run_gives_one_timeline_of_the_ranks():
-    run("sh", "-ec", listings("docs/many-processes.md", "sh", "MPI")[0], env=LOCAL_ONLY)
+    run("sh", "-ec", listings("docs/many-processes.md", "sh", "Ranks")[0], env=LOCAL_ONLY)
     assert hosts("job") == [(f"MPI Rank {rank}", os.uname().nodename) for rank in range(RANKS)]
     assert barriers_overlap("job") == [True] * STEPS
     assert vite_rectangles("job.otf2") >= RANKS * STEPS
@@ -57,7 +41,7 @@ def test_tracer_run_gives_one_timeline_of_the_ranks():
 
 @despite_stalls
 def test_align_restores_the_timeline_of_hosts_with_wrong_clocks():
-    run("sh", "-ec", listings("docs/many-processes.md", "sh", "MPI")[1],
+    run("sh", "-ec", listings("docs/many-processes.md", "sh", "Ranks")[1],
         env=LOCAL_ONLY | {"SKEW": "1", "TRACER_OPTIONS": "clock=monotonic"})
     assert hosts("job") == [(f"MPI Rank {rank}", f"node{rank + 1}") for rank in range(RANKS)]
     assert barriers_overlap("job") == [True] * STEPS

@@ -25,7 +25,8 @@ def stack_use(case, **how):
 
 
 def exported(library):
-    return set(re.findall(r" T (\w+)", run("nm", "-D", BUILD / library).stdout))
+    """But for those of libtracer-mpi, which only run beside MPI's own deep calls."""
+    return set(re.findall(r" T (?!tracer_mpi_)(\w+)", run("nm", "-D", BUILD / library).stdout))
 
 
 @unsanitized

@@ -4,10 +4,10 @@ from .build import BUILD, CC, LDFLAGS, MUSL, PROGRAMS, SANITIZER, SOURCE, built_
 from .commands import (despite_stalls, report, require, run, shared_file, tracer, unavailable,
                        wait_until)
 from .manual import listings
-from .traces import read_trace, vite_rectangles
+from .traces import read_trace, vite_arrows, vite_rectangles
 
 __all__ = [
     "BUILD", "CC", "LDFLAGS", "MUSL", "PROGRAMS", "SANITIZER", "SOURCE", "built_with", "compile_c",
     "despite_stalls", "listings", "read_trace", "report", "require", "run", "shared_file", "tracer",
-    "unavailable", "vite_rectangles", "wait_until",
+    "unavailable", "vite_arrows", "vite_rectangles", "wait_until",
 ]

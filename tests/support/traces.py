@@ -96,8 +96,16 @@ def _pair_up(location, events):
 
 
 def vite_rectangles(anchor):
-    """How many rectangles ViTE draws. It exits with 0 on any input, so this is the evidence."""
+    return _vite_picture(anchor).count("<rect")
+
+
+def vite_arrows(anchor):
+    return _vite_picture(anchor).count("<polygon")
+
+
+def _vite_picture(anchor):
+    """What ViTE draws. It exits with 0 on any input, so this is the evidence."""
     picture = Path("vite.svg")
     picture.unlink(missing_ok=True)
     run(require("vite"), anchor, "-e", picture, env={"QT_QPA_PLATFORM": "offscreen"})
-    return picture.read_text(errors="replace").count("<rect")
+    return picture.read_text(errors="replace")

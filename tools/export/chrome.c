@@ -172,17 +172,22 @@ static void put_span(lane_writer *self, const tr_event *event)
 /* A flow joins slices, so each end is also a slice of no length. */
 static void put_message(lane_writer *self, const tr_event *event)
 {
-    const char *channel = tr_channel(self->trace, event->id);
+    const char *channel = tr_channel(self->trace, event->id)->name;
     const tr_message *message = &event->link->message;
     begin_record(self->out, 'X', channel);
-    fprintf(self->out,
-            ",\"cat\":\"%s\",\"dur\":0,\"args\":{\"id\":\"%" PRIu64 "\",\"bytes\":%" PRIu64 "%s}",
-            tr_event_kinds[event->kind].name, event->link->id, message->bytes,
-            tr_has_peer(event->link)                ? ""
-            : message->peer_lane == TR_PEER_OUTSIDE ? ",\"clipped\":true"
-                                                    : ",\"unmatched\":true");
+    fprintf(self->out, ",\"cat\":\"%s\",\"dur\":0,\"args\":{", tr_event_kinds[event->kind].name);
+    uint64_t id = event->link->id;
+    if (tr_is_mpi_link(event) && event->kind != TR_COLLECTIVE)
+        fprintf(self->out, "\"peer\":%" PRIu32 ",\"tag\":%" PRIu32, tr_envelope_peer(id),
+                (uint32_t)id);
+    else
+        fprintf(self->out, "\"id\":\"%" PRIu64 "\"", id);
+    fprintf(self->out, ",\"bytes\":%" PRIu64 "%s}", message->bytes,
+            message->peer_lane == TR_PEER_OUTSIDE   ? ",\"clipped\":true"
+            : message->peer_lane == TR_PEER_MISSING ? ",\"unmatched\":true"
+                                                    : "");
     end_record(self, event->ns);
-    if (!tr_has_peer(event->link))
+    if (!tr_has_peer(event->link) || event->kind == TR_COLLECTIVE)
         return;
     begin_record(self->out, event->kind == TR_SEND ? 's' : 'f', channel);
     fprintf(self->out, ",\"cat\":\"message\",\"bp\":\"e\",\"id\":%" PRIu32, message->serial);
@@ -218,8 +223,10 @@ static int put_event(lane_writer *self, const tr_event *event)
         return 0;
     case TR_SEND:
     case TR_RECEIVE:
+    case TR_COLLECTIVE:
         put_message(self, event);
         return 0;
+    case TR_REQUEST:
     case TR_GC: /* the collector's lane shows the same */
     case TR_UNCLOSED:
     case TR_STRAY_END: /* these two are counted in "otherData" */

@@ -81,12 +81,14 @@ static int write_events(tr_writer *writer, const tr_event *events, size_t count)
             break;
         case TR_SEND:
         case TR_RECEIVE:
+        case TR_COLLECTIVE:
             self->message_ends++;
             break;
         case TR_CLIPPED:
             self->clipped++;
             break;
         case TR_GC:
+        case TR_REQUEST:
         case TR_UNCLOSED:
         case TR_STRAY_END:
         case TR_STOPPED:

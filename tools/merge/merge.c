@@ -54,17 +54,10 @@ static void tell(const merge_plan *plan, const tr_trace *merged, const merge_set
         cli_say("wrote %s, with %" PRIu32 " processes lined up %s", name, count, method);
 }
 
-static int write_outputs(tr_source *source, const merge_settings *settings)
+static int play(tr_source *source, const merge_settings *settings)
 {
     source->progress = cli_progress;
     tr_run *run = &source->trace.run;
-    run->unrecorded_processes += settings->unrecorded_processes;
-    run->unrecorded_pid = TR_MAX(run->unrecorded_pid, settings->unrecorded_pid);
-    if (settings->command) {
-        source->trace.command = tr_arena_text(&source->trace.arena, settings->command);
-        if (!source->trace.command)
-            return -1;
-    }
     tr_summary *summary = NULL;
     uint64_t lacking_ns = run->min_duration_ns; /* in the parts themselves, and so in the profile */
     run->min_duration_ns = TR_MAX(lacking_ns, settings->min_duration_ns);
@@ -79,6 +72,18 @@ static int write_outputs(tr_source *source, const merge_settings *settings)
     }
     tr_summary_free(summary);
     tr_sink_free(sink);
+    return result;
+}
+
+static int write_outputs(merge_plan *plan, tr_source *source, const merge_settings *settings)
+{
+    tr_trace *trace = &source->trace;
+    trace->run.unrecorded_processes += settings->unrecorded_processes;
+    trace->run.unrecorded_pid = TR_MAX(trace->run.unrecorded_pid, settings->unrecorded_pid);
+    if (settings->command && !(trace->command = tr_arena_text(&trace->arena, settings->command)))
+        return -1;
+    bool joins = settings->outputs == TR_OUTPUT_OTF2 && !settings->align && plan_can_join(plan);
+    int result = joins ? plan_join(plan, trace, settings->base) : play(source, settings);
     return result < 0 ? -1 : tr_outputs_remove_others(settings->base, settings->outputs);
 }
 
@@ -95,9 +100,10 @@ int merge_parts(part_list *parts, const merge_settings *settings)
     const char *method = NULL;
     tr_source *source = NULL;
     if (plan_survey(&plan, parts) == 0 && plan_line_up(&plan, &method) == 0 &&
-        (!settings->align || plan_align(&plan, settings->align) == 0))
+        (settings->align ? plan_align(&plan, settings->align)
+                         : plan_apply_offsets(&plan, &method)) == 0)
         source = plan_source(&plan);
-    int result = source ? write_outputs(source, settings) : -1;
+    int result = source ? write_outputs(&plan, source, settings) : -1;
     if (result == 0)
         tell(&plan, &source->trace, settings, method);
     tr_source_free(source);

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "cli.h"
+#include "otf/otf.h"
 
 /* Called before the part's processes are added, so that the first part finds none. */
 static int agree_on_command(tr_trace *all, const char *command)
@@ -42,6 +43,8 @@ static uint32_t unify(tr_trace *to, const tr_trace *from, tr_id_space space, uin
         return unify_span_path(to, from, id);
     case TR_CHANNEL_ID:
         return tr_define_channel(to, tr_channel(from, id));
+    case TR_STEP_ID:
+        return id;
     case TR_KEY_ID:
         break;
     }
@@ -103,6 +106,30 @@ void plan_close_part(merge_plan *plan, size_t index)
     part_close(&plan->list->items[index], source);
 }
 
+int plan_map_ids(merge_plan *plan, size_t index, const tr_trace *merged, uint32_t **ids)
+{
+    const planned_part *planned = &plan->parts[index];
+    const tr_trace *trace = &planned->playback.source->trace;
+    for (unsigned space = 0; space < TR_ID_SPACES; space++)
+        if (!(ids[space] = tr_alloc(tr_id_count(trace, space), sizeof(uint32_t))))
+            return -1;
+    int result = unify_definitions(&plan->all, trace, ids);
+    bool changed = trace->lanes.count != planned->lane_count ||
+                   (planned->can_join && !tr_otf2_can_join(planned->playback.source));
+    for (unsigned space = 0; space < TR_ID_SPACES; space++)
+        changed |= tr_id_count(&plan->all, space) != tr_id_count(merged, space);
+    return changed ? tr_fail(EAGAIN, "a trace was changed while it was being merged: try again")
+                   : result;
+}
+
+void plan_free_ids(uint32_t **ids)
+{
+    for (unsigned space = 0; space < TR_ID_SPACES; space++) {
+        free(ids[space]);
+        ids[space] = NULL;
+    }
+}
+
 static int survey_part(merge_plan *plan, size_t index)
 {
     part *item = &plan->list->items[index];
@@ -116,6 +143,7 @@ static int survey_part(merge_plan *plan, size_t index)
     }
     const tr_source *source = planned->playback.source;
     planned->event_count = source->event_count;
+    planned->can_join = tr_otf2_can_join(source);
     planned->damaged = source->trace.run.damaged_parts > 0;
     int result = copy_definitions(plan, planned, &source->trace);
     if (item->path && !(part_is_journal(item) && planned->run.live))

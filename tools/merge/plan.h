@@ -25,7 +25,7 @@ typedef struct {
     uint32_t first_process, process_count, first_lane, lane_count; /* in the plan's `all` */
     uint64_t event_count;
     tr_playback playback; /* while it is open; a live one stays so, since it would have changed */
-    bool damaged;
+    bool damaged, can_join;
 } planned_part;
 
 typedef struct {
@@ -40,6 +40,7 @@ typedef struct {
     planned_process *processes; /* one for each of `all` */
     uint32_t *lanes;            /* for each of `all`, its id in the merged trace */
     int64_t wall_offset_ns;     /* of the merged trace */
+    bool drift_unknown;         /* as in its run */
 } merge_plan;
 
 /* plan.c: reads the definitions of every part. */
@@ -54,8 +55,16 @@ void plan_close_part(merge_plan *plan, size_t index);
  * each space, and gets their ids in `to`. */
 int unify_definitions(tr_trace *to, const tr_trace *from, uint32_t *const *ids);
 
+/* The ids in the plan's `all` of a part's definitions, by space. They must be freed even if this
+ * fails, as it does if the part has changed since the survey. */
+int plan_map_ids(merge_plan *plan, size_t index, const tr_trace *merged, uint32_t **ids);
+void plan_free_ids(uint32_t **ids);
+
 /* clocks.c: sets each process's timing by the clocks alone, and says how in `method`. */
 int plan_line_up(merge_plan *plan, const char **method);
+
+/* offsets.c: corrects those by the offsets that MPI jobs have measured between their hosts. */
+int plan_apply_offsets(merge_plan *plan, const char **method);
 
 /* align.c: corrects the timings by the first and last end of a phase, and says by how much. */
 int plan_align(merge_plan *plan, const char *phase);
@@ -65,5 +74,10 @@ int plan_order(merge_plan *plan, tr_trace *merged);
 
 /* play.c: the merged trace. The plan must outlive it. */
 tr_source *plan_source(merge_plan *plan);
+
+/* join.c: whether the parts are those of an MPI job, and their event files can stay as they are.
+ * The second then writes the archive of that source's trace, in place of playing it. */
+bool plan_can_join(const merge_plan *plan);
+int plan_join(merge_plan *plan, const tr_trace *merged, const char *base);
 
 #endif

@@ -1,9 +1,9 @@
 /* The merged trace as a source: each of its lanes is one part's, with ids and times translated. */
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "merge/plan.h"
+#include "stream/ranks.h"
 
 /* A part is open from when the first of its lanes is until the last has been read. That happens
  * twice if it has links: linking reads the lanes with those first, and its lanes of spans only
@@ -54,14 +54,6 @@ static ssize_t next(tr_cursor *cursor, const tr_event **events)
     return count;
 }
 
-static void forget_ids(played_part *played)
-{
-    for (unsigned space = 0; space < TR_ID_SPACES; space++) {
-        free(played->ids[space]);
-        played->ids[space] = NULL;
-    }
-}
-
 static void destroy_cursor(tr_cursor *cursor)
 {
     translator *self = (translator *)cursor;
@@ -72,7 +64,7 @@ static void destroy_cursor(tr_cursor *cursor)
     bool is_linking = played->lanes_to_link > 0;
     uint32_t left = is_linking ? --played->lanes_to_link : --played->lanes_to_play;
     if (left == 0 && !(is_linking && self->owner->plan->parts[self->part].run.live)) {
-        forget_ids(played);
+        plan_free_ids(played->ids);
         plan_close_part(self->owner->plan, self->part);
     }
     pthread_mutex_unlock(&played->lock);
@@ -80,21 +72,12 @@ static void destroy_cursor(tr_cursor *cursor)
     free(self);
 }
 
-static int map_ids(merged_source *self, played_part *played, const planned_part *planned)
+static int map_ids(merged_source *self, uint32_t index)
 {
-    const tr_trace *trace = &planned->playback.source->trace;
-    for (unsigned space = 0; space < TR_ID_SPACES; space++)
-        if (!(played->ids[space] = tr_alloc(tr_id_count(trace, space), sizeof(uint32_t))))
-            return -1;
-
     pthread_mutex_lock(&self->definitions_lock);
-    int result = unify_definitions(&self->plan->all, trace, played->ids);
-    bool changed = trace->lanes.count != planned->lane_count;
-    for (unsigned space = 0; space < TR_ID_SPACES; space++)
-        changed |= tr_id_count(&self->plan->all, space) != tr_id_count(&self->source.trace, space);
+    int result = plan_map_ids(self->plan, index, &self->source.trace, self->parts[index].ids);
     pthread_mutex_unlock(&self->definitions_lock);
-    return changed ? tr_fail(EAGAIN, "a trace was changed while it was being merged: try again")
-                   : result;
+    return result;
 }
 
 static int open_part(merged_source *self, uint32_t index)
@@ -103,11 +86,9 @@ static int open_part(merged_source *self, uint32_t index)
     int result = 0;
     pthread_mutex_lock(&played->lock);
     if (!played->ids[0])
-        result = plan_open_part(self->plan, index) < 0
-                     ? -1
-                     : map_ids(self, played, &self->plan->parts[index]);
+        result = plan_open_part(self->plan, index) < 0 ? -1 : map_ids(self, index);
     if (result < 0)
-        forget_ids(played);
+        plan_free_ids(played->ids);
     pthread_mutex_unlock(&played->lock);
     return result;
 }
@@ -150,8 +131,10 @@ static void describe_run(tr_trace *trace, const merge_plan *plan)
 {
     trace->command = plan->all.command;
     tr_run *total = &trace->run;
-    *total =
-        (tr_run){.wall_offset_ns = plan->wall_offset_ns, .complete = true, .repairs_marked = true};
+    *total = (tr_run){.wall_offset_ns = plan->wall_offset_ns,
+                      .complete = true,
+                      .repairs_marked = true,
+                      .drift_unknown = plan->drift_unknown};
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         const tr_process_def *process = tr_process(trace, id);
         total->start_ns = id == 0 ? process->start_ns : TR_MIN(total->start_ns, process->start_ns);
@@ -173,6 +156,7 @@ static int find_origins(merged_source *self)
     self->origins = tr_alloc(plan->all.lanes.count, sizeof *self->origins);
     if (!self->parts || !self->origins)
         return -1;
+    bool has_several_ranks = tr_has_several_ranks(&self->source.trace);
     for (uint32_t index = 0; index < plan->list->count; index++) {
         const planned_part *planned = &plan->parts[index];
         played_part *played = &self->parts[index];
@@ -180,7 +164,7 @@ static int find_origins(merged_source *self)
         self->source.event_count += planned->event_count;
         for (uint32_t lane = 0; lane < planned->lane_count; lane++) {
             const tr_lane_def *def = tr_lane(&plan->all, planned->first_lane + lane);
-            played->lanes_to_link += def->row || def->links;
+            played->lanes_to_link += tr_is_read_for_linking(def, has_several_ranks);
             played->lanes_to_play += !def->row;
             self->origins[plan->lanes[planned->first_lane + lane]] = (lane_origin){index, lane};
         }
@@ -192,7 +176,7 @@ static void destroy(tr_source *source)
 {
     merged_source *self = (merged_source *)source;
     for (size_t i = 0; self->parts && i < self->plan->list->count; i++)
-        forget_ids(&self->parts[i]);
+        plan_free_ids(self->parts[i].ids);
     free(self->parts);
     free(self->origins);
     free(self);

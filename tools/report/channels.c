@@ -5,7 +5,7 @@
 #include "report/report.h"
 
 enum { BRIEF_CHANNELS = 40 };
-enum { MESSAGES, BYTES, UNMATCHED, CLIPPED, MIN, MEDIAN, P99, MAX };
+enum { MESSAGES, BYTES, UNMATCHED, CLIPPED, COLLECTIVES, MIN, MEDIAN, P99, MAX };
 
 static int busiest_first(const void *left, const void *right)
 {
@@ -26,11 +26,12 @@ static cell channel_figure(const void *data, size_t row, size_t column_id)
     const tr_channel_row *channel = ((const tr_channel_row *const *)data)[row];
     const tr_traffic *is = &channel->traffic;
     const tr_quantiles *times = &channel->times;
-    const uint64_t figures[] = {is->messages, is->bytes,     is->unmatched, is->clipped,
-                                times->min,   times->median, times->p99,    times->max};
+    const uint64_t figures[] = {is->messages,  is->bytes,       is->unmatched,
+                                is->clipped,   is->collectives, times->min,
+                                times->median, times->p99,      times->max};
     if (column_id < MIN)
         return cell_count(figures[column_id]);
-    return is->messages > 0 ? cell_duration(figures[column_id]) : cell_of("-");
+    return times->max > 0 ? cell_duration(figures[column_id]) : cell_of("-");
 }
 
 int report_channels(const report *r)
@@ -42,16 +43,18 @@ int report_channels(const report *r)
     const tr_channel_row **rows = (const tr_channel_row **)tr_alloc(count, sizeof *rows);
     if (!rows)
         return -1;
-    uint64_t clipped = 0, forgotten = 0;
+    uint64_t clipped = 0, forgotten = 0, collectives = 0;
     for (size_t i = 0; i < count; i++) {
         rows[i] = &summary->channels[i];
         clipped += rows[i]->traffic.clipped;
+        collectives += rows[i]->traffic.collectives;
         forgotten += rows[i]->traffic.forgotten;
     }
     qsort((void *)rows, count, sizeof *rows, busiest_first);
 
-    static const char *const titles[] = {"Messages", "Bytes",  "Unmatched", "Clipped",
-                                         "Min wait", "Median", "p99",       "Max"};
+    static const char *const titles[] = {"Messages", "Bytes",       "Unmatched",
+                                         "Clipped",  "Collectives", "Min wait",
+                                         "Median",   "p99",         "Max"};
     table_column columns[TR_COUNT(titles)];
     table t = {"Channel",
                columns,
@@ -60,7 +63,7 @@ int report_channels(const report *r)
                .label = label_channel,
                .figure = channel_figure};
     for (size_t id = 0; id < TR_COUNT(titles); id++)
-        if (id != CLIPPED || clipped > 0)
+        if ((id != CLIPPED || clipped > 0) && (id != COLLECTIVES || collectives > 0))
             columns[t.column_count++] =
                 (table_column){titles[id], id, .with_next = id >= MIN && id < MAX};
     table_print(&r->screen, &t);

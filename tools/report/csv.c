@@ -68,11 +68,15 @@ void report_csv(FILE *out, const tr_summary *summary, const tr_view *view)
     for (size_t i = 0; i < count; i++)
         any_throttled |= rows[i].throttled;
     put_header(out, summary);
-    fputs(any_throttled ? ",throttled\n" : "\n", out);
+    fputs(any_throttled ? ",throttled" : "", out);
+    fputs(summary->delay_count > 0 ? ",wait_ns\n" : "\n", out);
     for (const tr_row *row = rows; row < rows + count; row++) {
         if (!tr_view_shows(view, summary, row->kind, row->figures.total_ns))
             continue;
         put_row(out, summary, row);
-        fputs(!any_throttled ? "\n" : row->throttled ? ",true\n" : ",false\n", out);
+        fputs(!any_throttled ? "" : row->throttled ? ",true" : ",false", out);
+        if (summary->delay_count > 0)
+            fprintf(out, ",%" PRIu64, row->figures.wait_ns);
+        fputc('\n', out);
     }
 }

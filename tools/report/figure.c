@@ -33,6 +33,10 @@ static cell whole_figure(const report *r, const tr_row *row, size_t column_id)
         return cell_bar(&r->screen, tr_share(is->total_ns, whole));
     case COLUMN_GC:
         return is->gc_ns ? cell_duration(is->gc_ns) : cell_of("-");
+    case COLUMN_WAITING:
+        return is->wait_ns ? cell_duration(is->wait_ns) : cell_of("-");
+    case COLUMN_OUTSIDE_MPI:
+        return row->calls_mpi ? cell_duration(row->outside_mpi_ns) : cell_of("-");
     case COLUMN_MIN:
         return cell_duration(row->min_ns);
     case COLUMN_MEDIAN:
@@ -52,7 +56,7 @@ static bool may_lack_calls(const report *r, const tr_row *row)
     const tr_row *phases = r->summary->phases;
     for (size_t i = 0; r->view.by != TR_BY_PHASE && i < r->summary->phase_count; i++)
         if (phases[i].throttled && row->kind == TR_LANE_THREAD &&
-            (r->view.by == TR_BY_THREAD || strcmp(phases[i].group, row->name) == 0))
+            (r->view.by != TR_BY_GROUP || strcmp(phases[i].group, row->name) == 0))
             return true;
     return false;
 }

@@ -207,6 +207,34 @@ static void put_spans(const screen *s, const tr_summary *summary)
     }
 }
 
+static void put_job(const screen *s, const tr_summary *summary)
+{
+    const tr_run *run = &summary->run;
+    uint64_t early = 0;
+    for (size_t i = 0; i < summary->channel_count; i++)
+        early += summary->channels[i].traffic.early;
+    if (run->clock_error_ns > 0 && !run->clock_first_ns)
+        screen_say(s, run->drift_unknown ? INK_WARNING : INK_PLAIN, run->drift_unknown ? "! " : "",
+                   "The hosts' clocks were matched to within %s, %s.",
+                   cell_duration(run->clock_error_ns).text,
+                   run->drift_unknown ? "but only at the job's start: their drift is not corrected"
+                                      : "at the job's start and end");
+    if (early > 0)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s %s sent: the clocks disagree, and waiting times are off by as much.",
+                   cell_count(early).text,
+                   plural(early, "message seems to arrive before it was",
+                          "messages seem to arrive before they were"));
+    if (run->missing_ranks > 0)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s of the MPI job %s not in this trace, nor is the time spent waiting for %s.",
+                   cell_of("%s %s", cell_count(run->missing_ranks).text,
+                           plural(run->missing_ranks, "rank", "ranks"))
+                       .text,
+                   plural(run->missing_ranks, "is", "are"),
+                   plural(run->missing_ranks, "it", "them"));
+}
+
 int report_heading(const screen *s, const tr_summary *summary)
 {
     const tr_process_def *process = &summary->process;
@@ -222,6 +250,7 @@ int report_heading(const screen *s, const tr_summary *summary)
     put_collector(s, summary);
     put_sampling(s, &summary->run);
     put_unrecorded(s, &summary->run);
+    put_job(s, summary);
     put_troubles(s, summary);
     put_cut(s, summary);
     put_left_out(s, summary);

@@ -26,6 +26,10 @@ int report_tree(const report *r, tr_lane_kind kind);
 int report_rows(const report *r, tr_lane_kind kind);
 int report_channels(const report *r);
 
+/* The phases that differ most between processes, and whose work made the others wait. */
+int report_imbalance(const report *r, tr_lane_kind kind);
+void report_delays(const report *r);
+
 /* Names the phases that are mostly the cost of recording them, and says what to do. */
 int report_probe_advice(const report *r);
 
@@ -42,6 +46,8 @@ enum {
     COLUMN_SELF_SHARE,
     COLUMN_BAR,
     COLUMN_GC,
+    COLUMN_WAITING,
+    COLUMN_OUTSIDE_MPI,
     COLUMN_MIN,
     COLUMN_MEDIAN,
     COLUMN_P99,

@@ -1,4 +1,4 @@
-/* The table of phases, groups or threads, for one kind of lane. */
+/* The table of phases, groups, threads or processes, for one kind of lane. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -18,12 +18,15 @@ typedef struct {
     size_t column_count;
 } listing;
 
+/* A rank that waits for others is inside a phase meanwhile, so its self time tells little. */
 static int most_self_time_first(const void *left, const void *right)
 {
     const tr_row *a = ((const entry *)left)->row;
     const tr_row *b = ((const entry *)right)->row;
     if (a->throttled != b->throttled)
         return a->throttled ? 1 : -1;
+    if (a->outside_mpi_ns != b->outside_mpi_ns)
+        return a->outside_mpi_ns > b->outside_mpi_ns ? -1 : 1;
     if (a->figures.self_ns != b->figures.self_ns)
         return a->figures.self_ns > b->figures.self_ns ? -1 : 1;
     return a < b ? -1 : 1;
@@ -88,6 +91,19 @@ static bool has_clipped_slices(const listing *l)
     return false;
 }
 
+static void add_mpi_columns(listing *l)
+{
+    bool waits = false, calls_mpi = false;
+    for (size_t i = 0; i < l->count; i++) {
+        waits |= l->entries[i].row->figures.wait_ns > 0;
+        calls_mpi |= l->entries[i].row->calls_mpi;
+    }
+    if (calls_mpi)
+        add_column(l, "Outside MPI", COLUMN_OUTSIDE_MPI, true);
+    if (waits)
+        add_column(l, "Waiting", COLUMN_WAITING, true);
+}
+
 static int choose_columns(listing *l, tr_lane_kind kind)
 {
     if (kind == TR_LANE_SAMPLES)
@@ -97,6 +113,7 @@ static int choose_columns(listing *l, tr_lane_kind kind)
     if (kind != TR_LANE_SAMPLES && has_clipped_slices(l))
         add_column(l, "Clipped", COLUMN_CLIPPED, true);
     add_column(l, "Total", COLUMN_TOTAL, true);
+    add_mpi_columns(l);
     add_column(l, "Self", COLUMN_SELF, true);
     add_column(l, "Self %", COLUMN_SELF_SHARE, false);
     if (kind != TR_LANE_SAMPLES) {
@@ -116,6 +133,10 @@ static void label_row(const void *data, size_t index, table_label *label)
     label->name = by == TR_BY_GROUP && !*row->name ? "(no group)" : row->name;
     if (by == TR_BY_THREAD && l->report->summary->process_count > 1)
         snprintf(label->note, sizeof label->note, "%.60s", row->group);
+    if (by == TR_BY_PROCESS && row->pid && !row->calls_mpi)
+        snprintf(label->note, sizeof label->note, "pid %u", (unsigned)row->pid);
+    else if (by == TR_BY_PROCESS)
+        snprintf(label->note, sizeof label->note, "%.60s", row->group);
     if (by == TR_BY_PHASE)
         report_note(l->report, (uint32_t)(row - l->report->summary->phases), "", label);
 }
@@ -128,10 +149,11 @@ static cell row_figure(const void *data, size_t index, size_t column_id)
 
 static int print_listing(listing *l, tr_lane_kind kind)
 {
-    static const char *const titles[TR_LANE_KINDS][3] = {
-        [TR_LANE_THREAD] = {"Phase", "Group", "Thread"},
-        [TR_LANE_GC] = {"GC pause", "GC group", "GC lane"},
-        [TR_LANE_SAMPLES] = {"Sampled function", "Sampled group", "Sampled thread"},
+    static const char *const titles[TR_LANE_KINDS][TR_BY_PROCESS + 1] = {
+        [TR_LANE_THREAD] = {"Phase", "Group", "Thread", "Process"},
+        [TR_LANE_GC] = {"GC pause", "GC group", "GC lane", "GC of process"},
+        [TR_LANE_SAMPLES] = {"Sampled function", "Sampled group", "Sampled thread",
+                             "Sampled process"},
     };
     if (l->count + l->left_out == 0)
         return 0;

@@ -80,11 +80,13 @@ static int put_parts(const report *r)
     for (tr_lane_kind kind = 0; kind < TR_LANE_KINDS; kind++) {
         if (r->view.by == TR_BY_PHASE && report_tree(r, kind) < 0)
             return -1;
-        if (report_rows(r, kind) < 0)
+        if (report_rows(r, kind) < 0 ||
+            (r->view.by == TR_BY_PHASE && report_imbalance(r, kind) < 0))
             return -1;
     }
     if (report_channels(r) < 0 || put_readings(r, TR_COUNTER) < 0 || put_readings(r, TR_GAUGE) < 0)
         return -1;
+    report_delays(r);
     return report_probe_advice(r);
 }
 

@@ -10,6 +10,7 @@
 #include "input.h"
 #include "report/report.h"
 #include "run/environment.h"
+#include "run/preload.h"
 #include "run/supervisor.h"
 
 typedef struct {
@@ -130,6 +131,9 @@ static void tell_nothing_recorded(const job *self)
         cli_say("nothing recorded OTF2, so no trace was written; other output is in %s. Add "
                 "--options output=otf2 to override the program's choice",
                 self->folder.path);
+    else if (self->settings->mpi)
+        cli_say("no MPI call was recorded, so no trace was written. The program must be linked "
+                "with MPI as a shared library, and call it from C or C++");
     else
         cli_say("nothing was recorded, so no trace was written. Instrument the program (with "
                 "TRACER_SITE, or -finstrument-functions and -ltracer-functions) and leave its base "
@@ -155,7 +159,8 @@ static void conclude(job *self)
 bool job_run(const job_settings *settings, child *process)
 {
     job *self = &(job){.settings = settings};
-    if (!check(self, merge_check(&settings->trace)))
+    if (!check(self, merge_check(&settings->trace)) ||
+        (settings->mpi && !check(self, preload_mpi())))
         return false;
     if (check(self,
               folder_open(&self->folder, settings->trace.base, settings->journals, &self->parts)) &&

@@ -10,7 +10,7 @@ typedef struct {
     char **command;
     merge_settings trace;
     const char *journals; /* the absolute journal=DIR, or "" */
-    bool sample;
+    bool mpi, sample;
     sampler_settings sampling;
 } job_settings;
 

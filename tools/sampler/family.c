@@ -33,6 +33,7 @@ static int read_command(process *owner, const char *name)
         return -1;
     free(owner->command);
     owner->command = command;
+    owner->rank = proc_rank(owner->pid);
     return 0;
 }
 
@@ -59,6 +60,8 @@ static process *new_process(family *self, pid_t pid, const thread *first, const 
                  space_inherit(&added->space, &parent->process->space) < 0;
     else
         failed = read_command(added, first->name) < 0;
+    if (parent)
+        added->rank = parent->process->rank;
     if (failed) {
         free_process(added);
         return NULL;

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     pid_t pid;
     char *command;
+    int32_t rank;
     address_space space;
     uint64_t start_ns;
     size_t thread_count;

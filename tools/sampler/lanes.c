@@ -96,6 +96,7 @@ int lanes_end_process(recording *out, const process *ended, uint64_t ns)
     tr_trace *trace = &out->source.trace;
     tr_process_def *definition = tr_process(trace, ended->id);
     definition->end_ns = TR_MAX(definition->end_ns, ns);
+    definition->rank = ended->rank;
     trace->run.end_ns = TR_MAX(trace->run.end_ns, definition->end_ns);
     return rename_to(trace, &definition->command, ended->command);
 }

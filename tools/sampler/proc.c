@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/placeholders.h"
 #include "base/units.h"
 
 enum { PATH_SIZE = 96 };
@@ -105,6 +106,25 @@ bool proc_command(pid_t pid, char *command, size_t size)
         if (command[i] == '\0')
             command[i] = ' ';
     return length > 0;
+}
+
+static const char *variable_in(const void *environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *item = environment; *item; item += strlen(item) + 1)
+        if (strncmp(item, name, length) == 0 && item[length] == '=')
+            return item + length + 1;
+    return NULL;
+}
+
+int32_t proc_rank(pid_t pid)
+{
+    enum { MOST = 1 << 20 };
+    char *environment = tr_alloc(MOST + 1, 1); /* so that an empty item ends it */
+    bool is_read = environment && read_text(environment, MOST, "/proc/%d/environ", pid) > 0;
+    int32_t rank = is_read ? tr_rank_in(variable_in, environment) : -1;
+    free(environment);
+    return rank;
 }
 
 ssize_t proc_read_memory(pid_t tid, uint64_t address, void *bytes, size_t size)

@@ -36,6 +36,9 @@ bool proc_in_system_call(pid_t tid);
 /* The arguments, with spaces between. */
 bool proc_command(pid_t pid, char *command, size_t size);
 
+/* Its MPI or Slurm rank, by its environment; or -1. */
+int32_t proc_rank(pid_t pid);
+
 /* As much as is mapped there, up to `size`. This sets only errno. */
 ssize_t proc_read_memory(pid_t tid, uint64_t address, void *bytes, size_t size);
 

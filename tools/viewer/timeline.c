@@ -89,10 +89,12 @@ static int take(lane_drawer *self, const tr_event *event)
         break;
     case TR_SEND:
     case TR_RECEIVE:
+    case TR_COLLECTIVE:
         return annotate(self, event->ns, tr_event_kinds[event->kind].name,
-                        tr_channel(self->owner->trace, event->id));
+                        tr_channel(self->owner->trace, event->id)->name);
     case TR_SPAN_BEGIN:
     case TR_GC: /* the collector's lane shows the same */
+    case TR_REQUEST:
     case TR_UNCLOSED:
     case TR_STRAY_END:
     case TR_STOPPED:

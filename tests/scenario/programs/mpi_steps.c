@@ -1,11 +1,6 @@
 /* Ranks that work for different times between barriers. With SKEW set, each seems to the tracer to
  * be on a host of its own, whose clock is off and drifts; that takes the option clock=monotonic. */
-#if __has_include(<mpi.h>)
 #include <mpi.h>
-#else
-#include <mpi/mpi.h> /* where Debian has it, for a linter without mpicc's flags */
-#endif
-
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

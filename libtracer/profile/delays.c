@@ -1,0 +1,239 @@
+#include "profile/delays.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "profile/graph.h"
+#include "stream/heads.h"
+
+/* A note is its kind, its end and its length. Work then has a count, and so many phases and times.
+ * A wait has its peer and `level_ns`. Work comes first among notes of one time. */
+enum { WORK, WAIT };
+
+int tr_delays_start(tr_delays *self, const tr_trace *trace)
+{
+    *self = (tr_delays){trace, .spool_lock = PTHREAD_MUTEX_INITIALIZER};
+    return TR_RESERVE(self->notes.tapes, self->notes.capacity, trace->lanes.count);
+}
+
+void tr_delays_free(tr_delays *self)
+{
+    tr_links_free(&self->notes);
+    tr_pending_free(&self->found);
+}
+
+static int use_spool(tr_delays *self, uint32_t lane, int (*use)(tr_tape *, tr_spool *))
+{
+    pthread_mutex_lock(&self->spool_lock);
+    int result = use(&self->notes.tapes[lane], &self->notes.spool);
+    pthread_mutex_unlock(&self->spool_lock);
+    return result;
+}
+
+static tr_packer *start_note(tr_delays *self, uint32_t lane, unsigned kind, uint64_t since_ns,
+                             uint64_t until_ns)
+{
+    tr_tape *tape = &self->notes.tapes[lane];
+    if (tr_tape_is_full(tape) && use_spool(self, lane, tr_tape_make_room) < 0)
+        return NULL;
+    tr_pack(&tape->newest, kind);
+    tr_pack(&tape->newest, until_ns - tape->last_ns);
+    tr_pack(&tape->newest, until_ns - since_ns);
+    tape->last_ns = until_ns;
+    return &tape->newest;
+}
+
+int tr_delays_note_work(tr_delays *self, uint32_t lane, uint64_t since_ns, uint64_t until_ns,
+                        const tr_costs *costs)
+{
+    tr_packer *out = start_note(self, lane, WORK, since_ns, until_ns);
+    if (!out)
+        return -1;
+    tr_pack(out, costs->count);
+    for (const tr_cost *cost = costs->all; cost < costs->all + costs->count; cost++) {
+        tr_pack(out, cost->phase);
+        tr_pack(out, cost->ns);
+    }
+    return out->failed ? -1 : 0;
+}
+
+int tr_delays_note_wait(tr_delays *self, uint32_t lane, tr_wait wait)
+{
+    tr_packer *out = start_note(self, lane, WAIT, wait.since_ns, wait.until_ns);
+    if (!out)
+        return -1;
+    tr_pack(out, wait.peer_lane);
+    tr_pack(out, tr_saturating_sub(wait.since_ns, wait.level_ns));
+    return out->failed ? -1 : 0;
+}
+
+int tr_delays_end_lane(tr_delays *self, uint32_t lane)
+{
+    return use_spool(self, lane, tr_tape_finish);
+}
+
+/* ---- Reading the notes ---- */
+
+typedef struct {
+    tr_tape_reader reader;
+    tr_history history;
+} lane_past;
+
+/* When one of two lanes last waited for the other. A pair that is pushed out of this cache is only
+ * compared over a longer time. */
+typedef struct {
+    uint64_t lanes, ns;
+} meeting;
+
+enum { MEETINGS = 1 << 16 };
+
+typedef struct {
+    tr_delays *delays;
+    lane_past *lanes;
+    meeting *meetings;
+    tr_heads heads;
+} analysis;
+
+static uint64_t meet(analysis *self, uint32_t a, uint32_t b, uint64_t ns)
+{
+    uint64_t lanes = (uint64_t)TR_MAX(a, b) << 32 | TR_MIN(a, b);
+    meeting *last = &self->meetings[tr_hash_id(lanes) / (UINT32_MAX / MEETINGS + 1)];
+    uint64_t before_ns = last->lanes == lanes ? last->ns : 0;
+    *last = (meeting){lanes, ns};
+    return before_ns;
+}
+
+static void cancel(tr_cost *ours, tr_cost *theirs)
+{
+    if (!theirs)
+        return;
+    uint64_t common_ns = TR_MIN(ours->ns, theirs->ns);
+    ours->ns -= common_ns;
+    theirs->ns -= common_ns;
+}
+
+/* Leaves in `theirs` what the latecomer spent beyond the waiter, scaled to the wait. */
+static void find_excess(tr_costs *theirs, uint32_t latecomer, tr_costs *ours, uint32_t waiter,
+                        uint64_t wait_ns)
+{
+    for (tr_cost *own = ours->all; own < ours->all + ours->count; own++) {
+        cancel(own, tr_costs_find(theirs, own->process, own->phase));
+        if (own->process == waiter)
+            cancel(own, tr_costs_find(theirs, latecomer, own->phase));
+    }
+    uint64_t excess_ns = 0, left_ns = wait_ns;
+    size_t count = 0;
+    for (size_t i = 0; i < theirs->count; i++) {
+        excess_ns += theirs->all[i].ns;
+        if (theirs->all[i].ns > 0)
+            theirs->all[count++] = theirs->all[i];
+    }
+    if (count == 0)
+        theirs->all[count++] = (tr_cost){latecomer, TR_ROOT_PHASE, 0};
+    theirs->count = count;
+    for (tr_cost *cost = theirs->all + 1; cost < theirs->all + count; cost++) {
+        uint64_t share_ns = (uint64_t)(tr_share(cost->ns, excess_ns) * (double)wait_ns);
+        left_ns -= cost->ns = TR_MIN(share_ns, left_ns);
+    }
+    theirs->all->ns = left_ns;
+}
+
+static int blame(tr_pending *found, const tr_costs *causes)
+{
+    for (const tr_cost *cause = causes->all; cause < causes->all + causes->count; cause++) {
+        tr_delay *row = tr_pending_find(found, cause->process, cause->phase);
+        if (!row && !(row = tr_pending_add(found, cause->process, cause->phase, sizeof *row)))
+            return -1;
+        row->wait_ns += cause->ns;
+    }
+    return 0;
+}
+
+static int take_wait(analysis *self, uint32_t lane, uint64_t since_ns, uint64_t until_ns,
+                     tr_costs *causes)
+{
+    tr_unpacker *in = &self->lanes[lane].reader.in;
+    uint32_t peer = (uint32_t)tr_unpack_below(in, self->delays->trace->lanes.count);
+    const tr_history *waiter = &self->lanes[lane].history, *latecomer = &self->lanes[peer].history;
+    uint64_t level_ns = since_ns - tr_unpack(in), met_ns = meet(self, lane, peer, until_ns);
+    level_ns =
+        TR_MAX(TR_MAX(level_ns, met_ns), waiter->count > 0 ? waiter->stretches->from_ns : since_ns);
+    level_ns = TR_MIN(level_ns, since_ns);
+
+    tr_costs own;
+    tr_history_sum(waiter, level_ns, since_ns, &own);
+    tr_history_sum(latecomer, level_ns, until_ns, causes);
+    find_excess(causes, latecomer->process, &own, waiter->process, until_ns - since_ns);
+    return blame(&self->delays->found, causes);
+}
+
+static int take_note(analysis *self, tr_head note)
+{
+    lane_past *lane = &self->lanes[note.lane];
+    tr_unpacker *in = &lane->reader.in;
+    uint64_t since_ns = note.ns - tr_unpack(in);
+    tr_costs costs;
+    costs.count = note.rank == WORK ? tr_unpack_below(in, TR_MOST_COSTS + 1) : 0;
+    for (tr_cost *cost = costs.all; cost < costs.all + costs.count; cost++) {
+        *cost = (tr_cost){lane->history.process, .phase = (uint32_t)tr_unpack(in)};
+        cost->ns = tr_unpack(in);
+    }
+    if (note.rank == WAIT && take_wait(self, note.lane, since_ns, note.ns, &costs) < 0)
+        return -1;
+    tr_history_add(&lane->history, since_ns, note.ns, &costs);
+    return 0;
+}
+
+/* Gives 0 at the lane's end. */
+static int next_note(analysis *self, uint32_t lane, tr_head *note)
+{
+    tr_tape_reader *reader = &self->lanes[lane].reader;
+    int found = tr_tape_reach_record(reader);
+    if (found > 0) {
+        *note = (tr_head){.rank = (uint32_t)tr_unpack(&reader->in), .lane = lane};
+        note->ns = reader->last_ns += tr_unpack(&reader->in);
+    }
+    return found;
+}
+
+static int take_notes(analysis *self)
+{
+    const tr_delays *delays = self->delays;
+    tr_head note;
+    for (uint32_t lane = 0; lane < delays->trace->lanes.count; lane++) {
+        self->lanes[lane].reader =
+            (tr_tape_reader){&delays->notes.tapes[lane], .spool = &delays->notes.spool};
+        self->lanes[lane].history.process = tr_lane(delays->trace, lane)->process;
+        int found = next_note(self, lane, &note);
+        if (found < 0)
+            return -1;
+        if (found)
+            tr_heads_add(&self->heads, note);
+    }
+    while (self->heads.count > 0) {
+        note = self->heads.all[0];
+        int found = take_note(self, note) < 0 ? -1 : next_note(self, note.lane, &note);
+        if (found < 0)
+            return -1;
+        if (found)
+            tr_heads_replace_first(&self->heads, note);
+        else
+            tr_heads_remove_first(&self->heads);
+    }
+    return 0;
+}
+
+int tr_delays_find(tr_delays *delays)
+{
+    uint32_t count = delays->trace->lanes.count;
+    analysis self = {delays, tr_alloc(count, sizeof(lane_past)),
+                     tr_alloc(MEETINGS, sizeof(meeting)),
+                     .heads.all = tr_alloc(count, sizeof(tr_head))};
+    int result = self.lanes && self.meetings && self.heads.all ? take_notes(&self) : -1;
+    for (uint32_t lane = 0; self.lanes && lane < count; lane++)
+        tr_tape_reader_free(&self.lanes[lane].reader);
+    free(self.lanes);
+    free(self.meetings);
+    free(self.heads.all);
+    return result;
+}

@@ -1,0 +1,92 @@
+/* Lining hosts up by the offsets that their ranks have measured.
+ *
+ * Every rank knows its host's offset at the start of the job, and one of each host that at the end.
+ * Those hold for all that ran on the host, such as a rank's children. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "merge/plan.h"
+
+/* Of the parts that have measured, the best for each name. A process looks first for its job's on
+ * its host, and then for any on its host. The name of a job alone has its first part. */
+typedef struct {
+    merge_plan *plan;
+    tr_trace names; /* as its keys */
+    size_t *parts;  /* by name: an index plus one */
+    size_t capacity;
+} survey;
+
+static const tr_process_def *process_of(const merge_plan *plan, size_t index)
+{
+    return tr_process(&plan->all, plan->parts[index].first_process);
+}
+
+static size_t *place_of(survey *self, uint64_t job, const tr_process_def *host)
+{
+    char *name = tr_format("%llx %s %s", (unsigned long long)job, host ? host->boot : "",
+                           host ? host->host : "");
+    uint32_t id = name ? tr_define_key(&self->names, name) : TR_NONE;
+    free(name);
+    return id == TR_NONE || TR_RESERVE(self->parts, self->capacity, id + 1) < 0 ? NULL
+                                                                                : &self->parts[id];
+}
+
+static int offer(survey *self, size_t index, uint64_t job, const tr_process_def *host)
+{
+    const merge_plan *plan = self->plan;
+    size_t *best = place_of(self, job, host);
+    if (best &&
+        (!*best || (host ? !plan->parts[*best - 1].run.clock_last_ns
+                         : process_of(plan, index)->rank < process_of(plan, *best - 1)->rank)))
+        *best = index + 1;
+    return best ? 0 : -1;
+}
+
+/* A job as a whole stays where the clock of its lowest rank has put it. */
+static int time_process(survey *self, const tr_process_def *process, timing *clock)
+{
+    const merge_plan *plan = self->plan;
+    const size_t *found = place_of(self, process->job, process);
+    if (!found || !*found)
+        return found ? 0 : -1;
+    const tr_run *run = &plan->parts[*found - 1].run;
+    if (!(found = place_of(self, process_of(plan, *found - 1)->job, NULL)))
+        return -1;
+    const planned_part *lowest = &plan->parts[*found - 1];
+    uint64_t first = run->clock_first_ns, last = TR_MAX(run->clock_last_ns, first);
+    double change = (double)(run->clock_last_offset_ns - run->clock_first_offset_ns);
+    *clock = (timing){plan->processes[lowest->first_process].clock.shift -
+                          lowest->run.clock_first_offset_ns + run->clock_first_offset_ns,
+                      last > first ? change / (double)(last - first) : 0, first, first, last};
+    self->plan->drift_unknown |= last == first;
+    return 0;
+}
+
+static int apply(survey *self, const char **method)
+{
+    merge_plan *plan = self->plan;
+    for (size_t i = 0; i < plan->list->count; i++) {
+        if (plan->parts[i].process_count != 1 || !plan->parts[i].run.clock_first_ns)
+            continue;
+        const tr_process_def *rank = process_of(plan, i);
+        if (offer(self, i, rank->job, rank) < 0 || offer(self, i, 0, rank) < 0 ||
+            offer(self, i, rank->job, NULL) < 0)
+            return -1;
+        *method = "by the offsets that MPI measured between their hosts";
+    }
+    for (size_t i = 0; self->capacity > 0 && i < plan->list->count; i++)
+        if (plan->parts[i].process_count == 1 &&
+            time_process(self, process_of(plan, i),
+                         &plan->processes[plan->parts[i].first_process].clock) < 0)
+            return -1;
+    return 0;
+}
+
+int plan_apply_offsets(merge_plan *plan, const char **method)
+{
+    survey self = {.plan = plan};
+    int result = apply(&self, method);
+    tr_trace_free(&self.names);
+    free(self.parts);
+    return result;
+}
