@@ -183,5 +183,5 @@ uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents)
     for (uint32_t id = 0; id < trace->channels.count; id++)
         size += 3 * SMALL + strlen(tr_channel(trace, id)->name) +
                 (uint64_t)tr_channel(trace, id)->size * MEMBER;
-    return size + (uint64_t)contents->ranks.count * MEMBER;
+    return size + (uint64_t)contents->locations.ranks.count * MEMBER;
 }

@@ -1,5 +1,5 @@
-/* Writing the global definitions of an archive. A phase's id is its region's, a lane's its
- * location's, a metric's its class's and a key's its parameter's. */
+/* Writing the global definitions of an archive. A phase's id is its region's, a metric's its
+ * class's and a key's its parameter's. */
 #ifndef TR_OTF_OTF2_DEFINE_H
 #define TR_OTF_OTF2_DEFINE_H
 
@@ -7,7 +7,7 @@
 
 #include "otf/otf2_annotations.h"
 #include "otf/otf2_links.h"
-#include "stream/ranks.h"
+#include "otf/otf2_locations.h"
 
 /* The parameters of kinds come after those of the keys. */
 OTF2_ParameterRef tr_otf2_kind_parameter(const tr_trace *trace, tr_event_kind kind);
@@ -16,27 +16,15 @@ OTF2_ParameterRef tr_otf2_kind_parameter(const tr_trace *trace, tr_event_kind ki
 typedef struct {
     const tr_trace *trace;
     uint64_t first_ns, last_ns;
-    uint64_t *event_counts; /* by location */
+    tr_otf2_locations locations;
+    uint64_t *event_counts; /* for each of those */
     atomic_bool *falls;     /* by metric */
-
-    /* Readers want a location in every process, and at least one. So each of these processes gets
-     * one that is no lane, after those of the lanes. */
-    uint32_t *idle_processes;
-    uint32_t idle_count;
-
-    /* The ranks that the trace lacks all get the last of those. */
-    tr_ranks ranks;
 
     bool resumed; /* some enter has the attribute */
     bool marked;  /* some event is stored as the parameter of its kind */
     tr_annotation_texts annotations;
     pthread_mutex_t annotations_lock;
 } tr_otf2_contents;
-
-static inline uint32_t tr_otf2_location_count(const tr_otf2_contents *contents)
-{
-    return contents->trace->lanes.count + contents->idle_count;
-}
 
 /* At least the bytes that the definitions will take. */
 uint64_t tr_otf2_definitions_size(const tr_otf2_contents *contents);

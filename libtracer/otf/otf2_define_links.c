@@ -21,16 +21,18 @@ static void define_attributes(definer *self)
 
 /* A paradigm has one list of locations. Viewers draw MPI's, so plain channels take that if they
  * can. */
-static int define_plain_channels(definer *self, OTF2_Paradigm paradigm)
+static int define_plain_channels(definer *self, const tr_otf2_place *places, OTF2_Paradigm paradigm)
 {
     uint32_t count = self->trace->lanes.count;
     uint64_t *lanes = tr_alloc(count, sizeof *lanes);
     if (!lanes)
         return -1;
     for (uint32_t id = 0; id < count; id++)
-        lanes[id] = id;
+        lanes[id] = places[id].ref;
     WRITE(self, Group, self->group_count++, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigm,
           OTF2_GROUP_FLAG_NONE, count, lanes);
+    for (uint32_t id = 0; id < count; id++)
+        lanes[id] = id;
     self->everyone = self->group_count++;
     WRITE(self, Group, self->everyone, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_GROUP, paradigm,
           OTF2_GROUP_FLAG_NONE, count, lanes);
@@ -48,7 +50,8 @@ int tr_otf2_define_links(definer *self, const tr_otf2_contents *contents)
     }
     uint32_t of_mpi = tr_communicator_count(self->trace);
     if (of_mpi < self->trace->channels.count &&
-        define_plain_channels(self, of_mpi > 0 ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI) < 0)
+        define_plain_channels(self, contents->locations.all,
+                              of_mpi > 0 ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI) < 0)
         return -1;
     return tr_otf2_define_communicators(self, contents);
 }

@@ -36,23 +36,6 @@ OTF2_RegionRole tr_otf2_mpi_role(const char *name)
     return OTF2_REGION_ROLE_FUNCTION;
 }
 
-/* A rank's location is the first of its lanes that called MPI. */
-static void define_ranks(definer *self, const tr_otf2_contents *contents, uint64_t *locations)
-{
-    const tr_ranks *ranks = &contents->ranks;
-    for (uint32_t rank = 0; rank < ranks->count; rank++)
-        locations[rank] = tr_otf2_location_count(contents) - 1;
-    for (uint32_t id = self->trace->lanes.count; id-- > 0;) {
-        const tr_lane_def *lane = tr_lane(self->trace, id);
-        const tr_process_def *process = tr_process(self->trace, lane->process);
-        const tr_job *job = lane->links & TR_HAS_MPI ? tr_ranks_job(ranks, process->job) : NULL;
-        if (job && (uint32_t)process->rank < job->size)
-            locations[job->first + (uint32_t)process->rank] = id;
-    }
-    WRITE(self, Group, self->group_count++, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-          OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, ranks->count, locations);
-}
-
 static void define_communicator(definer *self, uint32_t id, const tr_job *job, uint64_t *members)
 {
     const tr_channel_def *def = tr_channel(self->trace, id);
@@ -81,18 +64,20 @@ static void define_communicator(definer *self, uint32_t id, const tr_job *job, u
 int tr_otf2_define_communicators(definer *self, const tr_otf2_contents *contents)
 {
     const tr_trace *trace = self->trace;
-    uint32_t room = contents->ranks.count;
+    uint32_t room = 0;
     for (uint32_t id = 0; id < trace->channels.count; id++)
         room = TR_MAX(room, tr_channel(trace, id)->size);
     uint64_t *members = tr_alloc(room, sizeof *members);
     if (!members)
         return -1;
-    if (contents->ranks.job_count > 0)
-        define_ranks(self, contents, members);
+    const tr_ranks *ranks = &contents->locations.ranks;
+    if (ranks->job_count > 0)
+        WRITE(self, Group, self->group_count++, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+              OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, ranks->count, contents->locations.of_rank);
     for (uint32_t id = 0; id < trace->channels.count; id++) {
         const tr_channel_def *def = tr_channel(trace, id);
         if (def->job)
-            define_communicator(self, id, tr_ranks_job(&contents->ranks, def->job), members);
+            define_communicator(self, id, tr_ranks_job(ranks, def->job), members);
         else
             WRITE(self, Comm, id, string(self, def->name), self->everyone, OTF2_UNDEFINED_COMM,
                   OTF2_COMM_FLAG_NONE);

@@ -86,9 +86,9 @@ static void lane_number(definer *self, uint32_t lane, const char *name, uint64_t
           (OTF2_AttributeValue){.uint64 = number});
 }
 
-static char *location_name(const definer *self, const tr_trace *hosts, uint32_t id)
+static char *location_name(const definer *self, const tr_trace *hosts, uint32_t id,
+                           const char *name)
 {
-    const char *name = tr_lane(self->trace, id)->name;
     bool taken = is_node_name(hosts, id, name);
     if (id < self->trace->processes.count) {
         char *group = group_name(self, hosts, id);
@@ -100,10 +100,10 @@ static char *location_name(const definer *self, const tr_trace *hosts, uint32_t 
     return tr_format("%s%s", name, taken ? " thread" : "");
 }
 
-static int define_lane(definer *self, const tr_trace *hosts, uint32_t id, uint64_t events)
+static int define_lane(definer *self, const tr_trace *hosts, const tr_lane_def *lane, uint32_t id,
+                       uint64_t events)
 {
-    const tr_lane_def *lane = tr_lane(self->trace, id);
-    char *name = location_name(self, hosts, id);
+    char *name = location_name(self, hosts, id, lane->name);
     if (!name)
         return -1;
     WRITE(self, Location, id, new_string(self, name), OTF2_LOCATION_TYPE_CPU_THREAD, events,
@@ -127,9 +127,9 @@ static void define_idle_locations(definer *self, const tr_otf2_contents *content
     if (self->trace->processes.count == 0)
         WRITE(self, LocationGroup, 0, string(self, "process"), OTF2_LOCATION_GROUP_TYPE_PROCESS,
               MACHINE_NODE, OTF2_UNDEFINED_LOCATION_GROUP);
-    for (uint32_t i = 0; i < contents->idle_count; i++)
-        WRITE(self, Location, self->trace->lanes.count + i, string(self, "no events"),
-              OTF2_LOCATION_TYPE_CPU_THREAD, 0, contents->idle_processes[i]);
+    for (uint32_t i = self->trace->lanes.count; i < contents->locations.count; i++)
+        WRITE(self, Location, contents->locations.all[i].ref, string(self, "no events"),
+              OTF2_LOCATION_TYPE_CPU_THREAD, 0, contents->locations.all[i].process);
 }
 
 /* The keys of `hosts` number the hosts. */
@@ -149,7 +149,8 @@ static int define_tree(definer *self, tr_trace *hosts, const tr_otf2_contents *c
         if (define_process(self, hosts, id) < 0)
             return -1;
     for (uint32_t id = 0; id < trace->lanes.count; id++)
-        if (define_lane(self, hosts, id, contents->event_counts[id]) < 0)
+        if (define_lane(self, hosts, tr_lane(trace, id), contents->locations.all[id].ref,
+                        contents->event_counts[id]) < 0)
             return -1;
     define_idle_locations(self, contents);
     return 0;

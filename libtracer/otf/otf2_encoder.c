@@ -101,12 +101,12 @@ void tr_otf2_event_files_close(tr_otf2_event_files *files, tr_error_scope *error
 }
 
 int tr_otf2_encoder_open(tr_otf2_encoder *self, tr_otf2_event_files *files,
-                         const tr_segment *segment, tr_error_scope *errors)
+                         const tr_segment *segment, uint32_t location, tr_error_scope *errors)
 {
-    *self = (tr_otf2_encoder){files, *segment, .has_place = segment->first, .fd = -1};
+    *self = (tr_otf2_encoder){files, *segment, location, .has_place = segment->first, .fd = -1};
     pthread_mutex_lock(&files->lock);
     self->writer = OTF2_Archive_GetEvtWriter(files->archive->handle,
-                                             files->in_memory ? (uintptr_t)self : segment->lane);
+                                             files->in_memory ? (uintptr_t)self : location);
     pthread_mutex_unlock(&files->lock);
     return tr_errors_got(errors, self->writer) ? 0 : -1;
 }
@@ -135,7 +135,7 @@ static void renumber(chunk *full, uint64_t events_before)
 static int store_full_chunks(tr_otf2_encoder *self)
 {
     char name[32];
-    snprintf(name, sizeof name, TR_STAGED "/%u.evt", (unsigned)self->segment.lane);
+    snprintf(name, sizeof name, TR_STAGED "/%u.evt", (unsigned)self->location);
     if (self->fd < 0 &&
         (self->fd = openat(self->files->stage->fd, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)) < 0)
         return fail_writing(self);

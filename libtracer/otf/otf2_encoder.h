@@ -41,6 +41,7 @@ void tr_otf2_event_files_close(tr_otf2_event_files *files, tr_error_scope *error
 typedef struct {
     tr_otf2_event_files *files;
     tr_segment segment;
+    uint32_t location;
     OTF2_EvtWriter *writer; /* NULL if there is none */
     struct tr_otf2_chunk *first_full, *last_full;
     bool has_place; /* in the file; until then it holds its chunks */
@@ -50,7 +51,7 @@ typedef struct {
 
 /* The encoder must be freed even if this fails. */
 int tr_otf2_encoder_open(tr_otf2_encoder *encoder, tr_otf2_event_files *files,
-                         const tr_segment *segment, tr_error_scope *errors);
+                         const tr_segment *segment, uint32_t location, tr_error_scope *errors);
 
 /* Says that the segments before this one are committed, and how many events they have. */
 void tr_otf2_encoder_place(tr_otf2_encoder *encoder, uint64_t events_before);

@@ -110,10 +110,10 @@ static int spool_translation(tr_otf2_joints *joints, tr_otf2_contents *contents,
 }
 
 static int take_file(const tr_otf2_input *input, uint64_t location, const tr_stage *stage,
-                     uint32_t lane)
+                     uint32_t new_location)
 {
     char *from = tr_format("%s/%" PRIu64 ".evt", input->base, location);
-    char *to = tr_format("%s/" TR_STAGED "/%" PRIu32 ".evt", stage->path, lane);
+    char *to = tr_format("%s/" TR_STAGED "/%" PRIu32 ".evt", stage->path, new_location);
     int result = from && to ? tr_link_or_copy(from, to) : -1;
     free(from);
     free(to);
@@ -141,7 +141,8 @@ int tr_otf2_joints_add(tr_otf2_joints *joints, tr_otf2_contents *contents, const
         contents->event_counts[lane] = location->events;
         joints->of_lane[lane] =
             (struct tr_spooled_translation){offset, tr_spool_size(&joints->translations) - offset};
-        if (location->events > 0 && take_file(input, location->ref, stage, lane) < 0)
+        if (location->events > 0 &&
+            take_file(input, location->ref, stage, contents->locations.all[lane].ref) < 0)
             return -1;
     }
     return 0;

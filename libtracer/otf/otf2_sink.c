@@ -21,33 +21,14 @@ typedef struct {
     tr_otf2_joints joints;
 } otf2_sink;
 
-/* A trace with no process gets one too. The list first holds a flag for each. */
-static int list_idle_processes(tr_otf2_contents *contents)
-{
-    const tr_trace *trace = contents->trace;
-    uint32_t count = TR_MAX(trace->processes.count, 1);
-    uint32_t *list = contents->idle_processes = tr_alloc(count + 1, sizeof *list);
-    if (!list || tr_ranks_find(&contents->ranks, trace) < 0)
-        return -1;
-    for (uint32_t lane = 0; lane < trace->lanes.count; lane++)
-        list[tr_lane(trace, lane)->process] = true;
-    for (uint32_t process = 0; process < count; process++)
-        if (!list[process])
-            list[contents->idle_count++] = process;
-    if (contents->ranks.missing > 0)
-        list[contents->idle_count++] = 0;
-    return 0;
-}
-
 static int start(tr_sink *sink, const tr_trace *trace)
 {
     otf2_sink *self = (otf2_sink *)sink;
     tr_otf2_contents *contents = &self->contents;
     contents->trace = trace;
-    if (list_idle_processes(contents) < 0)
+    if (tr_otf2_locations_list(&contents->locations, trace) < 0)
         return -1;
-    contents->event_counts =
-        tr_alloc(tr_otf2_location_count(contents), sizeof *contents->event_counts);
+    contents->event_counts = tr_alloc(contents->locations.count, sizeof *contents->event_counts);
     contents->falls = tr_alloc(trace->metrics.count, sizeof *contents->falls);
     if (!contents->event_counts || !contents->falls ||
         tr_stage_open(&self->stage, self->base, TR_OTF2_STAGE) < 0)
@@ -81,7 +62,7 @@ static int write_nothing(otf2_sink *self, uint32_t location)
 /* Readers want an event file for every location, played or not. */
 static int write_idle_locations(otf2_sink *self)
 {
-    for (uint32_t id = 0; id < tr_otf2_location_count(&self->contents); id++)
+    for (uint32_t id = 0; id < self->contents.locations.count; id++)
         if (self->contents.event_counts[id] == 0 && write_nothing(self, id) < 0)
             return -1;
     return 0;
@@ -92,8 +73,9 @@ static int write_local_definitions(otf2_sink *self, tr_error_scope *errors)
 {
     OTF2_Archive *archive = self->archive.handle;
     tr_errors_ok(errors, OTF2_Archive_OpenDefFiles(archive));
-    for (uint32_t id = 0; !errors->error && id < tr_otf2_location_count(&self->contents); id++) {
-        OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(archive, id);
+    for (uint32_t id = 0; !errors->error && id < self->contents.locations.count; id++) {
+        OTF2_DefWriter *writer =
+            OTF2_Archive_GetDefWriter(archive, self->contents.locations.all[id].ref);
         if (!tr_errors_got(errors, writer))
             return 0;
         if (tr_otf2_joints_define(&self->joints, id, writer, errors) < 0)
@@ -180,11 +162,10 @@ static void destroy(tr_sink *sink)
 
     tr_annotation_texts_free(&self->contents.annotations);
     tr_otf2_joints_free(&self->joints);
-    tr_ranks_free(&self->contents.ranks);
+    tr_otf2_locations_free(&self->contents.locations);
     tr_stage_close(&self->stage);
     free(self->contents.event_counts);
     free(self->contents.falls);
-    free(self->contents.idle_processes);
     free(self->base);
     free(self);
 }

@@ -251,9 +251,9 @@ static int commit(tr_writer *writer)
     contents->marked |= self->marked;
     if (tr_otf2_encoder_commit(&self->encoder, before) < 0)
         return -1;
-    return tr_otf2_index_store(self->encoder.files->stage, lane,
-                               tr_otf2_index_seed(&contents->trace->run, lane), &self->points,
-                               before);
+    return tr_otf2_index_store(self->encoder.files->stage, self->encoder.location,
+                               tr_otf2_index_seed(&contents->trace->run, self->encoder.location),
+                               &self->points, before);
 }
 
 static void destroy(tr_writer *writer)
@@ -291,8 +291,9 @@ tr_writer *tr_otf2_writer(tr_otf2_event_files *files, tr_otf2_contents *contents
 
     tr_error_scope errors;
     tr_errors_begin(&errors);
-    int result =
-        verdict(self, &errors, tr_otf2_encoder_open(&self->encoder, files, segment, &errors));
+    int result = verdict(self, &errors,
+                         tr_otf2_encoder_open(&self->encoder, files, segment,
+                                              contents->locations.all[segment->lane].ref, &errors));
     if (result == 0 && tr_lane_state_copy(&self->state, segment->state) == 0)
         return &self->writer;
     tr_writer_free(&self->writer);

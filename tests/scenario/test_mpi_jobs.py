@@ -193,7 +193,7 @@ def test_a_killed_rank_hangs_nobody_and_the_journals_have_every_message(kind):
 def test_joining_keeps_the_event_files_and_gives_what_rewriting_gives():
     record_ranks("own_events")
     tracer("merge", "-o", "job", "ranks")
-    assert all(Path(f"job/{rank}.evt").samefile(f"ranks/{rank}/0.evt") for rank in range(4))
+    assert all(Path(f"job/{rank}.evt").samefile(f"ranks/{rank}/{rank}.evt") for rank in range(4))
     trace = read_trace("job")
     assert [trace.calls[f"n{number}"] for number in range(4)] == [4] * 4
     notes = [event for events in trace.events.values() for event in events
@@ -222,13 +222,20 @@ def test_some_ranks_alone_say_so_and_have_no_unmatched_ends():
     assert report("job")["delays"][0]["phase"] == "read" and "missing_ranks" not in report("job")
 
 
+def test_vite_draws_the_messages_of_ranks_that_have_other_lanes():
+    trace_scene("has_a_helper")
+    assert len(read_trace("job").lanes) == 8 and vite_arrows("job.otf2") == 4
+
+
 def test_two_jobs_in_one_trace_stay_apart():
     program = compile_mpi("openmpi", "mpi_scenes")
     line = " ".join(map(str, [*launcher("openmpi"), program, "chain"]))
     tracer("run", "--mpi", "-o", "job", "--", "sh", "-c", f"{line} && {line}", env=LOCAL_ONLY)
     result = report("job")
     assert traffic(result) == {"MPI_COMM_WORLD": (6, 24)} and "pairing_unsure" not in result
-    assert vite_arrows("job.otf2") == 6
+    printed = run("otf2-print", "job.otf2").stdout
+    routes = re.findall(r'^MPI_SEND +(\d+) .*Receiver: \d+ \(".*?" <(\d+)>', printed, re.MULTILINE)
+    assert sorted(routes) == [(str(rank), str(rank - 1)) for rank in (1, 2, 3, 5, 6, 7)]
 
 
 def test_a_cut_keeps_whole_messages_and_counts_the_halves():

@@ -20,9 +20,17 @@ static uint64_t unevenness(const tr_row *row)
     return row->processes.max_ns - row->processes.mean_ns;
 }
 
+/* Then its slowest process is not the cause of the imbalance, but the one that suffers most. */
+static bool is_mostly_waiting(const tr_row *row)
+{
+    return row->figures.wait_ns > row->figures.total_ns / 2;
+}
+
 static int most_uneven_first(const void *left, const void *right)
 {
     const tr_row *a = *(const tr_row *const *)left, *b = *(const tr_row *const *)right;
+    if (is_mostly_waiting(a) != is_mostly_waiting(b))
+        return is_mostly_waiting(a) ? 1 : -1;
     return unevenness(a) != unevenness(b) ? (unevenness(a) > unevenness(b) ? -1 : 1)
            : a < b                        ? -1
                                           : 1;
@@ -32,7 +40,8 @@ static void label_row(const void *data, size_t index, table_label *label)
 {
     const listing *l = data;
     label->name = l->rows[index]->name;
-    report_note(l->report, (uint32_t)(l->rows[index] - l->report->summary->phases), "", label);
+    report_note(l->report, (uint32_t)(l->rows[index] - l->report->summary->phases),
+                is_mostly_waiting(l->rows[index]) ? "mostly waiting" : "", label);
     label->marked = false;
 }
 

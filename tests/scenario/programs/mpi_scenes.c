@@ -371,6 +371,19 @@ static void opens_late(void)
     pass_on(WORLD);
 }
 
+static void *help(void *unused)
+{
+    work("help", 0);
+    return unused;
+}
+
+static void has_a_helper(void)
+{
+    pthread_t helper;
+    CHECK(pthread_create(&helper, NULL, help, NULL) == 0 && pthread_join(helper, NULL) == 0);
+    pass_on(WORLD);
+}
+
 static void hands_over(void)
 {
     tracer_channel_t *queue = tracer_channel_define(tracer_default(), "queue");
@@ -383,17 +396,10 @@ static void hands_over(void)
 
 int main(int argc, char **argv)
 {
-    static const test_case cases[] = {CASE(imbalance),
-                                      CASE(killed),
-                                      CASE(chain),
-                                      CASE(waits),
-                                      CASE(kinds),
-                                      CASE(collectives),
-                                      CASE(threads),
-                                      CASE(own_events),
-                                      CASE(opens_late),
-                                      CASE(hands_over),
-                                      {0}};
+    static const test_case cases[] = {CASE(imbalance),  CASE(killed),       CASE(chain),
+                                      CASE(waits),      CASE(kinds),        CASE(collectives),
+                                      CASE(threads),    CASE(own_events),   CASE(opens_late),
+                                      CASE(hands_over), CASE(has_a_helper), {0}};
     int wanted = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, given;
     MPI_Init_thread(&argc, &argv, wanted, &given);
     CHECK(given >= wanted);
