@@ -274,6 +274,16 @@ def test_sampled_ranks_are_named_as_ranks():
     assert {"MPI Rank 0", "MPI Rank 1", "MPI Rank 2"} <= set(report("job", "--by", "process")["by_name"])
 
 
+@pytest.mark.parametrize("flags, env", [(["-x", "OWN"], {}), ([], {"OMPI_MCA_mca_base_env_list": "OWN"})])
+def test_open_mpi_passes_the_variables_to_ranks_on_another_host(flags, env):
+    Path("ssh").write_text('#!/bin/sh\nshift\nexec env -i PATH="$PATH" sh -c "$*"\n')
+    os.chmod("ssh", 0o755)
+    env = LOCAL_ONLY | env | {"OMPI_MCA_plm": "rsh", "OMPI_MCA_plm_rsh_agent": os.path.abspath("ssh"), "OWN": "kept"}
+    said = tracer("run", "--mpi", "-o", "job", "--", *launcher("openmpi"), "--host", "127.0.0.2:4", *flags, "sh", "-c",
+                  f'echo $OWN; exec {compile_mpi("openmpi", "mpi_scenes")} chain', env=env).stdout
+    assert said.split() == ["kept"] * 4 and traffic(report("job")) == {"MPI_COMM_WORLD": (3, 12)}
+
+
 def test_the_recipes_of_the_manual():
     shutil.copy(compile_mpi("openmpi", "mpi_steps"), "solver")
     for recipe in listings("docs/mpi.md", "sh"):

@@ -14,13 +14,9 @@
 
 static void assert_same_run(const tr_run *a, const tr_run *b)
 {
-    SAME_NUMBER(start_ns), SAME_NUMBER(end_ns), SAME_NUMBER(wall_offset_ns);
-    SAME_NUMBER(complete), SAME_NUMBER(live), SAME_NUMBER(start_dropped);
-    SAME_NUMBER(unclosed), SAME_NUMBER(stray_ends), SAME_NUMBER(lost_events);
-    SAME_NUMBER(damaged_parts), SAME_NUMBER(skipped_records);
-    SAME_NUMBER(repairs_marked), SAME_NUMBER(cut), SAME_NUMBER(cut_from_ns);
-    SAME_NUMBER(pair_ps), SAME_NUMBER(inner_ps);
-    SAME_NUMBER(sample_period_ns), SAME_NUMBER(samples), SAME_NUMBER(broken_stacks);
+    for (const tr_run_field *field = tr_run_fields; field->name; field++)
+        if (tr_run_get(a, field) != tr_run_get(b, field))
+            fail_msg("%s differs", field->name);
 }
 
 static void assert_same_phase(const tr_phase_def *a, const tr_phase_def *b)
@@ -74,13 +70,14 @@ static void assert_round_trip(script *written)
 
 static void define_one_of_everything(tr_trace *trace)
 {
-    trace->run = (tr_run){
-        100, 9000000, -5, true, true, true, 1,    2,    3,    4,    5, {.mpi_send = 5}, 12, 13, 14,
-        6,   7,       8,  9,    10,   15,   true, true, true, true, 11};
+    trace->run =
+        (tr_run){100,  9000000, -5, true, true, true, 1,  2,    3,  4,    5,    {.mpi_send = 5},
+                 12,   13,      14, 6,    7,    8,    9,  10,   15, true, true, true,
+                 true, 11,      0,  0,    0,    0,    16, true, 17};
     tr_define_process(trace,
-                      &(tr_process_def){"cc -c λ.c", "one", "boot", "", 7, -1, 100, 8000000});
-    tr_define_process(trace, &(tr_process_def){"", "", "", "named", 0, 0, 200, 9000000});
-    tr_define_process(trace, &(tr_process_def){"no lanes", "one", "boot", "", 9, 12, 300, 400});
+                      &(tr_process_def){"cc -c λ.c", "one", "boot", "", 7, -1, 100, 8000000, 0});
+    tr_define_process(trace, &(tr_process_def){"", "", "", "named", 0, 0, 200, 9000000, 0});
+    tr_define_process(trace, &(tr_process_def){"no lanes", "one", "boot", "", 9, 12, 300, 400, 0});
     tr_define_lane(trace, &(tr_lane_def){"cc", TR_LANE_THREAD, 0, .thread_id = 7});
     tr_define_lane(trace, &(tr_lane_def){"never played", TR_LANE_THREAD, 0, .thread_id = 8});
     tr_define_lane(trace, &(tr_lane_def){"", TR_LANE_GC, 1, .thread_id = 0});

@@ -26,11 +26,16 @@ static char *escaped(const char *text, char special, char escape)
     return copy;
 }
 
+int environment_append(const char *variable, char separator, const char *items)
+{
+    const char *before = getenv(variable);
+    return set(variable,
+               before && *before ? tr_format("%s%c%s", before, separator, items) : tr_copy(items));
+}
+
 int environment_add_options(const char *list)
 {
-    const char *before = getenv("TRACER_OPTIONS");
-    return set("TRACER_OPTIONS",
-               before && *before ? tr_format("%s,%s", before, list) : tr_copy(list));
+    return environment_append("TRACER_OPTIONS", ',', list);
 }
 
 int environment_add_option(const char *key, const char *value)

@@ -2,6 +2,8 @@
 #ifndef TOOLS_RUN_ENVIRONMENT_H
 #define TOOLS_RUN_ENVIRONMENT_H
 
+int environment_append(const char *variable, char separator, const char *items);
+
 /* Adds a list to TRACER_OPTIONS, where a later item overrides an earlier one. */
 int environment_add_options(const char *list);
 

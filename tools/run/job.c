@@ -160,7 +160,7 @@ bool job_run(const job_settings *settings, child *process)
 {
     job *self = &(job){.settings = settings};
     if (!check(self, merge_check(&settings->trace)) ||
-        (settings->mpi && !check(self, preload_mpi())))
+        (settings->mpi && !check(self, preload_mpi(settings->command))))
         return false;
     if (check(self,
               folder_open(&self->folder, settings->trace.base, settings->journals, &self->parts)) &&

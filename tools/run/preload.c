@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "run/environment.h"
 
 #define LIBRARY "libtracer-mpi.so.1"
 
@@ -23,16 +24,28 @@ static char *find_library(void)
     return NULL;
 }
 
-int preload_mpi(void)
+/* Open MPI gives ranks on other hosts only the variables that it is told to, and a job would hang
+ * if only some ranks loaded the library. Its "internal" list is the one that goes together with -x.
+ * But that displaces the list of a --tune file, and is refused beside the public one. */
+static int have_open_mpi_forward(char *const *command)
+{
+    for (; *command; command++)
+        if (strstr(*command, "-tune") || strstr(*command, "mca_base_env_list"))
+            return 0;
+    const char *list = getenv("OMPI_MCA_mca_base_env_list") ? "OMPI_MCA_mca_base_env_list"
+                                                            : "OMPI_MCA_mca_base_env_list_internal";
+    return environment_append(list, ';',
+                              getenv("TRACER_OPTIONS") ? "LD_PRELOAD;TRACER_BASE;TRACER_OPTIONS"
+                                                       : "LD_PRELOAD;TRACER_BASE");
+}
+
+int preload_mpi(char *const *command)
 {
     char *path = find_library();
     if (!path)
         return -1;
     /* LD_PRELOAD cannot hold such a path, but then the loader's own search may do. */
-    const char *name = strpbrk(path, " :") ? LIBRARY : path, *before = getenv("LD_PRELOAD");
-    char *list = before && *before ? tr_format("%s:%s", before, name) : tr_copy(name);
-    int result = !list ? -1 : setenv("LD_PRELOAD", list, 1) < 0 ? tr_fail_memory() : 0;
-    free(list);
+    int result = environment_append("LD_PRELOAD", ':', strpbrk(path, " :") ? LIBRARY : path);
     free(path);
-    return result;
+    return result < 0 ? -1 : have_open_mpi_forward(command);
 }

@@ -2,6 +2,6 @@
 #ifndef TOOLS_RUN_PRELOAD_H
 #define TOOLS_RUN_PRELOAD_H
 
-int preload_mpi(void);
+int preload_mpi(char *const *command);
 
 #endif
