@@ -48,7 +48,8 @@ name_list named_skipped(const tr_run *run)
     name_list list = {""};
     uint64_t named = 0;
     for (const tr_run_field *field = NULL; (field = tr_run_next(run, field));) {
-        if (field->presence != TR_SPARSE)
+        if (strncmp(field->name, TR_SKIPPED_PREFIX, strlen(TR_SKIPPED_PREFIX)) != 0 ||
+            field->presence != TR_SPARSE)
             continue;
         cell kind = cell_of("%s", field->name + strlen(TR_SKIPPED_PREFIX));
         for (char *letter = kind.text; *letter; letter++)

@@ -174,7 +174,8 @@
           (leader, bridge, remote_leader, tag,), \
           communicator_gathered(result, made, "MPI_Intercomm_create")) \
     X(Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made), \
-      (comm, group, tag, made), , communicator_gathered(result, made, "MPI_Comm_create_group"))
+      (comm, group, tag, made), communicator_gathers(), \
+      communicator_gathered(result, made, "MPI_Comm_create_group"))
 
 #define FILE_ACCESS(X, name, buffer) \
     X(name, (MPI_File file, buffer(b), MPI_Status *status), (file, PASS(b), status), , ) \

@@ -25,9 +25,15 @@ static _Thread_local struct {
     communicator *found;
 } last;
 
+/* Open MPI copies attributes also in MPI_Comm_create_group, which only some members call. */
+static _Thread_local bool is_gathering;
+
 static int inherit(MPI_Comm comm, int key, void *unused, void *original, void *copy, int *has_copy)
 {
     (void)comm, (void)key, (void)unused;
+    *has_copy = !is_gathering;
+    if (is_gathering)
+        return MPI_SUCCESS;
     communicator *parent = original,
                  *child = parent == &of_other_job ? NULL : malloc(sizeof *child);
     if (child) {
@@ -42,7 +48,6 @@ static int inherit(MPI_Comm comm, int key, void *unused, void *original, void *c
                            .is_counted = parent->is_counted};
     }
     *(void **)copy = child ? child : &of_other_job;
-    *has_copy = 1;
     return MPI_SUCCESS;
 }
 
@@ -95,8 +100,14 @@ void communicator_derived(int result, const MPI_Comm *made, const char *origin,
     adopt(result, made, origin, parent, sequence);
 }
 
+void communicator_gathers(void)
+{
+    is_gathering = true;
+}
+
 void communicator_gathered(int result, const MPI_Comm *made, const char *origin)
 {
+    is_gathering = false;
     adopt(result, made, origin, NULL, 0);
 }
 

@@ -29,4 +29,7 @@ void communicator_derived(int result, const MPI_Comm *made, const char *origin,
                           const communicator *parent, uint64_t sequence);
 void communicator_gathered(int result, const MPI_Comm *made, const char *origin);
 
+/* Before a call that makes one among some of a parent's members. */
+void communicator_gathers(void);
+
 #endif

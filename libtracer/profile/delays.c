@@ -7,7 +7,7 @@
 #include "stream/heads.h"
 
 /* A note is its kind, its end and its length. Work then has a count, and so many phases and times.
- * A wait has its peer and `level_ns`. Work comes first among notes of one time. */
+ * A wait has its peer, `arrival_ns` and `level_ns`. Work comes first among notes of one time. */
 enum { WORK, WAIT };
 
 int tr_delays_start(tr_delays *self, const tr_trace *trace)
@@ -44,13 +44,13 @@ static tr_packer *start_note(tr_delays *self, uint32_t lane, unsigned kind, uint
 }
 
 int tr_delays_note_work(tr_delays *self, uint32_t lane, uint64_t since_ns, uint64_t until_ns,
-                        const tr_costs *costs)
+                        const tr_cost *costs, size_t count)
 {
     tr_packer *out = start_note(self, lane, WORK, since_ns, until_ns);
     if (!out)
         return -1;
-    tr_pack(out, costs->count);
-    for (const tr_cost *cost = costs->all; cost < costs->all + costs->count; cost++) {
+    tr_pack(out, count);
+    for (const tr_cost *cost = costs; cost < costs + count; cost++) {
         tr_pack(out, cost->phase);
         tr_pack(out, cost->ns);
     }
@@ -63,6 +63,7 @@ int tr_delays_note_wait(tr_delays *self, uint32_t lane, tr_wait wait)
     if (!out)
         return -1;
     tr_pack(out, wait.peer_lane);
+    tr_pack(out, wait.arrival_ns - wait.until_ns);
     tr_pack(out, tr_saturating_sub(wait.since_ns, wait.level_ns));
     return out->failed ? -1 : 0;
 }
@@ -77,6 +78,8 @@ int tr_delays_end_lane(tr_delays *self, uint32_t lane)
 typedef struct {
     tr_tape_reader reader;
     tr_history history;
+    tr_head next; /* the note that the reader is in */
+    enum { READY, TAKING, ENDED } state;
 } lane_past;
 
 /* When one of two lanes last waited for the other. A pair that is pushed out of this cache is only
@@ -91,7 +94,8 @@ typedef struct {
     tr_delays *delays;
     lane_past *lanes;
     meeting *meetings;
-    tr_heads heads;
+    tr_heads heads; /* one may lag behind its lane's `next` */
+    unsigned catching_up;
 } analysis;
 
 static uint64_t meet(analysis *self, uint32_t a, uint32_t b, uint64_t ns)
@@ -149,11 +153,43 @@ static int blame(tr_pending *found, const tr_costs *causes)
     return 0;
 }
 
+static int reach_note(analysis *self, uint32_t id)
+{
+    lane_past *lane = &self->lanes[id];
+    int found = tr_tape_reach_record(&lane->reader);
+    lane->state = found > 0 ? READY : ENDED;
+    if (found > 0) {
+        lane->next = (tr_head){.rank = (uint32_t)tr_unpack(&lane->reader.in), .lane = id};
+        lane->next.ns = lane->reader.last_ns += tr_unpack(&lane->reader.in);
+    }
+    return TR_MIN(found, 0);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): bounded by MOST_CATCHING_UP */
+static int take_note(analysis *self, uint32_t id);
+
+/* Where a lane's clock is ahead, what led to its arrival comes after the wait for it. */
+static int catch_up(analysis *self, uint32_t id, uint64_t arrival_ns)
+{
+    enum { MOST_CATCHING_UP = 32 };
+    const lane_past *lane = &self->lanes[id];
+    int result = 0;
+    self->catching_up++;
+    while (result == 0 && self->catching_up <= MOST_CATCHING_UP && lane->state == READY &&
+           lane->next.ns <= arrival_ns)
+        result = take_note(self, id);
+    self->catching_up--;
+    return result;
+}
+
 static int take_wait(analysis *self, uint32_t lane, uint64_t since_ns, uint64_t until_ns,
                      tr_costs *causes)
 {
     tr_unpacker *in = &self->lanes[lane].reader.in;
     uint32_t peer = (uint32_t)tr_unpack_below(in, self->delays->trace->lanes.count);
+    uint64_t arrival_ns = until_ns + tr_unpack(in);
+    if (catch_up(self, peer, arrival_ns) < 0)
+        return -1;
     const tr_history *waiter = &self->lanes[lane].history, *latecomer = &self->lanes[peer].history;
     uint64_t level_ns = since_ns - tr_unpack(in), met_ns = meet(self, lane, peer, until_ns);
     level_ns =
@@ -162,15 +198,16 @@ static int take_wait(analysis *self, uint32_t lane, uint64_t since_ns, uint64_t 
 
     tr_costs own;
     tr_history_sum(waiter, level_ns, since_ns, &own);
-    tr_history_sum(latecomer, level_ns, until_ns, causes);
+    tr_history_sum(latecomer, level_ns, arrival_ns, causes);
     find_excess(causes, latecomer->process, &own, waiter->process, until_ns - since_ns);
     return blame(&self->delays->found, causes);
 }
 
-static int take_note(analysis *self, tr_head note)
+static int take_note(analysis *self, uint32_t id)
 {
-    lane_past *lane = &self->lanes[note.lane];
+    lane_past *lane = &self->lanes[id];
     tr_unpacker *in = &lane->reader.in;
+    tr_head note = lane->next;
     uint64_t since_ns = note.ns - tr_unpack(in);
     tr_costs costs;
     costs.count = note.rank == WORK ? tr_unpack_below(in, TR_MOST_COSTS + 1) : 0;
@@ -178,45 +215,33 @@ static int take_note(analysis *self, tr_head note)
         *cost = (tr_cost){lane->history.process, .phase = (uint32_t)tr_unpack(in)};
         cost->ns = tr_unpack(in);
     }
-    if (note.rank == WAIT && take_wait(self, note.lane, since_ns, note.ns, &costs) < 0)
+    lane->state = TAKING;
+    if (note.rank == WAIT && take_wait(self, id, since_ns, note.ns, &costs) < 0)
         return -1;
     tr_history_add(&lane->history, since_ns, note.ns, &costs);
-    return 0;
+    return reach_note(self, id);
 }
-
-/* Gives 0 at the lane's end. */
-static int next_note(analysis *self, uint32_t lane, tr_head *note)
-{
-    tr_tape_reader *reader = &self->lanes[lane].reader;
-    int found = tr_tape_reach_record(reader);
-    if (found > 0) {
-        *note = (tr_head){.rank = (uint32_t)tr_unpack(&reader->in), .lane = lane};
-        note->ns = reader->last_ns += tr_unpack(&reader->in);
-    }
-    return found;
-}
+/* NOLINTEND(misc-no-recursion) */
 
 static int take_notes(analysis *self)
 {
     const tr_delays *delays = self->delays;
-    tr_head note;
-    for (uint32_t lane = 0; lane < delays->trace->lanes.count; lane++) {
-        self->lanes[lane].reader =
-            (tr_tape_reader){&delays->notes.tapes[lane], .spool = &delays->notes.spool};
-        self->lanes[lane].history.process = tr_lane(delays->trace, lane)->process;
-        int found = next_note(self, lane, &note);
-        if (found < 0)
+    for (uint32_t id = 0; id < delays->trace->lanes.count; id++) {
+        lane_past *lane = &self->lanes[id];
+        lane->reader = (tr_tape_reader){&delays->notes.tapes[id], .spool = &delays->notes.spool};
+        lane->history.process = tr_lane(delays->trace, id)->process;
+        if (reach_note(self, id) < 0)
             return -1;
-        if (found)
-            tr_heads_add(&self->heads, note);
+        if (lane->state == READY)
+            tr_heads_add(&self->heads, lane->next);
     }
     while (self->heads.count > 0) {
-        note = self->heads.all[0];
-        int found = take_note(self, note) < 0 ? -1 : next_note(self, note.lane, &note);
-        if (found < 0)
+        tr_head first = self->heads.all[0];
+        const lane_past *lane = &self->lanes[first.lane];
+        if (lane->state == READY && lane->next.ns == first.ns && take_note(self, first.lane) < 0)
             return -1;
-        if (found)
-            tr_heads_replace_first(&self->heads, note);
+        if (lane->state == READY)
+            tr_heads_replace_first(&self->heads, lane->next);
         else
             tr_heads_remove_first(&self->heads);
     }

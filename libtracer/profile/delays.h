@@ -28,7 +28,8 @@ typedef struct tr_delays {
 
 typedef struct {
     uint64_t since_ns, until_ns;
-    uint64_t level_ns; /* when the two last met in a collective, or 0 */
+    uint64_t arrival_ns; /* the peer's, which another host's clock may put after the wait's end */
+    uint64_t level_ns;   /* when the two last met in a collective, or 0 */
     uint32_t peer_lane;
 } tr_wait;
 
@@ -38,7 +39,7 @@ void tr_delays_free(tr_delays *delays);
 
 /* Each lane's own thread calls these, in the order of time. */
 int tr_delays_note_work(tr_delays *delays, uint32_t lane, uint64_t since_ns, uint64_t until_ns,
-                        const tr_costs *costs);
+                        const tr_cost *costs, size_t count);
 int tr_delays_note_wait(tr_delays *delays, uint32_t lane, tr_wait wait);
 int tr_delays_end_lane(tr_delays *delays, uint32_t lane);
 

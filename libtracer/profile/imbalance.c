@@ -65,7 +65,8 @@ static bool is_mpi_call(const tr_profile *profile, const tr_path *path)
     return path->histogram && tr_is_mpi_call(tr_phase(profile->trace, path->phase));
 }
 
-int tr_imbalance_add(tr_imbalance *self, uint32_t lane, const tr_part *part)
+int tr_imbalance_add(tr_imbalance *self, uint32_t lane, const tr_part *part, uint64_t first_ns,
+                     uint64_t last_ns)
 {
     const tr_profile *own = &part->profile;
     uint32_t process = tr_lane(self->trace, lane)->process;
@@ -78,6 +79,10 @@ int tr_imbalance_add(tr_imbalance *self, uint32_t lane, const tr_part *part)
         if (self->trace->processes.count > 1 && path->slices > 0 &&
             !(path->flags & TR_IN_OWN_PHASE) && add_path(self, process, path) < 0)
             return -1;
+    }
+    if (last_ns > 0) {
+        tally->first_ns = tally->last_ns ? TR_MIN(tally->first_ns, first_ns) : first_ns;
+        tally->last_ns = TR_MAX(tally->last_ns, last_ns);
     }
     tally->mpi_ns = TR_MAX(tally->mpi_ns, mpi_ns);
     return lane == tally->last_lane ? end_process(self, process) : 0;

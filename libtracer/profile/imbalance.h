@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     struct tr_process_total *totals; /* until its last lane has been added */
     uint32_t last_lane;
-    uint64_t mpi_ns; /* in MPI's calls, on the lane that has most */
+    uint64_t mpi_ns;            /* in MPI's calls, on the lane that has most */
+    uint64_t first_ns, last_ns; /* of its events */
 } tr_process_tally;
 
 typedef struct tr_imbalance {
@@ -29,7 +30,8 @@ int tr_imbalance_start(tr_imbalance *imbalance, const tr_trace *trace);
 void tr_imbalance_free(tr_imbalance *imbalance);
 
 /* Takes the part of each lane that has events, in the order of the lanes. */
-int tr_imbalance_add(tr_imbalance *imbalance, uint32_t lane, const tr_part *part);
+int tr_imbalance_add(tr_imbalance *imbalance, uint32_t lane, const tr_part *part, uint64_t first_ns,
+                     uint64_t last_ns);
 int tr_imbalance_finish(tr_imbalance *imbalance);
 
 #endif

@@ -20,6 +20,13 @@ static int add_lane(tr_lane_totals *sum, tr_arena *arena, const tr_lane_totals *
                : tr_histogram_merge(&sum->histogram, arena, &lane->histogram);
 }
 
+/* Another tool's trace has no process ids, and tells of a process's life only by its events. */
+static uint64_t outside_mpi_ns(const tr_process_def *def, const tr_process_tally *tally)
+{
+    uint64_t life_ns = def->pid ? def->end_ns - def->start_ns : tally->last_ns - tally->first_ns;
+    return tr_saturating_sub(life_ns, tally->mpi_ns);
+}
+
 static int add_row(tr_draft *draft, uint32_t process, tr_lane_kind kind, const tr_lane_totals *sum)
 {
     const tr_imbalance *imbalance = draft->profile->imbalance;
@@ -31,8 +38,7 @@ static int add_row(tr_draft *draft, uint32_t process, tr_lane_kind kind, const t
     row->calls_mpi =
         kind == TR_LANE_THREAD && imbalance && imbalance->processes[process].mpi_ns > 0;
     if (row->calls_mpi)
-        row->outside_mpi_ns =
-            tr_saturating_sub(def->end_ns - def->start_ns, imbalance->processes[process].mpi_ns);
+        row->outside_mpi_ns = outside_mpi_ns(def, &imbalance->processes[process]);
     return row->name && row->group ? tr_draft_totals(draft, row, sum) : -1;
 }
 

@@ -24,12 +24,17 @@ typedef struct {
     profiler *owner;
     uint32_t lane;
     tr_part *part;
-    tr_waiter *waiter; /* or NULL */
+    tr_waiter *waiter;          /* or NULL */
+    uint64_t first_ns, last_ns; /* of its events, or zeros */
 } part_writer;
 
 static int write_events(tr_writer *writer, const tr_event *events, size_t count)
 {
     part_writer *self = (part_writer *)writer;
+    if (count > 0) {
+        self->first_ns = self->last_ns ? self->first_ns : events->ns;
+        self->last_ns = events[count - 1].ns;
+    }
     return self->waiter ? tr_waiter_fold(self->waiter, events, count)
                         : tr_part_fold(self->part, events, count);
 }
@@ -39,8 +44,8 @@ static int commit(tr_writer *writer)
     part_writer *self = (part_writer *)writer;
     profiler *owner = self->owner;
     tr_part *part = self->part;
-    if ((self->waiter && tr_delays_end_lane(&owner->delays, self->lane) < 0) ||
-        tr_imbalance_add(&owner->imbalance, self->lane, part) < 0)
+    if ((self->waiter && tr_waiter_finish(self->waiter) < 0) ||
+        tr_imbalance_add(&owner->imbalance, self->lane, part, self->first_ns, self->last_ns) < 0)
         return -1;
     self->part = NULL;
     return tr_profile_absorb(&owner->profile, part);

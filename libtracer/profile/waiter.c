@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "profile/part.h"
+#include "profile/probes.h"
 #include "stream/mpi_linker.h"
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 struct tr_waiter {
     tr_part *part;
     const tr_trace *trace;
-    tr_delays *delays;
+    tr_probes notes;
 
     phase_state *phases; /* by id, and last that of the time outside any */
     uint32_t *listed;    /* those that have self time */
@@ -34,10 +35,6 @@ struct tr_waiter {
     tr_wait awaited;   /* the latest of what it needed; zeros for nothing */
     tr_message blocking_send;
     tr_pending early_sends;
-
-    /* A probe waits in place of the receive after it, which alone knows for whom. */
-    tr_path *probe;
-    uint64_t probe_since_ns, probe_until_ns;
 
     uint64_t *met_ns; /* by channel: when all its members were last level */
     uint64_t all_met_ns;
@@ -77,7 +74,6 @@ static void spend_until(tr_waiter *self, uint64_t ns)
 
 static int note_work(tr_waiter *self)
 {
-    self->probe = NULL;
     if (self->last_ns <= self->work_since_ns)
         return 0;
     tr_costs costs;
@@ -94,22 +90,31 @@ static int note_work(tr_waiter *self)
     tr_costs_trim(&costs, 0);
     uint64_t since_ns = self->work_since_ns;
     self->work_since_ns = self->last_ns;
-    return tr_delays_note_work(self->delays, self->part->lane, since_ns, self->last_ns, &costs);
+    return tr_probes_note_work(&self->notes, since_ns, self->last_ns, &costs);
 }
 
-/* Clocks of different hosts may put the arrival after the call's end. */
-static int note_wait(tr_waiter *self, tr_path *call, uint64_t since_ns, uint64_t end_ns,
-                     tr_wait wait)
+/* Of the call that ends. What was noted as work inside it, as in a callback, is no waiting. */
+static int note_wait(tr_waiter *self, tr_wait wait, uint64_t end_ns)
 {
-    wait.since_ns = since_ns;
-    wait.until_ns = TR_MIN(wait.until_ns, end_ns);
-    if (wait.until_ns <= since_ns)
+    tr_path *call = top_of(self)->path;
+    wait.since_ns = TR_MAX(top_of(self)->since_ns, self->work_since_ns);
+    wait.until_ns = TR_MIN(wait.arrival_ns, end_ns);
+    if (wait.until_ns <= wait.since_ns)
         return 0;
     uint64_t *self_ns = &self->phases[call->phase].self_ns;
-    *self_ns = tr_saturating_sub(*self_ns, wait.until_ns - since_ns);
-    call->wait_ns += wait.until_ns - since_ns;
-    self->work_since_ns = TR_MAX(self->work_since_ns, wait.until_ns);
-    return tr_delays_note_wait(self->delays, self->part->lane, wait);
+    *self_ns = tr_saturating_sub(*self_ns, wait.until_ns - wait.since_ns);
+    call->wait_ns += wait.until_ns - wait.since_ns;
+    self->work_since_ns = wait.until_ns;
+    return tr_probes_note_wait(&self->notes, wait);
+}
+
+static int note_probe(tr_waiter *self)
+{
+    tr_path *probe = top_of(self)->path;
+    uint64_t since_ns = self->work_since_ns;
+    self->phases[probe->phase].self_ns = 0;
+    self->work_since_ns = self->last_ns;
+    return tr_probes_note_probe(&self->notes, probe, since_ns, self->last_ns);
 }
 
 /* Zeros unless the peer is known, and in another process. */
@@ -119,12 +124,12 @@ static tr_wait wait_for(const tr_waiter *self, tr_message message, uint64_t leve
     if (message.peer_lane >= trace->lanes.count ||
         tr_lane(trace, message.peer_lane)->process == tr_lane(trace, self->part->lane)->process)
         return (tr_wait){0};
-    return (tr_wait){0, message.peer_ns, TR_MAX(level_ns, self->all_met_ns), message.peer_lane};
+    return (tr_wait){0, 0, message.peer_ns, TR_MAX(level_ns, self->all_met_ns), message.peer_lane};
 }
 
 static void await(tr_waiter *self, tr_wait wait)
 {
-    if (self->call_depth > 0 && wait.until_ns > self->awaited.until_ns)
+    if (self->call_depth > 0 && wait.arrival_ns > self->awaited.arrival_ns)
         self->awaited = wait;
 }
 
@@ -135,30 +140,29 @@ static void await_receiver(tr_waiter *self, tr_message message, uint64_t complet
         await(self, wait_for(self, message, 0));
 }
 
-static int end_call(tr_waiter *self, uint64_t ns)
+static tr_wait leave_call(tr_waiter *self, uint64_t ns)
 {
     await_receiver(self, self->blocking_send, ns);
     tr_wait awaited = self->awaited;
     self->call_depth = 0;
     self->awaited = (tr_wait){0};
     self->blocking_send = (tr_message){0};
-    return note_wait(self, top_of(self)->path, top_of(self)->since_ns, ns, awaited);
+    return awaited;
 }
 
 static int take_edge(tr_waiter *self, const tr_event *event)
 {
     spend_until(self, event->ns);
-    if (event->kind == TR_END && self->call_depth > 0 && self->call_depth == self->part->depth &&
-        end_call(self, event->ns) < 0)
+    unsigned role = role_of(self, event->id);
+    if (event->kind != TR_END) {
+        if (role >= CALL)
+            leave_call(self, event->ns); /* a callback's own call takes the outer one's place */
+        return role == PROBE ? note_work(self) : 0;
+    }
+    if (self->call_depth > 0 && self->call_depth == self->part->depth &&
+        note_wait(self, leave_call(self, event->ns), event->ns) < 0)
         return -1;
-    if (role_of(self, event->id) != PROBE)
-        return 0;
-    if (event->kind != TR_END)
-        return note_work(self);
-    self->probe = top_of(self)->path;
-    self->probe_since_ns = top_of(self)->since_ns;
-    self->probe_until_ns = event->ns;
-    return 0;
+    return role == PROBE ? note_probe(self) : 0;
 }
 
 /* Another lane may have waited until now, so what led here is noted. */
@@ -175,8 +179,6 @@ static int arrive(tr_waiter *self, uint64_t ns)
 
 static int take_step(tr_waiter *self, const tr_event *event)
 {
-    if (self->probe && event->id == TRACER_RECEIVE_POSTED)
-        return 0;
     if (arrive(self, event->ns) < 0)
         return -1;
     early_send *send = tr_pending_find(&self->early_sends, 0, event->request);
@@ -202,36 +204,35 @@ static int take_send(tr_waiter *self, const tr_event *event)
     return send ? 0 : -1;
 }
 
-static void take_collective(tr_waiter *self, const tr_event *event)
+static int take_collective(tr_waiter *self, const tr_event *event)
 {
     const tr_link *link = event->link;
     await(self, wait_for(self, link->message, self->met_ns[event->id]));
     if (tr_dependence_of(link->mpi.operation) != TR_ALL_FOR_ALL)
-        return;
+        return 0;
     self->met_ns[event->id] = link->message.peer_ns;
     if (tr_channel(self->trace, event->id)->size >= self->widest) {
         self->widest = tr_channel(self->trace, event->id)->size;
         self->all_met_ns = link->message.peer_ns;
     }
+    return tr_follows_callbacks(link->mpi.operation) ? note_work(self) : 0;
 }
 
 static int take_link(tr_waiter *self, const tr_event *event)
 {
     bool is_sure = tr_has_peer(event->link) &&
                    (event->kind == TR_COLLECTIVE || !self->trace->run.pairing_unsure);
-    tr_wait wait = is_sure ? wait_for(self, event->link->message, 0) : (tr_wait){0};
-    if ((self->probe && event->kind == TR_RECEIVE &&
-         note_wait(self, self->probe, self->probe_since_ns, self->probe_until_ns, wait) < 0) ||
-        arrive(self, event->ns) < 0)
+    if (arrive(self, event->ns) < 0)
         return -1;
     if (!is_sure)
         return 0;
     if (event->kind == TR_SEND)
         return take_send(self, event);
     if (event->kind == TR_COLLECTIVE)
-        take_collective(self, event);
-    else
-        await(self, wait);
+        return take_collective(self, event);
+    tr_wait wait = wait_for(self, event->link->message, 0);
+    tr_probes_offer(&self->notes, wait);
+    await(self, wait);
     return 0;
 }
 
@@ -252,6 +253,11 @@ int tr_waiter_fold(tr_waiter *self, const tr_event *events, size_t count)
     return 0;
 }
 
+int tr_waiter_finish(tr_waiter *self)
+{
+    return tr_probes_end_lane(&self->notes);
+}
+
 tr_waiter *tr_waiter_new(tr_part *part, tr_delays *delays)
 {
     const tr_trace *trace = delays->trace;
@@ -260,7 +266,7 @@ tr_waiter *tr_waiter_new(tr_part *part, tr_delays *delays)
         return NULL;
     *self = (tr_waiter){part,
                         trace,
-                        delays,
+                        {delays, .lane = part->lane},
                         .phases = tr_alloc(trace->phases.count + 1, sizeof *self->phases),
                         .listed = tr_alloc(trace->phases.count + 1, sizeof *self->listed),
                         .met_ns = tr_alloc(trace->channels.count, sizeof *self->met_ns)};
@@ -277,6 +283,7 @@ void tr_waiter_free(tr_waiter *self)
     free(self->phases);
     free(self->listed);
     free(self->met_ns);
+    free(self->notes.held);
     tr_pending_free(&self->early_sends);
     free(self);
 }

@@ -14,5 +14,6 @@ void tr_waiter_free(tr_waiter *waiter);
 
 /* In place of tr_part_fold. */
 int tr_waiter_fold(tr_waiter *waiter, const tr_event *events, size_t count);
+int tr_waiter_finish(tr_waiter *waiter);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct tr_arrival {
     struct tr_arrival *next;
-    uint64_t ns, sent, place;
+    uint64_t ns, done_ns, sent, place;
     uint32_t lane, index;
     enum { MEMBER, ROOT, BYSTANDER } role; /* the last is beside an inter-communicator's root */
 } arrival;
@@ -38,7 +38,9 @@ static int tell_all(tr_mpi_linker *self, arrival *const *all, size_t count, tr_d
     for (size_t i = 0; i < count; i++) {
         const arrival *own = all[i], *awaited = own;
         last_so_far = later(last_so_far, own);
-        if (rule == TR_ALL_FOR_ALL || (rule == TR_ROOT_FOR_ALL && own == root))
+        /* MPI may hold a rank for others than it needs, as when a broadcast is large. */
+        bool was_held = own->role != BYSTANDER && last->ns < own->done_ns;
+        if (was_held || rule == TR_ALL_FOR_ALL || (rule == TR_ROOT_FOR_ALL && own == root))
             awaited = last;
         else if (rule == TR_ALL_FOR_ROOT && root && own->role == MEMBER)
             awaited = root;
@@ -80,6 +82,7 @@ static int arrive(tr_mpi_linker *self, collective *row, uint32_t lane, const tr_
     bool is_root = link->mpi.root == (is_inter ? TRACER_ROOT_IS_SELF : own->index);
     *fresh = (arrival){row->arrivals,
                        link->message.peer_ns,
+                       event->ns,
                        link->message.bytes,
                        tr_tape_place(&self->out->tapes[lane]),
                        lane,

@@ -29,6 +29,7 @@ typedef struct {
 
     tr_pending requests;
     uint64_t call_ns, collective_ns; /* when those began that the lane being collected is in */
+    uint64_t edge_ns;                /* its last begin or end */
 
     tr_messages messages;
     tr_pending receives;
@@ -64,5 +65,11 @@ void tr_mpi_linker_free(tr_mpi_linker *linker);
 typedef enum { TR_ALL_FOR_ALL, TR_ALL_FOR_ROOT, TR_ROOT_FOR_ALL, TR_EACH_FOR_LOWER } tr_dependence;
 
 tr_dependence tr_dependence_of(unsigned operation);
+
+/* Whether a rank arrives only after the program's callbacks inside the call, as in MPI_Finalize. */
+static inline bool tr_follows_callbacks(unsigned operation)
+{
+    return operation == TRACER_DESTROY_HANDLE;
+}
 
 #endif

@@ -8,6 +8,7 @@
  *   posting      its receive's channel                -               its receive's, or 0
  *
  * A posting's `bytes` are its receive's id. */
+#include "base/memory.h"
 #include "stream/mpi_linker.h"
 
 typedef struct {
@@ -82,11 +83,19 @@ static int collect_step(tr_mpi_linker *self, uint32_t lane, const tr_event *even
     return meet(self, event->request, own);
 }
 
+/* A collective inside a callback has used up the outer one's beginning. */
+static uint64_t arrival_ns(const tr_mpi_linker *self, const tr_link *link)
+{
+    return self->collective_ns == 0 || tr_follows_callbacks(link->mpi.operation)
+               ? TR_MAX(self->collective_ns, self->edge_ns)
+               : self->collective_ns;
+}
+
 static int collect_link(tr_mpi_linker *self, uint32_t lane, tr_event event)
 {
     tr_link link = *event.link;
     bool is_cut_off = link.message.peer_lane == TR_PEER_OUTSIDE;
-    uint64_t since_ns = event.kind == TR_COLLECTIVE ? self->collective_ns : self->call_ns;
+    uint64_t since_ns = event.kind == TR_COLLECTIVE ? arrival_ns(self, &link) : self->call_ns;
     link.message = (tr_message){link.message.bytes, since_ns ? since_ns : event.ns,
                                 is_cut_off ? TR_PEER_OUTSIDE : TR_PEER_MISSING,
                                 event.kind == TR_RECEIVE ? ++self->out->serial : 0};
@@ -105,8 +114,10 @@ static int collect_link(tr_mpi_linker *self, uint32_t lane, tr_event event)
 
 int tr_mpi_collect(tr_mpi_linker *self, uint32_t lane, const tr_event *event)
 {
-    if (tr_is_edge(event->kind))
+    if (tr_is_edge(event->kind)) {
+        self->edge_ns = event->ns;
         self->call_ns = event->kind == TR_END ? 0 : event->ns;
+    }
     if (event->kind == TR_REQUEST)
         return collect_step(self, lane, event);
     return tr_is_mpi_link(event) ? collect_link(self, lane, *event) : 0;

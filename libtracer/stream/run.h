@@ -31,7 +31,7 @@ typedef struct {
     bool cut;             /* this is a stretch of a longer run... */
     uint64_t cut_from_ns; /* ...and began so long after that run's start */
 
-    /* Of one rank, until it is merged: its clock's offsets, as in a tracer_job_t. */
+    /* Of one rank: its clock's offsets, as in a tracer_job_t. A merge has only the first offset. */
     uint64_t clock_first_ns, clock_last_ns;
     int64_t clock_first_offset_ns, clock_last_offset_ns;
     uint64_t clock_error_ns; /* by which those of any host may be wrong */

@@ -261,7 +261,8 @@ def test_a_flight_recorder_is_copied_while_it_runs():
 def test_records_of_score_p_that_are_dropped_are_counted_aloud(form):
     anchor = shared_file("traces/scorep-ping-pong/traces.otf2")
     with otf2.reader.open(str(anchor)) as reader:
-        modelled = (otf2.events.Enter, otf2.events.Leave, otf2.events.Metric)
+        modelled = (otf2.events.Enter, otf2.events.Leave, otf2.events.Metric,
+                    otf2.events.MpiSend, otf2.events.MpiRecv)
         others = sum(not isinstance(event, modelled) for _, event in reader.events)
     said = tracer("convert", "--to", form, "-o", "out", anchor).stderr
     assert f"tracer does not model: {others}\n" in said

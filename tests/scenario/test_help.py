@@ -75,7 +75,7 @@ def completions(*line):
     (["re"], {"report", "recover", "resume"}),
     (["recover", "--f"], {"--force"}),
     (["diff", "a", "--v"], {"--vs"}),
-    (["report", "--by", ""], {"phase", "group", "thread"}),
+    (["report", "--by", ""], {"phase", "group", "thread", "process"}),
     (["report", "--format", "=", "j"], {"json"}),
     (["stats", "--format", "="], {"prometheus", "nagios", "json"}),
     (["convert", "--to", "ot"], {"otf2", "otf"}),

@@ -74,18 +74,67 @@ def test_the_report_names_the_rank_and_phase_that_made_the_others_wait(kind):
 def test_each_way_to_wait_is_seen(kind):
     trace_scene("waits", kind)
     waiters = {"recv": 1, "irecv": 1, "probe": 1, "mprobe": 1, "ssend": 1, "issend": 1, "bcast": 3, "reduce": 1,
-               "scan": 2, "ibarrier": 3, "half": 1}
+               "scan": 2, "ibarrier": 3, "half": 1, "probes": 1, "large bcast": 1}
+    waiters["scan"] += kind == "mpich"  # whose scan holds rank 0 too
     result = report("job")
     assert {way: result["by_name"][way]["wait_ns"] for way in waiters} == {
         way: within_a_tenth(count * 200 * MS) for way, count in waiters.items()}
-    assert result["by_name"]["MPI_Probe"]["wait_ns"] == within_a_tenth(200 * MS)
-    assert result["delays"][0] == {"process": "MPI Rank 1", "phase": "late", "wait_ns": within_a_tenth(33 * 200 * MS)}
+    assert result["by_name"]["MPI_Probe"]["wait_ns"] == within_a_tenth(2 * 200 * MS)
+    assert result["delays"][0] == {"process": "MPI Rank 1", "phase": "late", "wait_ns": within_a_tenth(39 * 200 * MS)}
 
 
 @despite_stalls
 def test_a_wait_that_is_passed_along_is_blamed_on_its_first_cause():
     trace_scene("chain")
     assert report("job")["delays"][0] == {"process": "MPI Rank 3", "phase": "read", "wait_ns": within_a_tenth(600 * MS)}
+    assert re.search(r"Total in each process.*\nread +1 ", tracer("report", "job").stdout)
+
+
+@each_mpi
+@despite_stalls
+def test_work_and_calls_inside_mpi_finalize_count_like_others(kind):
+    trace_scene("cleans_up", kind)
+    assert report("job")["delays"][:2] == [
+        {"process": "MPI Rank 2", "phase": "close", "wait_ns": within_a_tenth(1200 * MS)},
+        {"process": "MPI Rank 1", "phase": "flush", "wait_ns": within_a_tenth(600 * MS)}]
+
+
+def test_a_clock_that_is_a_little_ahead_does_not_move_the_blame():
+    """Rank 2 computes, and each rank then passes a message down, which takes less than its clock is ahead."""
+    with otf2.writer.open("skewed", timer_resolution=10**9) as archive:
+        define = archive.definitions
+        node = define.system_tree_node("node")
+        ranks = [define.location("", group=define.location_group(f"MPI Rank {rank}", system_tree_parent=node))
+                 for rank in range(3)]
+        define.group("all", group_type=otf2.GroupType.COMM_LOCATIONS, paradigm=otf2.Paradigm.MPI, members=ranks)
+        world = define.comm("world", group=define.group("ranks", group_type=otf2.GroupType.COMM_GROUP,
+                                                        paradigm=otf2.Paradigm.MPI, members=[0, 1, 2]))
+        for rank, location in enumerate(ranks):
+            lane, start, end = archive.event_writer_from_location(location), MS + 5000 * rank, 51 * MS + 3000 * rank
+            first = define.region("compute" if rank == 2 else "MPI_Recv")
+            lane.enter(start, first)
+            if rank < 2:
+                lane.mpi_recv(end, rank + 1, world, 0, 4)
+            lane.leave(end, first)
+            if rank > 0:
+                lane.enter(end, define.region("MPI_Send"))
+                lane.mpi_send(end, rank - 1, world, 0, 4)
+                lane.leave(end + 1, define.region("MPI_Send"))
+    assert report("skewed")["delays"][0] == {"process": "MPI Rank 2", "phase": "compute",
+                                             "wait_ns": within_a_tenth(100 * MS)}
+
+
+@each_mpi
+def test_a_group_of_some_ranks_does_not_part_later_duplicates(kind):
+    trace_scene("after_a_group", kind)
+    assert traffic(report("job")) == {"copy": (4, 40)}
+
+
+@each_mpi
+def test_a_program_that_calls_only_recorded_functions_keeps_its_mpi(kind):
+    Path("tiny.c").write_text("#include <mpi.h>\nint main(void) { return MPI_Init(0, 0) || MPI_Finalize(); }\n")
+    run(require(f"mpicc.{kind}"), "-Wl,--as-needed", "tiny.c", *run("pkg-config", "--libs", "tracer-mpi").stdout.split())
+    run(*launcher(kind, 1), "./a.out", env=LOCAL_ONLY)
 
 
 @each_mpi
@@ -172,6 +221,19 @@ def test_hosts_with_wrong_clocks_are_lined_up_without_being_asked(kind):
     assert result["channels"][0]["early"] == sum(ns < 0 for ns in times)
 
 
+@despite_stalls
+def test_the_clocks_stay_lined_up_through_a_merge_of_merges():
+    record_ranks("imbalance", flags=[PROGRAMS / "other_hosts.c"], env=OTHER_HOSTS)
+    tracer("merge", "-o", "high", "ranks/2", "ranks/3")
+    tracer("merge", "-o", "low", "ranks/0", "ranks/1")
+    tracer("merge", "-o", "job", "high", "low")
+    check_imbalance(report("job"))
+    with otf2.writer.open("other", timer_resolution=10**9) as archive:
+        group = archive.definitions.location_group("", system_tree_parent=archive.definitions.system_tree_node(""))
+        archive.event_writer("", group=group).program_end(1, 0)
+    assert "were left out: PROGRAM_END (1)\n" in tracer("merge", "-o", "mixed", "job", "other").stderr
+
+
 def test_messages_that_seem_to_arrive_early_are_counted_where_the_drift_is_unknown():
     record_ranks("killed", flags=[PROGRAMS / "other_hosts.c"], env=OTHER_HOSTS, status=None)
     tracer("merge", "-o", "job", "ranks")
@@ -188,6 +250,7 @@ def test_a_killed_rank_hangs_nobody_and_the_journals_have_every_message(kind):
     assert traffic(result) == {"MPI_COMM_WORLD": (8, 64)} and vite_arrows("job.otf2") == 8
     assert ("MPI Rank 1", ["doomed"]) in [(row["process"], row["stack"]) for row in result["open"]]
     assert result["by_name"]["exchange"]["wait_ns"] > 0
+    assert "not counting the calls that never returned" in " ".join(tracer("report", "job").stdout.split())
 
 
 def test_joining_keeps_the_event_files_and_gives_what_rewriting_gives():

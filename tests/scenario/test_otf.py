@@ -89,7 +89,8 @@ def test_a_score_p_trace_has_the_calls_and_times_that_its_own_library_reads():
         assert phases[name]["total_ns"] == pytest.approx(
             sum(each.duration for each in theirs.named(name)) * 1e9 / rate, abs=calls)
 
-    others = sum(map(len, theirs.events.values())) - 2 * len(theirs.slices)
+    messages = phases["MPI_Send"]["calls"]
+    others = sum(map(len, theirs.events.values())) - 2 * len(theirs.slices) - 2 * messages
     assert f"{others} records" in tracer("merge", "-o", "ours", anchor).stderr
     assert [group.name for group in read_trace("ours").definitions.location_groups] == [
         "MPI Rank 0", "MPI Rank 1"]

@@ -93,3 +93,8 @@ def test_the_wait_at_barriers_is_the_time_until_the_last_rank_enters():
                 entered[location].append(event.time * 1e9 / reader.timer_resolution)
     wait_ns = sum(max(times) - time for times in zip(*entered.values()) for time in times)
     assert report(anchor)["by_name"]["MPI_Barrier"]["wait_ns"] == pytest.approx(wait_ns, rel=0.02)
+
+
+def test_a_rank_that_starts_late_has_not_worked_meanwhile():
+    ranks = report(shared_file("traces/scorep-stencil-32/traces.otf2"), "--by", "process")["by_name"]
+    assert all(0 < rank["outside_mpi_ns"] < rank["total_ns"] / 10 for rank in ranks.values())

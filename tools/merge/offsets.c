@@ -1,7 +1,8 @@
 /* Lining hosts up by the offsets that their ranks have measured.
  *
  * Every rank knows its host's offset at the start of the job, and one of each host that at the end.
- * Those hold for all that ran on the host, such as a rank's children. */
+ * Those hold for all that ran on the host, such as a rank's children.
+ * A trace that was merged before is on one clock, and has only that clock's offset. */
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -43,41 +44,69 @@ static int offer(survey *self, size_t index, uint64_t job, const tr_process_def 
 }
 
 /* A job as a whole stays where the clock of its lowest rank has put it. */
-static int time_process(survey *self, const tr_process_def *process, timing *clock)
+static int time_like(survey *self, size_t measured, timing *clock)
 {
-    const merge_plan *plan = self->plan;
-    const size_t *found = place_of(self, process->job, process);
-    if (!found || !*found)
-        return found ? 0 : -1;
-    const tr_run *run = &plan->parts[*found - 1].run;
-    if (!(found = place_of(self, process_of(plan, *found - 1)->job, NULL)))
+    merge_plan *plan = self->plan;
+    const tr_run *run = &plan->parts[measured].run;
+    const size_t *found = place_of(self, process_of(plan, measured)->job, NULL);
+    if (!found)
         return -1;
     const planned_part *lowest = &plan->parts[*found - 1];
+    plan->offset_ns =
+        lowest->run.clock_first_offset_ns - plan->processes[lowest->first_process].clock.shift;
     uint64_t first = run->clock_first_ns, last = TR_MAX(run->clock_last_ns, first);
     double change = (double)(run->clock_last_offset_ns - run->clock_first_offset_ns);
-    *clock = (timing){plan->processes[lowest->first_process].clock.shift -
-                          lowest->run.clock_first_offset_ns + run->clock_first_offset_ns,
+    *clock = (timing){run->clock_first_offset_ns - plan->offset_ns,
                       last > first ? change / (double)(last - first) : 0, first, first, last};
-    self->plan->drift_unknown |= last == first;
+    plan->drift_unknown |= first > 0 && last == first;
+    return 0;
+}
+
+static bool is_measured_rank(const planned_part *part)
+{
+    return part->process_count == 1 && part->run.clock_first_ns;
+}
+
+static bool is_part_of_job(const merge_plan *plan, size_t index)
+{
+    return plan->parts[index].process_count > 0 && process_of(plan, index)->job;
+}
+
+static int time_part(survey *self, size_t index)
+{
+    merge_plan *plan = self->plan;
+    const planned_part *part = &plan->parts[index];
+    size_t measured = is_part_of_job(plan, index) ? index + 1 : 0;
+    if (part->process_count == 1 && (part->run.clock_first_ns || !measured)) {
+        const size_t *found = place_of(self, process_of(plan, index)->job, process_of(plan, index));
+        if (!found)
+            return -1;
+        measured = *found;
+    }
+    for (uint32_t id = 0; measured && id < part->process_count; id++)
+        if (time_like(self, measured - 1, &plan->processes[part->first_process + id].clock) < 0)
+            return -1;
     return 0;
 }
 
 static int apply(survey *self, const char **method)
 {
     merge_plan *plan = self->plan;
+    bool has_offsets = false;
     for (size_t i = 0; i < plan->list->count; i++) {
-        if (plan->parts[i].process_count != 1 || !plan->parts[i].run.clock_first_ns)
+        if (!is_part_of_job(plan, i))
             continue;
         const tr_process_def *rank = process_of(plan, i);
-        if (offer(self, i, rank->job, rank) < 0 || offer(self, i, 0, rank) < 0 ||
-            offer(self, i, rank->job, NULL) < 0)
+        if (offer(self, i, rank->job, NULL) < 0 ||
+            (is_measured_rank(&plan->parts[i]) &&
+             (offer(self, i, rank->job, rank) < 0 || offer(self, i, 0, rank) < 0)))
             return -1;
-        *method = "by the offsets that MPI measured between their hosts";
+        has_offsets |= plan->parts[i].run.clock_first_ns || plan->parts[i].run.clock_error_ns;
     }
-    for (size_t i = 0; self->capacity > 0 && i < plan->list->count; i++)
-        if (plan->parts[i].process_count == 1 &&
-            time_process(self, process_of(plan, i),
-                         &plan->processes[plan->parts[i].first_process].clock) < 0)
+    if (has_offsets)
+        *method = "by the offsets that MPI measured between their hosts";
+    for (size_t i = 0; has_offsets && i < plan->list->count; i++)
+        if (time_part(self, i) < 0)
             return -1;
     return 0;
 }

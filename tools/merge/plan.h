@@ -40,6 +40,7 @@ typedef struct {
     planned_process *processes; /* one for each of `all` */
     uint32_t *lanes;            /* for each of `all`, its id in the merged trace */
     int64_t wall_offset_ns;     /* of the merged trace */
+    int64_t offset_ns;          /* by which its clock is behind rank 0's */
     bool drift_unknown;         /* as in its run */
 } merge_plan;
 

@@ -134,6 +134,7 @@ static void describe_run(tr_trace *trace, const merge_plan *plan)
     *total = (tr_run){.wall_offset_ns = plan->wall_offset_ns,
                       .complete = true,
                       .repairs_marked = true,
+                      .clock_first_offset_ns = plan->offset_ns,
                       .drift_unknown = plan->drift_unknown};
     for (uint32_t id = 0; id < trace->processes.count; id++) {
         const tr_process_def *process = tr_process(trace, id);

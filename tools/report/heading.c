@@ -219,7 +219,7 @@ static void put_job(const screen *s, const tr_summary *summary)
                    cell_duration(run->clock_error_ns).text,
                    run->drift_unknown ? "but only at the job's start: their drift is not corrected"
                                       : "at the job's start and end");
-    if (early > 0)
+    if (early > 0 && !run->pairing_unsure)
         screen_say(s, INK_WARNING, "! ",
                    "%s %s sent: the clocks disagree, and waiting times are off by as much.",
                    cell_count(early).text,

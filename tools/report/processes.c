@@ -10,14 +10,21 @@ enum { BRIEF_PHASES = 10, BRIEF_DELAYS = 5 };
 enum { COUNT, LEAST, MEAN, MOST, SLOWEST };
 
 typedef struct {
+    const tr_row *row;
+    uint64_t uneven_ns; /* what the slowest process would save if all were even */
+} entry;
+
+typedef struct {
     const report *report;
-    const tr_row **rows;
+    entry *entries;
 } listing;
 
-/* What the slowest process would save if all were even. */
-static uint64_t unevenness(const tr_row *row)
+static uint64_t count_ranks(const tr_summary *summary)
 {
-    return row->processes.max_ns - row->processes.mean_ns;
+    uint64_t ranks = 0;
+    for (size_t i = 0; i < summary->process_row_count; i++)
+        ranks += summary->processes[i].calls_mpi;
+    return ranks;
 }
 
 /* Then its slowest process is not the cause of the imbalance, but the one that suffers most. */
@@ -28,26 +35,27 @@ static bool is_mostly_waiting(const tr_row *row)
 
 static int most_uneven_first(const void *left, const void *right)
 {
-    const tr_row *a = *(const tr_row *const *)left, *b = *(const tr_row *const *)right;
-    if (is_mostly_waiting(a) != is_mostly_waiting(b))
-        return is_mostly_waiting(a) ? 1 : -1;
-    return unevenness(a) != unevenness(b) ? (unevenness(a) > unevenness(b) ? -1 : 1)
-           : a < b                        ? -1
-                                          : 1;
+    const entry *a = left, *b = right;
+    if (is_mostly_waiting(a->row) != is_mostly_waiting(b->row))
+        return is_mostly_waiting(a->row) ? 1 : -1;
+    if (a->uneven_ns != b->uneven_ns)
+        return a->uneven_ns > b->uneven_ns ? -1 : 1;
+    return a->row < b->row ? -1 : 1;
 }
 
 static void label_row(const void *data, size_t index, table_label *label)
 {
     const listing *l = data;
-    label->name = l->rows[index]->name;
-    report_note(l->report, (uint32_t)(l->rows[index] - l->report->summary->phases),
-                is_mostly_waiting(l->rows[index]) ? "mostly waiting" : "", label);
+    const tr_row *row = l->entries[index].row;
+    label->name = row->name;
+    report_note(l->report, (uint32_t)(row - l->report->summary->phases),
+                is_mostly_waiting(row) ? "mostly waiting" : "", label);
     label->marked = false;
 }
 
 static cell row_figure(const void *data, size_t index, size_t column_id)
 {
-    const tr_over_processes *is = &((const listing *)data)->rows[index]->processes;
+    const tr_over_processes *is = &((const listing *)data)->entries[index].row->processes;
     const uint64_t times[] = {[LEAST] = is->min_ns, [MEAN] = is->mean_ns, [MOST] = is->max_ns};
     if (column_id == SLOWEST) {
         cell name;
@@ -57,19 +65,24 @@ static cell row_figure(const void *data, size_t index, size_t column_id)
     return column_id == COUNT ? cell_count(is->count) : cell_duration(times[column_id]);
 }
 
-/* A throttled phase's totals tell only when it was throttled in each. */
+/* A throttled phase's totals tell only when it was throttled in each. In an MPI job, a rank that
+ * never ran a phase could have shared in it. */
 int report_imbalance(const report *r, tr_lane_kind kind)
 {
     const tr_summary *summary = r->summary;
-    listing l = {r, (const tr_row **)tr_alloc(summary->phase_count, sizeof(tr_row *))};
-    if (!l.rows)
+    listing l = {r, tr_alloc(summary->phase_count, sizeof(entry))};
+    if (!l.entries)
         return -1;
     size_t count = 0;
-    for (const tr_row *row = summary->phases; row < summary->phases + summary->phase_count; row++)
-        if (row->kind == kind && row->processes.count > 1 && !row->throttled &&
+    uint64_t ranks = count_ranks(summary);
+    for (const tr_row *row = summary->phases; row < summary->phases + summary->phase_count; row++) {
+        const tr_over_processes *is = &row->processes;
+        uint64_t sharers = TR_MAX(is->count, ranks);
+        if (row->kind == kind && is->count > 0 && sharers > 1 && !row->throttled &&
             tr_view_shows(&r->view, summary, kind, row->figures.total_ns))
-            l.rows[count++] = row;
-    qsort((void *)l.rows, count, sizeof *l.rows, most_uneven_first);
+            l.entries[count++] = (entry){row, is->max_ns - is->mean_ns * is->count / sharers};
+    }
+    qsort(l.entries, count, sizeof *l.entries, most_uneven_first);
     table_column columns[] = {{"Processes", .id = COUNT},
                               {"Least", LEAST, .with_next = true},
                               {"Mean", MEAN, .with_next = true},
@@ -85,7 +98,7 @@ int report_imbalance(const report *r, tr_lane_kind kind)
     if (count > 0)
         table_print(&r->screen, &t);
     report_left_out(r, count - t.row_count);
-    free((void *)l.rows);
+    free(l.entries);
     return 0;
 }
 
@@ -102,6 +115,14 @@ static void put_delay(const screen *s, const tr_delay_row *delay, uint64_t all_n
                cell_percent(tr_share(delay->wait_ns, all_ns)).text);
 }
 
+static bool stopped_in_mpi(const tr_summary *summary)
+{
+    for (const tr_open_row *row = summary->open; row < summary->open + summary->open_count; row++)
+        if (row->depth > 0 && tr_is_mpi_call(&(tr_phase_def){.name = row->stack[row->depth - 1]}))
+            return true;
+    return false;
+}
+
 void report_delays(const report *r)
 {
     const tr_summary *summary = r->summary;
@@ -109,8 +130,9 @@ void report_delays(const report *r)
     if (summary->delay_count == 0)
         return;
     fputc('\n', r->screen.out);
-    screen_say(&r->screen, INK_BOLD, "", "Processes waited %s for one another, in all.",
-               cell_duration(all_ns).text);
+    screen_say(&r->screen, INK_BOLD, "", "Processes waited %s for one another, %s.",
+               cell_duration(all_ns).text,
+               stopped_in_mpi(summary) ? "not counting the calls that never returned" : "in all");
     double least = r->brief ? 0.01 : r->view.threshold;
     size_t most = r->brief ? TR_MIN(summary->delay_count, BRIEF_DELAYS) : summary->delay_count;
     size_t shown = 0;

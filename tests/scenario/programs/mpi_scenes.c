@@ -67,6 +67,11 @@ static void receive_by(const char *way)
     MPI_Message message;
     if (strcmp(way, "probe") == 0)
         MPI_Probe(1, 0, WORLD, MPI_STATUS_IGNORE);
+    if (strcmp(way, "probes") == 0) {
+        MPI_Probe(1, 0, WORLD, MPI_STATUS_IGNORE);
+        MPI_Probe(MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(data, 1, MPI_INT, 0, 1, more, 1, MPI_INT, 0, 1, WORLD, MPI_STATUS_IGNORE);
+    }
     if (strcmp(way, "mprobe") == 0) {
         MPI_Mprobe(1, 0, WORLD, &message, MPI_STATUS_IGNORE);
         MPI_Mrecv(more, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
@@ -90,6 +95,9 @@ static void meet_by(const char *way, MPI_Comm half)
             MPI_Issend(data, 1, MPI_INT, 1, 0, WORLD, &request);
     } else if (strcmp(way, "bcast") == 0) {
         MPI_Bcast(data, 1, MPI_INT, 1, WORLD);
+    } else if (strcmp(way, "large bcast") == 0) {
+        static char large[1 << 20];
+        MPI_Bcast(large, sizeof large, MPI_CHAR, 1, half);
     } else if (strcmp(way, "reduce") == 0) {
         MPI_Reduce(data, more, 1, MPI_INT, MPI_SUM, 0, WORLD);
     } else if (strcmp(way, "scan") == 0) {
@@ -109,8 +117,9 @@ static void meet_by(const char *way, MPI_Comm half)
 /* Rank 1 is late each time. */
 static void waits(void)
 {
-    static const char *const ways[] = {"recv",  "irecv",  "probe", "mprobe",   "ssend", "issend",
-                                       "bcast", "reduce", "scan",  "ibarrier", "half"};
+    static const char *const ways[] = {"recv",   "irecv",  "probe",      "mprobe", "ssend",
+                                       "issend", "bcast",  "reduce",     "scan",   "ibarrier",
+                                       "half",   "probes", "large bcast"};
     MPI_Comm half;
     MPI_Comm_split(WORLD, rank % 2, 0, &half);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
@@ -394,12 +403,46 @@ static void hands_over(void)
         tracer_channel_receive(queue, 1);
 }
 
+static void after_a_group(void)
+{
+    MPI_Group all, two;
+    MPI_Comm gathered, copy;
+    MPI_Comm_group(WORLD, &all);
+    MPI_Group_incl(all, 2, (int[]){0, 1}, &two);
+    if (rank < 2)
+        MPI_Comm_create_group(WORLD, two, 0, &gathered);
+    MPI_Comm_dup(WORLD, &copy);
+    pass_on(named("copy", copy));
+}
+
+static int clean_up(MPI_Comm comm, int key, void *value, void *unused)
+{
+    (void)comm, (void)key, (void)value, (void)unused;
+    if (rank == 1)
+        work("flush", LATE_MS);
+    MPI_Barrier(WORLD);
+    if (rank == 2)
+        work("close", 2 * LATE_MS);
+    return MPI_SUCCESS;
+}
+
+/* As libraries do, in a callback that MPI_Finalize runs. */
+static void cleans_up(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, clean_up, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    static const test_case cases[] = {CASE(imbalance),  CASE(killed),       CASE(chain),
-                                      CASE(waits),      CASE(kinds),        CASE(collectives),
-                                      CASE(threads),    CASE(own_events),   CASE(opens_late),
-                                      CASE(hands_over), CASE(has_a_helper), {0}};
+    static const test_case cases[] = {CASE(imbalance),    CASE(killed),
+                                      CASE(chain),        CASE(waits),
+                                      CASE(kinds),        CASE(collectives),
+                                      CASE(threads),      CASE(own_events),
+                                      CASE(opens_late),   CASE(hands_over),
+                                      CASE(has_a_helper), CASE(after_a_group),
+                                      CASE(cleans_up),    {0}};
     int wanted = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, given;
     MPI_Init_thread(&argc, &argv, wanted, &given);
     CHECK(given >= wanted);
