@@ -156,6 +156,7 @@ libtracer_libcore_la_SOURCES += libtracer/record/links.h
 libtracer_libcore_la_SOURCES += libtracer/record/phases.c
 libtracer_libcore_la_SOURCES += libtracer/record/registry.c
 libtracer_libcore_la_SOURCES += libtracer/record/registry.h
+libtracer_libcore_la_SOURCES += libtracer/record/samples.c
 libtracer_libcore_la_SOURCES += libtracer/record/scope.c
 libtracer_libcore_la_SOURCES += libtracer/record/snapshot.c
 libtracer_libcore_la_SOURCES += libtracer/record/span_paths.c

@@ -54,6 +54,7 @@ tools_libtools_la_SOURCES += tools/recover.c
 tools_libtools_la_SOURCES += tools/report.c
 tools_libtools_la_SOURCES += tools/report/advice.c
 tools_libtools_la_SOURCES += tools/report/channels.c
+tools_libtools_la_SOURCES += tools/report/cpu.c
 tools_libtools_la_SOURCES += tools/report/csv.c
 tools_libtools_la_SOURCES += tools/report/figure.c
 tools_libtools_la_SOURCES += tools/report/heading.c

@@ -36,6 +36,9 @@ static int compensate(tr_summary *summary, const char *name)
 
 static int check_rows(const report *r, const char *name)
 {
+    if (r->ranking == RANK_BY_CPU && report_cpu_metric(r->summary) == TR_NONE)
+        return tr_fail(EINVAL, "%s has no CPU time to sort by; record it with the option cpu-time",
+                       name);
     if (r->view.by != TR_BY_PROCESS || r->summary->processes)
         return 0;
     return tr_fail(EINVAL, "%s is an older profile, which has no rows by process; use --by thread",
@@ -45,14 +48,12 @@ static int check_rows(const report *r, const char *name)
 static int run(int argc, char **argv)
 {
     static const char *const formats[] = {"text", "json", "csv", NULL};
+    static const char *const rankings[] = {"wall", "cpu", NULL};
     static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"by", required_argument, NULL, 'b'},
-        {"threshold", required_argument, NULL, 't'},
-        {"compensate", no_argument, NULL, 'c'},
-        {"from", required_argument, NULL, 's'},
-        {"until", required_argument, NULL, 'u'},
-        {0},
+        {"format", required_argument, NULL, 'f'}, {"by", required_argument, NULL, 'b'},
+        {"sort", required_argument, NULL, 'r'},   {"threshold", required_argument, NULL, 't'},
+        {"compensate", no_argument, NULL, 'c'},   {"from", required_argument, NULL, 's'},
+        {"until", required_argument, NULL, 'u'},  {0},
     };
     report r = {.screen = screen_of(stdout), .brief = true};
     report_format format = TEXT;
@@ -63,6 +64,8 @@ static int run(int argc, char **argv)
             format = (report_format)cli_choice("--format", optarg, formats);
         } else if (option == 'b') {
             r.view.by = (tr_grouping)cli_choice("--by", optarg, tr_grouping_names);
+        } else if (option == 'r') {
+            r.ranking = (report_ranking)(RANK_BY_WALL + cli_choice("--sort", optarg, rankings));
         } else if (option == 't') {
             r.view.threshold = cli_percent("--threshold", optarg) / 100;
             r.brief = false;
@@ -101,6 +104,8 @@ const command report_command = {
             "  --format text|json|csv   the form of the result (default: text)\n"
             "  --by phase|group|thread|process\n"
             "                           what a row of the table is (default: phase)\n"
+            "  --sort wall|cpu          the time by which text ranks (default: wall, or cpu\n"
+            "                           where green threads overlap and the trace has it)\n"
             "  --threshold PCT          leave out what took under PCT percent of the time;\n"
             "                           without it, text shows only the longest of many rows\n"
             "  --compensate             subtract the cost of recording\n"

@@ -55,15 +55,17 @@ static int end_open_slices(const tr_trace *trace, tr_tally *tally, const tr_run 
     const tr_lane_state *state = &tally->state;
     if (!tally->part && !(tally->part = tr_part_new(trace, tally->lane, state)))
         return -1;
-    tr_event at = {.ns = TR_MAX(end.ns, tally->position.last_ns)};
+    bool of_samples = tr_lane(trace, tally->lane)->kind == TR_LANE_SAMPLES;
+    tr_event at = {.ns = TR_MAX(of_samples ? 0 : end.ns, tally->position.last_ns)};
     if (tr_lane(trace, tally->lane)->kind == TR_LANE_THREAD)
         at.amount = tr_unheard_gc(&tally->position, end.gc_ns);
     if (fold_made(tally, TR_GC, 0, at) < 0 ||
-        (!run->complete &&
+        (!run->complete && !of_samples &&
          fold_made(tally, TR_STOPPED, state->open[state->depth - 1].phase, at) < 0))
         return -1;
     for (size_t level = state->depth; level-- > 0;)
-        if ((!run->live && fold_made(tally, TR_UNCLOSED, state->open[level].phase, at) < 0) ||
+        if ((!run->live && !of_samples &&
+             fold_made(tally, TR_UNCLOSED, state->open[level].phase, at) < 0) ||
             fold_made(tally, TR_END, state->open[level].phase, at) < 0)
             return -1;
     return 0;

@@ -104,6 +104,12 @@ TRACER_STUB_ void tracer_track_set(tracer_track_t *track, tracer_gauge_t *gauge,
     { (void)track; (void)gauge; (void)value; }
 TRACER_STUB_ void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text)
     { (void)track; (void)key; (void)text; }
+TRACER_STUB_ void tracer_track_send(tracer_track_t *track, tracer_channel_t *channel, uint64_t id, uint64_t bytes)
+    { (void)track; (void)channel; (void)id; (void)bytes; }
+TRACER_STUB_ void tracer_track_receive(tracer_track_t *track, tracer_channel_t *channel, uint64_t id)
+    { (void)track; (void)channel; (void)id; }
+TRACER_STUB_ void tracer_track_preempt(tracer_track_t *track)
+    { (void)track; }
 TRACER_STUB_ void tracer_gc_begin(tracer_phase_t *kind)
     { (void)kind; }
 TRACER_STUB_ void tracer_gc_end(tracer_phase_t *kind)
@@ -134,6 +140,16 @@ TRACER_STUB_ void tracer_call_unrecorded(void (*work)(void *), void *context)
     { if (work) work(context); }
 TRACER_STUB_ int tracer_site_is_off(tracer_site_t *site)
     { (void)site; return 0; }
+TRACER_STUB_ int tracer_phase_is_off(tracer_phase_t *phase)
+    { (void)phase; return 0; }
+TRACER_STUB_ void tracer_interrupt(tracer_t *tracer)
+    { (void)tracer; }
+TRACER_STUB_ tracer_phase_t *tracer_sample_define(tracer_t *tracer, const char *name, const char *group, const char *file, unsigned line)
+    { (void)tracer; (void)name; (void)group; (void)file; (void)line; return TRACER_SOME_(tracer_phase_t); }
+TRACER_STUB_ tracer_track_t *tracer_sample_track_open(tracer_t *tracer, const char *name, uint32_t period_ns)
+    { (void)tracer; (void)name; (void)period_ns; return TRACER_SOME_(tracer_track_t); }
+TRACER_STUB_ void tracer_track_sample(tracer_track_t *track, tracer_phase_t *const *stack, size_t depth, uint32_t count)
+    { (void)track; (void)stack; (void)depth; (void)count; }
 TRACER_STUB_ int tracer_frame_begin(tracer_site_t *site, uintptr_t place)
     { (void)site; (void)place; return TRACER_FRAME_PLAIN; }
 TRACER_STUB_ int tracer_frame_end(tracer_site_t *site)

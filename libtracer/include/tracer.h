@@ -182,6 +182,14 @@ TRACER_API_ void tracer_track_end(tracer_track_t *track, tracer_phase_t *phase);
 TRACER_API_ void tracer_track_add(tracer_track_t *track, tracer_counter_t *counter, int64_t amount);
 TRACER_API_ void tracer_track_set(tracer_track_t *track, tracer_gauge_t *gauge, double value);
 TRACER_API_ void tracer_track_annotate(tracer_track_t *track, const char *key, const char *text);
+TRACER_API_ void tracer_track_send(tracer_track_t *track, tracer_channel_t *channel, uint64_t id,
+                                   uint64_t bytes);
+TRACER_API_ void tracer_track_receive(tracer_track_t *track, tracer_channel_t *channel,
+                                      uint64_t id);
+
+/* Another track has its turn on this one's thread. If this has open phases, the report says that
+ * totals include such turns. Switching away from an opened track implies it. */
+TRACER_API_ void tracer_track_preempt(tracer_track_t *track);
 
 /* ---- Garbage collection ---- */
 
@@ -232,6 +240,23 @@ TRACER_API_ void tracer_call_unrecorded(void (*work)(void *), void *context);
 /* Whether the default tracer skips the site or has throttled it, either of which is for good. A
  * caller may then leave out a begin together with its end. */
 TRACER_API_ int tracer_site_is_off(tracer_site_t *site);
+TRACER_API_ int tracer_phase_is_off(tracer_phase_t *phase);
+
+/* The run is being cut short, as by Ctrl-C. Its trace will say so, and not count as complete. */
+TRACER_API_ void tracer_interrupt(tracer_t *tracer);
+
+/* For a runtime that samples its own stacks. A frame is like a phase, but only for
+ * tracer_track_sample; those of the group "gc" are the collector's. A track of samples takes
+ * nothing else, and all of a tracer's have the same period, which is not 0. */
+TRACER_API_ tracer_phase_t *tracer_sample_define(tracer_t *tracer, const char *name,
+                                                 const char *group, const char *file,
+                                                 unsigned line);
+TRACER_API_ tracer_track_t *tracer_sample_track_open(tracer_t *tracer, const char *name,
+                                                     uint32_t period_ns);
+
+/* The stack, outermost frame first, stands for `count` periods of CPU time that end about now. */
+TRACER_API_ void tracer_track_sample(tracer_track_t *track, tracer_phase_t *const *stack,
+                                     size_t depth, uint32_t count);
 
 /* A site's begin and end, for the hooks of a function. `place` is its stack pointer, and not 0.
  * Both return a TRACER_FRAME_ value. Once a site is OFF, its begins and ends need not pair up. */

@@ -21,7 +21,9 @@ static entry entry_of(const tr_trace *trace, tr_record_kind kind, uint32_t id)
 {
     if (kind == TR_RECORD_PHASE) {
         const tr_phase_def *phase = tr_phase(trace, id);
-        return (entry){{id, {phase->line, phase->throttled}},
+        uint32_t flags = phase->throttled * TR_PHASE_THROTTLED | phase->sampled * TR_PHASE_SAMPLED |
+                         phase->collector * TR_PHASE_COLLECTOR;
+        return (entry){{id, {phase->line, flags}},
                        .texts = {phase->name, phase->group, phase->file}};
     }
     if (kind == TR_RECORD_METRIC) {
@@ -137,7 +139,8 @@ static uint32_t define_lane(tr_trace *trace, const entry *def)
 {
     uint32_t id = def->numbers.id;
     if (id >= trace->lanes.count) {
-        tr_lane_kind kind = def->numbers.detail[0] == TR_LANE_GC ? TR_LANE_GC : TR_LANE_THREAD;
+        tr_lane_kind kind =
+            def->numbers.detail[0] < TR_LANE_KINDS ? def->numbers.detail[0] : TR_LANE_THREAD;
         return tr_define_lane(
             trace, &(tr_lane_def){def->texts[0], kind, .thread_id = def->numbers.detail[1]});
     }
@@ -175,13 +178,15 @@ static uint32_t define_channel(tr_trace *trace, const entry *def)
 static uint32_t define(tr_trace *trace, uint32_t version, tr_record_kind kind, const entry *def)
 {
     const char *const *texts = def->texts;
-    uint32_t detail = def->numbers.detail[0];
+    uint32_t detail = def->numbers.detail[0], flags = def->numbers.detail[1];
     if (kind == TR_RECORD_PHASE)
         return tr_define_phase(trace, &(tr_phase_def){.name = texts[0],
                                                       .group = texts[1],
                                                       .file = texts[2],
                                                       .line = detail,
-                                                      .throttled = def->numbers.detail[1] != 0});
+                                                      .sampled = flags & TR_PHASE_SAMPLED,
+                                                      .collector = flags & TR_PHASE_COLLECTOR,
+                                                      .throttled = flags & TR_PHASE_THROTTLED});
     if (kind == TR_RECORD_METRIC) {
         tr_metric_def metric = {texts[0], texts[1], TR_MIN(detail, TR_GC_TIME)};
         return version == 1 ? tr_define_stored_metric(trace, &metric)

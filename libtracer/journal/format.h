@@ -74,8 +74,10 @@ typedef struct {
     alignas(64) _Atomic uint64_t unclosed;
     _Atomic uint64_t stray_ends, lost_events;
     _Atomic uint32_t unrecorded_processes, unrecorded_pid; /* forked ones, and one of them */
-    _Atomic uint64_t hooks_kept;                           /* as in a tr_run */
+    _Atomic uint8_t hooks_kept, interrupted, interleaved;  /* these four are as in a tr_run */
+    _Atomic uint32_t sample_period_ns;
     uint64_t min_duration_ns; /* for the timeline that is made from this, which has every slice */
+    _Atomic uint64_t samples;
 
     alignas(64) tr_gc_clock gc_clock;
     tracer_job_t job; /* zeros unless MPI's calls are recorded */
@@ -98,17 +100,19 @@ typedef struct {
 
 typedef enum {
     TR_RECORD_PHASE =
-        1,            /* a tr_definition (line, throttled), then name, group and file; may repeat */
-    TR_RECORD_METRIC, /* a tr_definition (its tr_metric_kind), then name and unit */
-    TR_RECORD_KEY,    /* a tr_definition, then the key */
-    TR_RECORD_LANE,   /* a tr_definition (kind and links, thread), then the name; may repeat */
-    TR_RECORD_CHUNK,  /* the rest of a tr_logged_chunk */
+        1, /* a tr_definition (line, TR_PHASE_ bits), then name, group and file; may repeat */
+    TR_RECORD_METRIC,  /* a tr_definition (its tr_metric_kind), then name and unit */
+    TR_RECORD_KEY,     /* a tr_definition, then the key */
+    TR_RECORD_LANE,    /* a tr_definition (kind and links, thread), then the name; may repeat */
+    TR_RECORD_CHUNK,   /* the rest of a tr_logged_chunk */
     TR_RECORD_OPENING, /* first in each block of a ring: how each lane stands there */
     TR_RECORD_CHECKPOINT,
     TR_RECORD_SEEK_POINT, /* in the log: how one lane stands after a chunk */
     TR_RECORD_CHANNEL,    /* a tr_definition (size, first size), the name, then in MPI the keys */
     TR_RECORD_SPAN_PATH,  /* a tr_definition (parent, phase), then an empty text */
 } tr_record_kind;
+
+enum { TR_PHASE_THROTTLED = 1, TR_PHASE_SAMPLED = 2, TR_PHASE_COLLECTOR = 4 };
 
 enum { TR_RECORD_KINDS = TR_RECORD_SPAN_PATH + 1 };
 

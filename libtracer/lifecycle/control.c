@@ -46,3 +46,15 @@ void tracer_resume(tracer_t *tracer)
 {
     set_paused(tracer, false);
 }
+
+void tracer_interrupt(tracer_t *tracer)
+{
+    if (!tracer)
+        return;
+    tr_guard guard = tr_guard_begin();
+    pthread_mutex_lock(&tracer->lock);
+    if (tracer->state == TR_RECORDING)
+        tracer->header->interrupted = true;
+    pthread_mutex_unlock(&tracer->lock);
+    tr_guard_end_quietly(&guard);
+}

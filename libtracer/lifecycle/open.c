@@ -58,8 +58,7 @@ static int read_options(tr_life *life, const char *base, const char *options)
     settings->cycles = !life->options.monotonic && tr_os_trusts_cycles();
     life->options.monotonic = !settings->cycles;
     if (life->options.cpu_time)
-        settings->cpu_counter = tr_define_metric(&life->tracer.definitions.trace,
-                                                 &(tr_metric_def){"cpu_ns", "ns", TR_COUNTER});
+        settings->cpu_counter = tr_define_metric(&life->tracer.definitions.trace, &TR_CPU_METRIC);
     return settings->cpu_counter == TR_NONE ? -1 : 0;
 }
 

@@ -140,7 +140,7 @@ static uint64_t run_gc_ns(const tr_summary *summary, const tr_trace *trace)
 {
     uint64_t duration = tr_summary_duration(summary);
     uint64_t paused = summary->busy_ns[TR_LANE_GC];
-    if (paused == 0)
+    if (paused < summary->sampled_gc_ns / 2) /* the collector was hooked late, or never */
         paused = summary->sampled_gc_ns;
     if (summary->process_count <= 1)
         return TR_MIN(paused, duration);

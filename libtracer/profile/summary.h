@@ -104,8 +104,8 @@ typedef struct {
     tr_run run;
     tr_process_def process; /* the first, but with the command of the whole run */
     size_t process_count;
-    /* At most the run's duration: for several processes, their common share of it. Where no pause
-     * was recorded, it is the sampled figure. */
+    /* At most the run's duration: for several processes, their common share of it. Where most
+     * pauses were not recorded, it is the sampled figure. */
     uint64_t gc_ns;
     uint64_t sampled_gc_ns;          /* the part of busy_ns[TR_LANE_SAMPLES] in a collector */
     uint64_t busy_ns[TR_LANE_KINDS]; /* the sum of all self times, for each kind of lane */

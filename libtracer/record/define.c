@@ -2,6 +2,7 @@
 #include "record/define.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "record/thread.h"
 #include "record/throttle.h"
@@ -94,16 +95,27 @@ static void end_defining(tracer_t *tracer, const void *handle, const tr_guard *g
     tr_guard_end(guard);
 }
 
+static tracer_phase_t *define_phase(tracer_t *tracer, const tr_phase_def *def)
+{
+    if (!tracer || !has_name(def->name))
+        return NULL;
+    tr_guard guard = tr_guard_begin();
+    tracer_phase_t *phase = tr_phase_handle(tracer, def);
+    end_defining(tracer, phase, &guard);
+    return phase;
+}
+
 tracer_phase_t *tracer_phase_define_at(tracer_t *tracer, const char *name, const char *group,
                                        const char *file, unsigned line)
 {
-    if (!tracer || !has_name(name))
-        return NULL;
-    tr_guard guard = tr_guard_begin();
-    tracer_phase_t *phase = tr_phase_handle(
-        tracer, &(tr_phase_def){.name = name, .group = group, .file = file, .line = line});
-    end_defining(tracer, phase, &guard);
-    return phase;
+    return define_phase(tracer, &(tr_phase_def){name, group, file, .line = line});
+}
+
+tracer_phase_t *tracer_sample_define(tracer_t *tracer, const char *name, const char *group,
+                                     const char *file, unsigned line)
+{
+    return define_phase(tracer, &(tr_phase_def){name, group, file, line, .sampled = true,
+                                                .collector = group && strcmp(group, "gc") == 0});
 }
 
 tracer_phase_t *tracer_phase_define(tracer_t *tracer, const char *name)

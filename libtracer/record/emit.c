@@ -14,6 +14,7 @@ static void shut_gate(tracer_track_t *track)
 {
     track->open_gate = UINT64_MAX;
     track->has_anchor = false;
+    track->anchored_ns = 0;
     atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -127,7 +128,10 @@ static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
     tr_split_ticks ticks = tr_clock_split(now.ticks, cycles);
     bool pausing = tr_gc_clock_is_pausing(header);
 
+    if (ns && ns == track->anchored_ns)
+        return ticks.low;
     store_anchor(track, ticks.low, moment_at(track, now.ns));
+    track->anchored_ns = ns;
 
     /* During a pause the total grows all the time, so each event needs an anchor of its own. */
     if (ns || pausing)

@@ -1,5 +1,6 @@
 #include "record/lanes.h"
 
+#include "base/memory.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "record/define.h"
@@ -24,9 +25,9 @@ static int rename_lane(tracer_t *tracer, const tr_track_lane *lane, const char *
 }
 
 /* The link to a free lane of that name, among those freed last; or NULL. */
-static tr_track_lane **find_free(tracer_t *tracer, const char *name)
+static tr_track_lane **find_free(tracer_t *tracer, tr_lane_kind kind, const char *name)
 {
-    tr_track_lane **link = &tracer->tracks.free_lanes;
+    tr_track_lane **link = &tracer->tracks.free_lanes[kind];
     for (int i = 0; *link && i < MOST_THREAD_LANES; i++, link = &(*link)->next_free)
         if (tr_utf8_equal(tr_lane(&tracer->definitions.trace, (*link)->id)->name, name))
             return link;
@@ -48,14 +49,13 @@ static tr_track_lane *new_lane(tracer_t *tracer, const tracer_track_t *track)
 
 static tr_track_lane *choose_lane(tracer_t *tracer, const tracer_track_t *track)
 {
-    if (track->kind != TR_LANE_THREAD)
-        return new_lane(tracer, track);
-    tr_track_lane **link = find_free(tracer, track->name);
+    tr_track_lane **first = &tracer->tracks.free_lanes[track->kind];
+    tr_track_lane **link = find_free(tracer, track->kind, track->name);
     if (!link) {
-        if (!tracer->tracks.free_lanes || tracer->definitions.trace.lanes.count < MOST_THREAD_LANES)
+        if (!*first || tracer->definitions.trace.lanes.count < MOST_THREAD_LANES)
             return new_lane(tracer, track);
-        link = find_free(tracer, shared_name);
-        link = link ? link : &tracer->tracks.free_lanes;
+        link = find_free(tracer, track->kind, shared_name);
+        link = link ? link : first;
         if (rename_lane(tracer, *link, shared_name) < 0)
             return NULL;
     }
@@ -79,8 +79,10 @@ void tr_lane_give_back(tracer_track_t *track)
     tracer_t *tracer = track->tracer;
     pthread_mutex_lock(&tracer->lock);
     if (track->lane) {
-        track->lane->next_free = tracer->tracks.free_lanes;
-        tracer->tracks.free_lanes = track->lane;
+        track->lane->next_free = tracer->tracks.free_lanes[track->kind];
+        tracer->tracks.free_lanes[track->kind] = track->lane;
+        TR_STORE(tracer->tracks.sampled_ns,
+                 TR_MAX(TR_LOAD(tracer->tracks.sampled_ns), track->sampled_ns));
         track->lane = NULL;
     }
     pthread_mutex_unlock(&tracer->lock);

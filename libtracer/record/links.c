@@ -156,3 +156,23 @@ void tracer_channel_receive(tracer_channel_t *channel, uint64_t id)
     emit(track, TR_WORD_RECEIVE, channel->handle.tag, id, 0);
     tr_leave();
 }
+
+static void emit_on(tracer_track_t *track, const tracer_channel_t *channel, tr_word_kind kind,
+                    uint64_t id, uint64_t bytes)
+{
+    if (!track || !channel || !tr_enter(channel->handle.tracer, track))
+        return;
+    emit(track, kind, channel->handle.tag, id, bytes);
+    tr_leave();
+}
+
+void tracer_track_send(tracer_track_t *track, tracer_channel_t *channel, uint64_t id,
+                       uint64_t bytes)
+{
+    emit_on(track, channel, TR_WORD_SEND, id, bytes);
+}
+
+void tracer_track_receive(tracer_track_t *track, tracer_channel_t *channel, uint64_t id)
+{
+    emit_on(track, channel, TR_WORD_RECEIVE, id, 0);
+}

@@ -10,6 +10,7 @@
 struct tracer_snapshot {
     tr_summary *summary;
     tracer_node_t *nodes;
+    size_t count;
 };
 
 static int copy_counters(tr_summary *summary, const tr_figures *figures, tracer_node_t *node)
@@ -54,15 +55,22 @@ static tracer_snapshot_t *snapshot_of(tracer_t *tracer, tr_summary *summary)
 {
     tracer_snapshot_t *snapshot = tr_alloc(1, sizeof *snapshot);
     tracer_node_t *nodes = tr_arena_alloc(&summary->arena, summary->node_count * sizeof *nodes);
-    int result = snapshot && nodes ? 0 : -1;
+    size_t *places = tr_arena_alloc(&summary->arena, summary->node_count * sizeof *places);
+    size_t count = 0;
+    int result = snapshot && nodes && places ? 0 : -1;
     pthread_mutex_lock(&tracer->lock);
     for (size_t i = 0; result == 0 && i < summary->node_count; i++) {
-        nodes[i] = node_of(&tracer->definitions.trace, summary, &summary->nodes[i]);
-        result = copy_counters(summary, &summary->nodes[i].figures, &nodes[i]);
+        const tr_node *from = &summary->nodes[i];
+        if (i > 0 && summary->phases[from->phase].kind == TR_LANE_SAMPLES)
+            continue;
+        tracer_node_t *node = &nodes[places[i] = count++];
+        *node = node_of(&tracer->definitions.trace, summary, from);
+        node->parent = places[node->parent];
+        result = copy_counters(summary, &from->figures, node);
     }
     pthread_mutex_unlock(&tracer->lock);
     if (result == 0) {
-        *snapshot = (tracer_snapshot_t){summary, nodes};
+        *snapshot = (tracer_snapshot_t){summary, nodes, count};
         return snapshot;
     }
     free(snapshot);
@@ -101,7 +109,7 @@ tracer_snapshot_t *tracer_snapshot_take(tracer_t *tracer)
 
 size_t tracer_snapshot_size(const tracer_snapshot_t *snapshot)
 {
-    return snapshot ? snapshot->summary->node_count : 0;
+    return snapshot ? snapshot->count : 0;
 }
 
 const tracer_node_t *tracer_snapshot_node(const tracer_snapshot_t *snapshot, size_t index)

@@ -203,6 +203,14 @@ void tr_unwind(tracer_track_t *track, size_t depth, size_t asked)
     }
 }
 
+void tr_leave_sampled_frames(tracer_track_t *track, size_t depth)
+{
+    for (uint32_t level = TR_LOAD(track->depth); level > depth; level--) {
+        uint32_t tag = TR_LOAD(track->frames[level]) | TR_WORD_END;
+        step_to(track, level - 1, tr_start_event(track, tag, 1, track->sampled_ns));
+    }
+}
+
 void tr_stray_end(tracer_track_t *track, uint32_t tag)
 {
     if (!tr_is_recording(track->tracer))

@@ -45,4 +45,7 @@ static inline void tr_end_throttled_functions(tracer_track_t *track)
 /* Counts and marks an end that has no open instance. */
 void tr_stray_end(tracer_track_t *track, uint32_t tag);
 
+/* On a track of samples: ends the frames above that depth, where the last sample ended. */
+void tr_leave_sampled_frames(tracer_track_t *track, size_t depth);
+
 #endif

@@ -118,3 +118,8 @@ void tr_throttle_measure(tracer_track_t *track, uint32_t level)
     else if (tally % ROUND == 0)
         judge(slice->phase, tally / ROUND, track->ticks);
 }
+
+int tracer_phase_is_off(tracer_phase_t *phase)
+{
+    return phase && tr_is_off(&phase->handle);
+}

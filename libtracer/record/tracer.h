@@ -50,7 +50,8 @@ typedef struct {
 
 typedef struct {
     tracer_track_t *newest, *free;
-    struct tr_track_lane *free_lanes;
+    struct tr_track_lane *free_lanes[TR_LANE_KINDS];
+    _Atomic uint64_t sampled_ns; /* the end of the last sample on any of those */
 } tr_tracks;
 
 typedef struct {

@@ -88,6 +88,7 @@ tracer_track_t *tr_track_open(tracer_t *tracer, const char *name, uint64_t owner
         track->open = true;
         track->named = track->inherited = false;
         track->owner = owner;
+        track->sampled_ns = 0;
         track->current = track;
         track->timed = owner && tracer->settings.options->cpu_time;
         track->watched = tracer->settings.options->throttle_ns > 0;
@@ -100,6 +101,8 @@ void tr_track_close_phases(tracer_track_t *track)
 {
     if (track->inherited && track->tracer->state == TR_FORKED)
         tr_forget_frames(track); /* a child that records nothing leaves no trace */
+    if (track->kind == TR_LANE_SAMPLES)
+        tr_leave_sampled_frames(track, 0);
     tr_unwind(track, 0, 0);
 }
 
@@ -153,7 +156,7 @@ void tr_track_close(tracer_track_t *track)
 
 void tr_tracks_inherit(tracer_t *tracer)
 {
-    tracer->tracks.free_lanes = NULL;
+    memset((void *)tracer->tracks.free_lanes, 0, sizeof tracer->tracks.free_lanes);
     tracer->tracks.free = tracer->collector.track = NULL;
     tracer->definitions.trace.lanes.count = 0;
     for (tracer_track_t *track = tracer->tracks.newest; track; track = track->older) {
@@ -161,6 +164,8 @@ void tr_tracks_inherit(tracer_t *tracer)
         track->lane = NULL;
         track->cpu_ns = 0;
         track->inherited = true;
+        if (track->kind == TR_LANE_SAMPLES)
+            tr_forget_frames(track);
         if (!track->open || track->kind == TR_LANE_GC ||
             (track->owner && track->owner != tr_self.id))
             put_away(track);

@@ -55,8 +55,9 @@ struct tracer_track {
     uint64_t open_gate;
     uint32_t period;
 
-    uint32_t epoch;  /* the header's, when the last anchor was written */
-    bool has_anchor; /* that later events may count from, within its period and epoch */
+    uint32_t epoch;       /* the header's, when the last anchor was written */
+    bool has_anchor;      /* that later events may count from, within its period and epoch */
+    uint64_t anchored_ns; /* the last anchor's time, if that was given and not read; else 0 */
 
     tr_frame_detail *details; /* beside `frames`, once they are needed */
     uint64_t ticks;           /* of the last event that took the slow path */
@@ -72,6 +73,8 @@ struct tracer_track {
     uint64_t owner; /* the thread whose own track it is, or 0 */
     tracer_track_t *current; /* of an own track: the one that its thread has switched to */
     uint64_t cpu_ns;         /* the thread's CPU time at its last begin or end */
+    uint64_t sampled_ns;     /* of a track of samples: the end of the last */
+    uint32_t period_ns;      /* and the length of each */
     char *name;
     size_t name_room;
     uint32_t keys[TR_KEYS_KNOWN]; /* the last annotation keys, each plus one */

@@ -19,6 +19,13 @@ tracer_track_t *tracer_track_current(tracer_t *tracer)
     return own ? own->current : NULL;
 }
 
+void tracer_track_preempt(tracer_track_t *track)
+{
+    if (track && TR_LOAD(track->depth) > 0 && track->tracer->state == TR_RECORDING &&
+        !TR_LOAD(track->tracer->header->interleaved))
+        track->tracer->header->interleaved = true;
+}
+
 static void switch_to(tracer_track_t *own, tracer_track_t *track)
 {
     own->current = track;
@@ -29,8 +36,12 @@ static void switch_to(tracer_track_t *own, tracer_track_t *track)
 void tracer_track_switch(tracer_t *tracer, tracer_track_t *track)
 {
     tracer_track_t *own = tracer ? tr_own_track(tracer, true) : NULL;
-    if (own)
-        switch_to(own, track && track->tracer == tracer ? track : own);
+    if (!own)
+        return;
+    track = track && track->tracer == tracer ? track : own;
+    if (own->current != track && own->current != own)
+        tracer_track_preempt(own->current);
+    switch_to(own, track);
 }
 
 void tracer_track_name(tracer_track_t *track, const char *name)

@@ -58,7 +58,7 @@ static int publish_timeline(const tr_publication *what, uint64_t min_ns, tr_run 
         source ? tr_min_duration_filter(min_ns, tr_outputs_sink(what->base, what->outputs)) : NULL;
     int result = -1;
     if (sink) {
-        source->trace.run.complete |= what->complete;
+        source->trace.run.complete |= what->complete && !source->trace.run.interrupted;
         source->trace.run.min_duration_ns = min_ns;
         source->progress = what->progress;
         source->scratch_folder = folder;

@@ -209,7 +209,7 @@ static int fill(tr_status *status, replay *r)
     status->health = (tr_health){r->reader->live, header->paused,
                                  tr_gc_clock_overhead(header, r->trace.run.end_ns, 60)};
     tr_run *run = &r->trace.run;
-    run->complete |= r->complete;
+    run->complete |= r->complete && !run->interrupted;
     tr_moment end = tr_gc_clock_horizon(header, run->live ? r->horizon : TR_UP_TO_NOW, run->end_ns);
     status->summary = tr_checkpoint_summarize(&r->checkpoint, run, end);
     return status->summary ? 0 : -1;

@@ -108,7 +108,8 @@ static ssize_t wind_up(repairer *self)
         return 1;
     }
     if (self->depth > self->agreed)
-        return end_innermost(self, sequel || !self->plan.trace->run.live);
+        return end_innermost(self,
+                             sequel || !(self->plan.trace->run.live || self->plan.of_samples));
     if (!sequel || self->agreed == sequel->depth)
         return 0;
     self->last_ns = self->latest_ns;
@@ -123,7 +124,7 @@ static void end_raw_events(repairer *self)
     self->raw = NULL;
     *self->plan.last_ns = TR_MAX(self->last_ns, self->plan.end_ns);
     const tr_lane_state *sequel = self->plan.sequel;
-    if (*self->plan.damaged_parts == 0) {
+    if (*self->plan.damaged_parts == 0 && (sequel || !self->plan.of_samples)) {
         self->last_ns = *self->plan.last_ns;
         self->must_mark_stop = self->depth > 0 && !sequel && !self->plan.trace->run.complete;
     }

@@ -18,6 +18,8 @@ typedef struct {
      * damage has done, this one is made to end that way. It must outlast the cursor. */
     const tr_lane_state *sequel;
 
+    bool of_samples; /* whose open frames just end with the last event */
+
     tr_run *counts; /* gets `unclosed` and `stray_ends` */
     uint64_t *clock_corrections;
     uint64_t *last_ns; /* gets the time of the lane's end */

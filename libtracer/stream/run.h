@@ -37,7 +37,19 @@ typedef struct {
     uint64_t clock_error_ns; /* by which those of any host may be wrong */
     bool drift_unknown;      /* a host has only the first */
     uint32_t missing_ranks;  /* of the MPI jobs that the trace has a part of */
+
+    bool interrupted; /* it was closed, but is not complete, as after Ctrl-C */
+    bool interleaved; /* tracks took turns on one thread, while they had open phases */
 } tr_run;
+
+/* Where samples of that length begin, on a lane whose last ended at `end_ns`. They stand for the
+ * periods that end at `ns`. Timers jitter, so those that nearly meet the last are moved up to it;
+ * the error does not add up, since each is judged by its own time. */
+static inline uint64_t tr_place_samples(uint64_t end_ns, uint64_t length_ns, uint64_t period_ns,
+                                        uint64_t ns)
+{
+    return ns < end_ns + length_ns + period_ns / 2 ? end_ns : ns - length_ns;
+}
 
 typedef enum { TR_FIELD_FLAG, TR_FIELD_UINT32, TR_FIELD_UINT64, TR_FIELD_INT64 } tr_field_type;
 

@@ -32,7 +32,12 @@ static cell extent(const tr_summary *summary)
 static void put_collector(const screen *s, const tr_summary *summary)
 {
     uint64_t paused = summary->busy_ns[TR_LANE_GC];
-    if (paused > 0)
+    if (paused > 0 && paused < summary->sampled_gc_ns / 2)
+        screen_say(s, INK_WARNING, "! ",
+                   "Only %s of the collector's pauses were recorded, as when a binding is loaded "
+                   "late: the GC time of phases is too low.",
+                   cell_duration(paused).text);
+    else if (paused > 0)
         screen_say(s, INK_PLAIN, "", "GC overhead %s (%s in pauses)",
                    cell_percent(tr_share(summary->gc_ns, tr_summary_duration(summary))).text,
                    cell_duration(paused).text);
@@ -63,6 +68,9 @@ static void put_unfinished(const screen *s, const tr_summary *summary)
     if (summary->run.live)
         screen_say(s, INK_WARNING, "! ",
                    "%s was still running: its open phases count up to that moment.", who);
+    else if (summary->run.interrupted)
+        screen_say(s, INK_WARNING, "! ",
+                   "%s was interrupted: these figures are of its work up to then.", who);
     else if (!summary->run.complete)
         screen_say(s, INK_WARNING, "! ",
                    "%s did not close its trace, as after a crash, a signal, exec or _exit: its "
@@ -130,7 +138,8 @@ static void put_troubles(const screen *s, const tr_summary *summary)
 /* The counters that the library and the bindings charge a slice with, at its begin and its end. */
 static bool is_read_at_edges(const tr_reading *reading)
 {
-    return strcmp(reading->name, "cpu_ns") == 0 || strcmp(reading->name, "allocated_bytes") == 0;
+    return strcmp(reading->name, TR_CPU_METRIC.name) == 0 ||
+           strcmp(reading->name, "allocated_bytes") == 0;
 }
 
 static void put_cut(const screen *s, const tr_summary *summary)
@@ -207,6 +216,14 @@ static void put_spans(const screen *s, const tr_summary *summary)
     }
 }
 
+static void put_turns(const screen *s, const tr_summary *summary)
+{
+    if (summary->run.interleaved && report_cpu_metric(summary) == TR_NONE)
+        screen_say(s, INK_WARNING, "! ",
+                   "Phases of green threads overlap, so totals include other threads' turns. In "
+                   "Racket, the option cpu-time gives each its own running time.");
+}
+
 static void put_job(const screen *s, const tr_summary *summary)
 {
     const tr_run *run = &summary->run;
@@ -247,6 +264,7 @@ int report_heading(const screen *s, const tr_summary *summary)
     if (report_stopped(s, summary) < 0)
         return -1;
     put_spans(s, summary);
+    put_turns(s, summary);
     put_collector(s, summary);
     put_sampling(s, &summary->run);
     put_unrecorded(s, &summary->run);

@@ -5,12 +5,20 @@
 #include "profile/json.h"
 #include "screen/table.h"
 
+/* By default, CPU time ranks the phases only where their wall times include each other's turns. */
+typedef enum { RANK_BY_DEFAULT, RANK_BY_WALL, RANK_BY_CPU } report_ranking;
+
 typedef struct {
     screen screen;
     const tr_summary *summary;
     tr_view view;
-    bool brief;         /* no threshold was given, so long lists are cut to a few screens */
-    const char **notes; /* by phase, from namesake_notes; report_text sets this */
+    bool brief; /* no threshold was given, so long lists are cut to a few screens */
+    report_ranking ranking;
+
+    /* report_text sets these. */
+    const char **notes;  /* by phase, from namesake_notes */
+    uint32_t cpu_metric; /* from report_cpu_metric */
+    bool by_cpu;
 } report;
 
 void report_csv(FILE *out, const tr_summary *summary, const tr_view *view);
@@ -46,6 +54,9 @@ enum {
     COLUMN_SELF_SHARE,
     COLUMN_BAR,
     COLUMN_GC,
+    COLUMN_CPU,
+    COLUMN_SELF_CPU,
+    COLUMN_CPU_SHARE,
     COLUMN_WAITING,
     COLUMN_OUTSIDE_MPI,
     COLUMN_MIN,
@@ -62,5 +73,21 @@ void report_note(const report *r, uint32_t phase, const char *more, table_label 
 
 /* Says, under a list, how many of its rows it leaves out, if any. */
 void report_left_out(const report *r, size_t count);
+
+/* ---- cpu.c ---- */
+
+/* An index into summary->metrics, or TR_NONE if the trace has no CPU time. */
+uint32_t report_cpu_metric(const tr_summary *summary);
+
+uint64_t report_cpu_ns(const report *r, const tr_figures *figures);
+
+/* Whether the time by which the report ranks reaches the view's threshold. */
+bool report_shows(const report *r, tr_lane_kind kind, uint64_t wall_ns, uint64_t cpu_ns);
+
+/* The CPU time of each row of the view, less that of the phases inside. The caller frees it. */
+uint64_t *report_self_cpu(const report *r);
+
+/* `ns` of the row's CPU time, as one of its three columns or as the bar. */
+cell report_cpu_figure(const report *r, const tr_row *row, uint64_t ns, size_t column_id);
 
 #endif

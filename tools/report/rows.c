@@ -8,6 +8,7 @@ enum { BRIEF_ROWS = 40, BRIEF_COUNTERS = 12 };
 
 typedef struct {
     const tr_row *row;
+    uint64_t self_cpu_ns;
 } entry;
 
 typedef struct {
@@ -32,7 +33,16 @@ static int most_self_time_first(const void *left, const void *right)
     return a < b ? -1 : 1;
 }
 
-static void choose_rows(listing *l, const tr_row *rows, size_t count, tr_lane_kind kind)
+static int most_cpu_time_first(const void *left, const void *right)
+{
+    const entry *a = left, *b = right;
+    if (a->row->throttled == b->row->throttled && a->self_cpu_ns != b->self_cpu_ns)
+        return a->self_cpu_ns > b->self_cpu_ns ? -1 : 1;
+    return most_self_time_first(left, right);
+}
+
+static void choose_rows(listing *l, const tr_row *rows, const uint64_t *self_cpu_ns, size_t count,
+                        tr_lane_kind kind)
 {
     const report *r = l->report;
     size_t all = 0;
@@ -41,10 +51,11 @@ static void choose_rows(listing *l, const tr_row *rows, size_t count, tr_lane_ki
         if (row->kind != kind || is_idle)
             continue;
         all++;
-        if (tr_view_shows(&r->view, r->summary, kind, row->figures.total_ns))
-            l->entries[l->count++].row = row;
+        if (report_shows(r, kind, row->figures.total_ns, report_cpu_ns(r, &row->figures)))
+            l->entries[l->count++] = (entry){row, self_cpu_ns[row - rows]};
     }
-    qsort(l->entries, l->count, sizeof(entry), most_self_time_first);
+    qsort(l->entries, l->count, sizeof(entry),
+          r->by_cpu ? most_cpu_time_first : most_self_time_first);
     if (r->brief)
         l->count = TR_MIN(l->count, BRIEF_ROWS);
     l->left_out = all - l->count;
@@ -74,7 +85,7 @@ static int add_optional_columns(listing *l)
         add_column(l, "GC", COLUMN_GC, true);
     size_t room = l->report->brief ? BRIEF_COUNTERS : SIZE_MAX;
     for (size_t metric = 0; metric < summary->metric_count && room > 0; metric++) {
-        if (used[metric]) {
+        if (used[metric] && metric != l->report->cpu_metric) {
             add_column(l, summary->metrics[metric].label, COLUMN_COUNTER + metric, true);
             room--;
         }
@@ -115,7 +126,15 @@ static int choose_columns(listing *l, tr_lane_kind kind)
     add_column(l, "Total", COLUMN_TOTAL, true);
     add_mpi_columns(l);
     add_column(l, "Self", COLUMN_SELF, true);
-    add_column(l, "Self %", COLUMN_SELF_SHARE, false);
+    bool has_cpu = kind == TR_LANE_THREAD && l->report->cpu_metric != TR_NONE;
+    if (has_cpu) {
+        add_column(l, "CPU", COLUMN_CPU, true);
+        add_column(l, "Self CPU", COLUMN_SELF_CPU, true);
+    }
+    if (has_cpu && l->report->by_cpu)
+        add_column(l, "Self CPU %", COLUMN_CPU_SHARE, false);
+    else
+        add_column(l, "Self %", COLUMN_SELF_SHARE, false);
     if (kind != TR_LANE_SAMPLES) {
         add_column(l, "Min", COLUMN_MIN, true);
         add_column(l, "Median", COLUMN_MEDIAN, true);
@@ -144,7 +163,13 @@ static void label_row(const void *data, size_t index, table_label *label)
 static cell row_figure(const void *data, size_t index, size_t column_id)
 {
     const listing *l = data;
-    return report_figure(l->report, l->entries[index].row, column_id);
+    const entry *is = &l->entries[index];
+    if (column_id == COLUMN_CPU)
+        return report_cpu_figure(l->report, is->row, report_cpu_ns(l->report, &is->row->figures),
+                                 column_id);
+    if (column_id == COLUMN_SELF_CPU || column_id == COLUMN_CPU_SHARE)
+        return report_cpu_figure(l->report, is->row, is->self_cpu_ns, column_id);
+    return report_figure(l->report, is->row, column_id);
 }
 
 static int print_listing(listing *l, tr_lane_kind kind)
@@ -182,10 +207,12 @@ int report_rows(const report *r, tr_lane_kind kind)
         .columns = tr_alloc(COLUMN_COUNTER + r->summary->metric_count, sizeof(table_column)),
     };
     int status = -1;
-    if (l.entries && l.columns) {
-        choose_rows(&l, rows, count, kind);
+    uint64_t *self_cpu_ns = report_self_cpu(r);
+    if (l.entries && l.columns && self_cpu_ns) {
+        choose_rows(&l, rows, self_cpu_ns, count, kind);
         status = print_listing(&l, kind);
     }
+    free(self_cpu_ns);
     free(l.entries);
     free(l.columns);
     return status;

@@ -95,6 +95,9 @@ int report_text(const report *asked)
     tr_arena arena = {0};
     report r = *asked;
     r.notes = namesake_notes(r.summary, &arena);
+    r.cpu_metric = report_cpu_metric(r.summary);
+    r.by_cpu = r.cpu_metric != TR_NONE && (r.ranking == RANK_BY_DEFAULT ? r.summary->run.interleaved
+                                                                        : r.ranking == RANK_BY_CPU);
     int result = r.notes ? put_parts(&r) : -1;
     tr_arena_free(&arena);
     return result;

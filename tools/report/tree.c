@@ -12,12 +12,13 @@ typedef struct {
     uint32_t parent, phase, first_child, next_sibling;
     uint32_t depth, recursion;
     uint32_t indent, hangs_from; /* as drawn: the nearest ancestor that is indented less */
-    uint64_t calls, total_ns, self_ns;
+    uint64_t calls, total_ns, self_ns, cpu_ns;
     uint64_t longest_ns; /* as in a tr_node */
 } branch;
 
 typedef struct {
     const report *report;
+    bool by_cpu; /* then that is what `longest_ns` is of */
     branch *branches;
     size_t count;
     branch **lines;
@@ -70,6 +71,7 @@ static int grow_branches(tree *t, tr_lane_kind kind, placing *placed)
         branch *b = &t->branches[placed[i].branch];
         b->calls += node->figures.calls;
         b->self_ns += node->figures.self_ns;
+        b->cpu_ns += placed[i].recursion == 1 ? report_cpu_ns(t->report, &node->figures) : 0;
         b->recursion = TR_MAX(b->recursion, placed[i].recursion);
     }
     return 0;
@@ -90,7 +92,7 @@ static void add_up_totals(tree *t, placing *placed)
     }
     for (size_t i = t->count; i-- > 1;) {
         branch *b = &t->branches[i], *parent = &t->branches[b->parent];
-        b->longest_ns = TR_MAX(b->longest_ns, b->total_ns);
+        b->longest_ns = TR_MAX(b->longest_ns, t->by_cpu ? b->cpu_ns : b->total_ns);
         parent->longest_ns = TR_MAX(parent->longest_ns, b->longest_ns);
     }
 }
@@ -122,7 +124,7 @@ static void link_longest(tree *t, tr_lane_kind kind)
     const report *r = t->report;
     size_t chosen = 0;
     for (size_t i = 1; i < t->count; i++)
-        if (tr_view_shows(&r->view, r->summary, kind, t->branches[i].longest_ns))
+        if (report_shows(r, kind, t->branches[i].longest_ns, t->branches[i].longest_ns))
             t->lines[chosen++] = &t->branches[i];
     qsort((void *)t->lines, chosen, sizeof(branch *), longest_first);
     if (r->brief)
@@ -213,6 +215,9 @@ static cell line_figure(const void *data, size_t line, size_t column_id)
         .throttled = t->report->summary->phases[b->phase].throttled,
         .figures = {.calls = b->calls, .total_ns = b->total_ns, .self_ns = b->self_ns},
     };
+    if (column_id == COLUMN_CPU || column_id == COLUMN_CPU_SHARE ||
+        (column_id == COLUMN_BAR && t->by_cpu))
+        return report_cpu_figure(t->report, &row, b->cpu_ns, column_id);
     return report_figure(t->report, &row, column_id);
 }
 
@@ -222,13 +227,18 @@ static void print_tree(const tree *t, bool sampled)
         {.title = sampled ? "Samples" : "Calls", .id = sampled ? COLUMN_SAMPLES : COLUMN_CALLS},
         {.title = "Total", .id = COLUMN_TOTAL},
         {.title = "Self", .id = COLUMN_SELF},
-        {.title = "Share", .id = COLUMN_SHARE},
-        {.title = "", .id = COLUMN_BAR, .is_bar = true},
+        {.title = "CPU", .id = COLUMN_CPU},
+        {0},
+        {0},
     };
+    size_t count = sampled || t->report->cpu_metric == TR_NONE ? 3 : 4;
+    columns[count++] = t->by_cpu ? (table_column){"CPU %", .id = COLUMN_CPU_SHARE}
+                                 : (table_column){"Share", .id = COLUMN_SHARE};
+    columns[count++] = (table_column){"", COLUMN_BAR, .is_bar = true};
     table_print(&t->report->screen, &(table){
                                         .title = sampled ? "Sampled stacks" : "Call tree",
                                         .columns = columns,
-                                        .column_count = TR_COUNT(columns),
+                                        .column_count = count,
                                         .row_count = t->line_count,
                                         .one_panel = true,
                                         .data = t,
@@ -241,7 +251,7 @@ static void print_tree(const tree *t, bool sampled)
 int report_tree(const report *r, tr_lane_kind kind)
 {
     size_t nodes = r->summary->node_count;
-    tree t = {.report = r};
+    tree t = {r, .by_cpu = r->by_cpu && kind == TR_LANE_THREAD};
     t.branches = tr_arena_alloc(&t.arena, nodes * sizeof(branch));
     t.lines = (branch **)tr_arena_alloc(&t.arena, nodes * sizeof(branch *));
     placing *placed = tr_arena_alloc(&t.arena, nodes * sizeof(placing));

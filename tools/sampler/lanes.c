@@ -37,13 +37,6 @@ static int take_lane(recording *out, thread *sampled)
     return sampled->lane.id == TR_NONE ? -1 : 0;
 }
 
-/* A sample stands for the period that it ends. Timers jitter, so one that nearly meets the last is
- * moved up to it; the error does not add up, since each is judged by its own time. */
-static uint64_t place(const sample_lane *lane, uint64_t length_ns, uint64_t period_ns, uint64_t ns)
-{
-    return ns < lane->end_ns + length_ns + period_ns / 2 ? lane->end_ns : ns - length_ns;
-}
-
 int lanes_add(recording *out, thread *sampled, const call_stack *stack, uint64_t count, uint64_t ns)
 {
     sample_lane *lane = &sampled->lane;
@@ -53,7 +46,8 @@ int lanes_add(recording *out, thread *sampled, const call_stack *stack, uint64_t
     tr_trace *trace = &out->source.trace;
     tr_process_def *owner = tr_process(trace, sampled->process->id);
     uint64_t period_ns = trace->run.sample_period_ns, length_ns = count * period_ns;
-    uint64_t start_ns = TR_MAX(place(lane, length_ns, period_ns, ns), trace->run.start_ns);
+    uint64_t start_ns =
+        TR_MAX(tr_place_samples(lane->end_ns, length_ns, period_ns, ns), trace->run.start_ns);
     lane->end_ns = start_ns + length_ns;
     owner->start_ns = TR_MIN(owner->start_ns, start_ns);
     owner->end_ns = TR_MAX(owner->end_ns, lane->end_ns);

@@ -1,6 +1,7 @@
 #include "sampler/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "sampler/ocaml.h"
@@ -28,6 +29,13 @@ static frame_role role_of(const char *name)
     return FRAME_INNER;
 }
 
+/* Chez Scheme is what Racket runs on. Its collector's variants all begin with S_gc_. */
+static bool is_chez_collector(const char *name)
+{
+    return strcmp(name, "S_do_gc") == 0 || strcmp(name, "S_gc") == 0 ||
+           strncmp(name, "S_gc_", strlen("S_gc_")) == 0;
+}
+
 /* An OCaml function's group is its top module. */
 static uint32_t define_ocaml(tr_trace *trace, tr_phase_def *phase, const char *path)
 {
@@ -46,7 +54,7 @@ static uint32_t define_function(tr_trace *trace, const object *owner, const symb
     tr_phase_def phase = {name, owner->group, function->file, function->line, .sampled = true};
     if (ocaml_demangle(name, path))
         return define_ocaml(trace, &phase, path);
-    phase.collector = ocaml_is_collector(name);
+    phase.collector = ocaml_is_collector(name) || is_chez_collector(name);
     return tr_define_phase(trace, &phase);
 }
 

@@ -24,6 +24,12 @@ static void null_handles(void)
     tracer_track_add(NULL, NULL, 1);
     tracer_track_set(NULL, NULL, 1);
     tracer_track_annotate(NULL, "key", "text");
+    tracer_track_send(NULL, NULL, 1, 1);
+    tracer_track_receive(NULL, NULL, 1);
+    tracer_track_preempt(NULL);
+    tracer_track_sample(tracer_sample_track_open(NULL, "name", 1), NULL, 1, 1);
+    tracer_phase_is_off(tracer_sample_define(NULL, "name", NULL, NULL, 0));
+    tracer_interrupt(NULL);
     tracer_gc_begin(NULL);
     tracer_gc_end(NULL);
     tracer_site_begin(NULL);

@@ -23,6 +23,12 @@ static void use_phases(tracer_t *tracer, tracer_phase_t *phase)
 {
     size_t depth = tracer_depth(tracer);
     tracer_call_unrecorded(NULL, NULL);
+    tracer_track_send(NULL, NULL, 1, 1);
+    tracer_track_receive(NULL, NULL, 1);
+    tracer_track_preempt(NULL);
+    tracer_track_sample(tracer_sample_track_open(NULL, "name", 1), NULL, 1, 1);
+    tracer_phase_is_off(tracer_sample_define(NULL, "name", NULL, NULL, 0));
+    tracer_interrupt(NULL);
     tracer_site_is_off(NULL);
     tracer_frame_begin(NULL, 1);
     tracer_frame_end(NULL);

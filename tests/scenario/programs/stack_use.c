@@ -66,12 +66,23 @@ static void use_tracks(tracer_counter_t *counter, tracer_gauge_t *gauge)
     CALL(tracer_track_add, track, counter, 1);
     CALL(tracer_track_set, track, gauge, 1);
     CALL(tracer_track_annotate, track, "other key", "text");
+    tracer_channel_t *channel = tracer_channel_define(tracer, "channel");
+    CALL(tracer_track_send, track, channel, 1, 1);
+    CALL(tracer_track_receive, track, channel, 1);
+    CALL(tracer_track_preempt, track);
     CALL(tracer_track_name, track, "renamed");
     CALL(tracer_track_end, track, a);
     CALL(tracer_track_reenter, track, a);
     CALL(tracer_track_switch, tracer, track);
     CALL(tracer_track_current, tracer);
     CALL(tracer_track_close, track);
+
+    tracer_phase_t *frame;
+    GET(frame, tracer_sample_define, tracer, "frame", "group", "file", 1);
+    GET(track, tracer_sample_track_open, tracer, "sampled", 1000);
+    CALL(tracer_track_sample, track, &frame, 1, 1);
+    CALL(tracer_phase_is_off, a);
+    CALL(tracer_interrupt, tracer);
 }
 
 static void use_collector(void)

@@ -34,10 +34,11 @@ function which(names) {
 /** What went wrong in the run or in reading it. @param {Run} run */
 function warnings(run) {
   const untimed = run.isCut || run.startDropped ? " in the whole run" : "";
+  const ending = run.interrupted ? "was interrupted" : "did not close its trace";
   const repairs = run.repairsMarked ? "" : untimed;
   return [
-    !run.complete &&
-      `Unfinished run: the program ${run.isLive ? "was still running" : "did not close its trace"}.`,
+    !run.complete && `Unfinished run: the program ${run.isLive ? "was still running" : ending}.`,
+    run.interleaved && "Phases of green threads overlap: their times include other threads' turns.",
     run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}${untimed}.`,
     run.damagedParts > 0 && `Damaged: ${counted(run.damagedParts, "part")} could not be read.`,
     run.unrecordedProcesses > 0 &&

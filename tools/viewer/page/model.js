@@ -35,6 +35,8 @@
  * @property {number} shortestDrawn By the option min-duration, or 0.
  * @property {number} shortestCounted The same, if no profile has the shorter slices.
  * @property {boolean} hooksKept
+ * @property {boolean} interrupted
+ * @property {boolean} interleaved
  * @property {number} unrecordedProcesses
  * @property {number} brokenStacks
  * @property {number} spanGrain How long a merged span may be; 0 if none is.

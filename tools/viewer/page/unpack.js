@@ -35,6 +35,8 @@ function readRun(input) {
     skippedRecords: fields.skipped_records,
     clockCorrections: fields.clock_corrections,
     shortestCounted: fields.min_duration_ns,
+    interrupted: fields.interrupted > 0,
+    interleaved: fields.interleaved > 0,
     hooksKept: fields.hooks_kept > 0,
     unrecordedProcesses: fields.unrecorded_processes,
     brokenStacks: fields.broken_stacks,
