@@ -20,5 +20,7 @@ AS_IF([test "$enable_racket" = yes && test "$tracer_racket" != yes],
   [AC_MSG_ERROR([the Racket binding cannot be built:${tracer_racket@%:@no:}])])
 
 AM_CONDITIONAL([HAVE_RACKET], [test "$tracer_racket" = yes])
+AM_CONDITIONAL([HAVE_TYPED_RACKET], [test "$tracer_racket" = yes &&
+  "$RACKET" -n -l racket/base -e '(void (collection-path "typed-racket"))' 2>/dev/null])
 TRACER_SUMMARY([Racket binding], [$tracer_racket])
 ])

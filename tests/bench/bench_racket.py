@@ -25,7 +25,7 @@ def recording(form, pairs, **options):
 def bench_pair(bench):
     """An empty phase, ten million times, with none lost."""
     pairs = bench.scaled(PAIRS)
-    targets = {"with-phase-running": 2.5, "with-phase": 2.8, "with-phase, with no tracer": 0.5}
+    targets = {"with-phase-running": 2.0, "with-phase": 2.2, "with-phase, with no tracer": 0.5}
     contestants = {
         "with-phase-running": recording("with-phase-running", pairs),
         "with-phase": recording("with-phase", pairs),

@@ -5,6 +5,7 @@
          "private/open.rkt"
          "private/phase.rkt"
          "private/site.rkt"
+         "private/span.rkt"
          "private/traced-in.rkt"
          "private/tracer.rkt"
          "private/values.rkt")
@@ -18,6 +19,9 @@
          make-counter counter? counter-add!
          make-gauge gauge? gauge-set!
          annotate-phase! name-thread!
+
+         span? span-begin span-end! annotate-span!
+         make-trace-channel trace-channel? trace-send! trace-receive!
 
          tracer-pause! tracer-resume! tracer-option tracer-gc-overhead
          tracer-call-graph (struct-out call-node))

@@ -10,7 +10,8 @@
 (define root-custodian (place-wide 'custodian make-custodian-at-root))
 
 ;; Calls `action` in atomic mode, at most once: soon after the current thread ends or is collected,
-;; or as `custodian` shuts down, which by default is with the place. The result cancels that.
+;; or as `custodian` shuts down, which by default is with the place. It is told whether the thread may
+;; still be running. The result cancels that.
 (define (on-thread-end action [custodian root-custodian])
   (define ended (thread-dead-evt (current-thread)))
   (define collected (make-will-executor))
@@ -20,11 +21,11 @@
     (set! pending? #f)
     (unregister-custodian-shutdown collected registration)
     (semaphore-post cancelled))
-  (define (act . _)
-    (call-as-atomic (λ () (when pending? (cancel) (action)))))
+  (define (act running?)
+    (call-as-atomic (λ () (when pending? (cancel) (action running?)))))
   ;; The custodian also keeps the executor alive, and with it the thread that waits for it.
-  (define registration (register-custodian-shutdown collected act custodian))
+  (define registration (register-custodian-shutdown collected (λ (_) (act #t)) custodian))
   (will-register collected (current-thread) void)
   (parameterize ([current-custodian root-custodian])
-    (thread (λ () (sync ended collected cancelled) (act))))
+    (thread (λ () (sync ended collected cancelled) (act #f))))
   cancel)

@@ -33,22 +33,27 @@
 (define-syntax-rule (define-hot-c [name (argument ...) result] ...)
   (begin
     (provide name ...)
-    (define name
-      (if libtracer
-          (place-wide 'name (λ () (hot-function 'name '(argument ...) 'result)))
-          null-function))
-    ...))
+    (define-values (name ...)
+      (apply values
+             (place-wide 'hot-functions (λ () (hot-functions '([name (argument ...) result] ...))))))))
 
-(define (hot-function name arguments result)
+(define (hot-functions signatures)
+  (define (for-all make) (map (λ (signature) (apply make signature)) signatures))
+  (cond
+    [(not libtracer) (for-all (λ _ null-function))]
+    [chez? (chez-compile `(list ,@(for-all chez-function)))]
+    [else (for-all portable-function)]))
+
+(define (portable-function name arguments result)
   (define (ctype type)
     (case type
       [(uptr) _uintptr]
+      [(int) _int]
       [(integer-64) _int64]
+      [(unsigned-64) _uint64]
       [(double) _double]
       [(void) _void]))
-  (if chez?
-      (chez-compile (chez-function name arguments result))
-      (get-ffi-obj name libtracer (_cprocedure (map ctype arguments) (ctype result)))))
+  (get-ffi-obj name libtracer (_cprocedure (map ctype arguments) (ctype result))))
 
 (define _handle _uintptr)
 
@@ -79,7 +84,13 @@
   [tracer_track_reenter (uptr uptr)            void]
   [tracer_track_end     (uptr uptr)            void]
   [tracer_track_add     (uptr uptr integer-64) void]
-  [tracer_track_set     (uptr uptr double)     void])
+  [tracer_track_set     (uptr uptr double)     void]
+  [tracer_track_preempt (uptr)                 void]
+  [tracer_phase_is_off  (uptr)                 int]
+  [tracer_span_begin    (uptr unsigned-64)     unsigned-64]
+  [tracer_span_end      (uptr unsigned-64)     void]
+  [tracer_track_send    (uptr uptr unsigned-64 unsigned-64) void]
+  [tracer_track_receive (uptr uptr unsigned-64)             void])
 
 (define-c
   [tracer_open            (_fun #:save-errno 'posix _text _text -> _handle)]
@@ -93,6 +104,14 @@
   [tracer_phase_define_at (_fun _handle _text _text _text _uint -> _handle)]
   [tracer_counter_define  (_fun _handle _text _text -> _handle)]
   [tracer_gauge_define    (_fun _handle _text _text -> _handle)]
+  [tracer_channel_define  (_fun _handle _text -> _handle)]
+  [tracer_span_annotate   (_fun _handle _uint64 _text _text -> _void)]
+  [tracer_interrupt       (_fun _handle -> _void)]
+  [tracer_unwind          (_fun _handle _size -> _void)]
+  [tracer_track_switch    (_fun _handle _handle -> _void)]
+  [tracer_sample_define   (_fun _handle _text _text _text _uint -> _handle)]
+  [tracer_sample_track_open (_fun _handle _text _uint32 -> _handle)]
+  [tracer_track_sample    (_fun _handle _pointer _size _uint32 -> _void)]
   [tracer_track_open      (_fun _handle _text -> _handle)]
   [tracer_track_current   (_fun _handle -> _handle)]
   [tracer_track_name      (_fun _handle _text -> _void)]

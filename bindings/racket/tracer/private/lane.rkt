@@ -6,39 +6,53 @@
          "cleanup.rkt"
          "collector.rkt"
          "ffi.rkt"
+         "meters.rkt"
          "runner.rkt"
          "shared.rkt"
          "tracer.rkt")
 
-(provide current-lane
+(provide lane-for
          release-lane!
+         give-back!
          call-with-track
          open-main-lane!
-         forget-lane!)
+         forget-lane!
+         thread-name)
 
-;; Every use is followed by release-lane!, at once or when its phase ends.
-(define (current-lane tracer)
-  (or (find-lane (tracer-handle tracer))
-      (open-lane! tracer)))
+;; The current runner's lane. Every use is followed by release-lane!, at once or when its phase ends.
+;; Checking a guess is cheaper than finding the lane, since the processor goes ahead meanwhile.
+(define-syntax-rule (lane-for tracer)
+  (let ([guess (tracer-last-lane tracer)])
+    (if (own-lane? guess) guess (find-and-remember-lane! tracer))))
+
+(define (find-and-remember-lane! tracer)
+  (define lane (or (find-lane (tracer-handle tracer)) (open-lane! tracer)))
+  (unless (or (lane-borrowed? lane) (runner-parallel? (current-runner)))
+    (tracer_track_preempt (lane-track (tracer-last-lane tracer)))
+    (set-tracer-last-lane! tracer lane))
+  lane)
 
 ;; A macro, since a call would let a break in after a phase's end.
 (define-syntax-rule (release-lane! lane tracer)
-  (when (and (lane-borrowed? lane) (eq? (lane-depth lane) 0))
+  (when (and (lane-borrowed? lane) (null? (lane-open lane)))
     (give-back! lane tracer)))
 
 (define (call-with-track tracer use)
-  (define lane (current-lane tracer))
+  (define lane (lane-for tracer))
   (use (lane-track lane))
   (release-lane! lane tracer))
 
 (define (open-lane! tracer)
   (if (current-future)
       (add-lane! tracer (borrow-track! tracer) #t)
-      (open-thread-lane! tracer (λ () (tracer_track_open (tracer-handle tracer) (thread-name))))))
+      (let ([name (thread-name (current-thread))])
+        (open-thread-lane! tracer (λ () (tracer_track_open (tracer-handle tracer) name))))))
 
 (define (add-lane! tracer track borrowed?)
   (define runner (current-runner))
-  (define new (make-lane (tracer-handle tracer) runner track borrowed? 0 0))
+  (define new (new-lane (tracer-handle tracer) runner track borrowed?))
+  (when (and (null? (runner-lanes runner)) (not borrowed?))
+    (set-lane-ran-ns! new 0)) ; a thread's first lane gets its time from the start
   (set-runner-lanes! runner (cons new (filter (λ (lane) (lane-tracer lane)) (runner-lanes runner))))
   new)
 
@@ -50,43 +64,64 @@
 
 ;; ---- Threads ----
 
-(define (open-thread-lane! tracer open-track)
-  (hook-collector!)
+;; From Racket 9 a thread may run in parallel. Atomic mode moves it to the place's own OS thread.
+(define (watch-runner!)
+  (define runner (current-runner))
+  (define outside (os-thread-id))
   (call-as-atomic
    (λ ()
-     (define runner (current-runner))
      (unless (runner-watched? runner)
        (set-runner-watched?! runner #t)
-       (on-thread-end (λ () (close-lanes! runner))))
-     (add-lane! tracer (open-track) #f))))
+       (set-runner-parallel?! runner (not (eqv? outside (os-thread-id))))
+       (on-thread-end (λ (running?) (close-lanes! runner running?)))))))
 
-(define (close-lanes! runner)
-  (for ([lane (in-list (runner-lanes runner))] #:unless (lane-borrowed? lane))
-    (tracer_track_close (retire! lane))))
+(define (open-thread-lane! tracer open-track)
+  (hook-collector!)
+  (watch-runner!)
+  (call-as-atomic (λ () (add-lane! tracer (open-track) #f))))
+
+;; A parallel thread that still runs may be using its tracks, so those end with their tracers.
+(define (close-lanes! runner running?)
+  (unless (and running? (runner-parallel? runner))
+    (for ([lane (in-list (runner-lanes runner))]
+          #:when (and (lane-tracer lane) (not (lane-borrowed? lane))))
+      (charge-last-turn! lane)
+      (tracer_track_close (retire! lane)))))
 
 ;; Racket names a thread after its thunk, and a thunk that has no name after its source location.
-(define (thread-name)
-  (define name (symbol->string (or (object-name (current-thread)) 'thread)))
+(define (thread-name thread)
+  (define name (symbol->string (or (object-name thread) 'thread)))
   (if (regexp-match? #rx":[0-9]+$|^thunk_[0-9]+$" name) "thread" name))
 
 ;; The tracers in which a thread of this place has taken the OS thread's own track.
 (define taken (place-wide 'main-lanes make-hasheqv))
 
-;; The first thread to ask gets that track, and so shares it with the C code that it calls.
+;; The first thread to ask gets that track, and so shares it with the C code that it calls. Not so
+;; with cpu-time, where C would charge it with the turns of all threads.
 (define (open-main-lane! tracer name)
   (define handle (tracer-handle tracer))
+  (define (open-track)
+    (if (or (tracer-cpu-time tracer) (runner-parallel? (current-runner)))
+        (tracer_track_open handle name)
+        (tracer_track_current handle)))
+  (watch-runner!)
   (call-as-atomic
    (λ ()
      (unless (or (hash-ref taken handle #f) (find-lane handle))
        (hash-set! taken handle #t)
-       (define main (open-thread-lane! tracer (λ () (tracer_track_current handle))))
-       (tracer_track_name (lane-track main) name)))))
+       (tracer_track_name (lane-track (open-thread-lane! tracer open-track)) name))))
+  (define lane (and (tracer-cpu-time tracer) (find-lane handle)))
+  (when (and lane (null? (lane-open lane)))
+    (set-lane-ran-ns! lane #f)
+    (charge! lane tracer)))
 
-;; For a tracer that is closed, and its tracks with it.
+;; For a tracer that is about to be closed, and its tracks with it.
 (define (forget-lane! tracer)
   (hash-remove! taken (tracer-handle tracer))
   (define lane (find-lane (tracer-handle tracer)))
-  (when lane (retire! lane)))
+  (when lane
+    (when (tracer-cpu-time tracer) (charge! lane tracer))
+    (retire! lane)))
 
 ;; ---- Futures ----
 ;; Nothing tells of a future's end, so it has a track only while it is inside a phase.

@@ -1,6 +1,8 @@
 #lang racket/base
-;; `make install` puts the folder that it installs libtracer into here.
+;; `make install` puts the folders that it installs libtracer and its command into here.
 
-(provide libdir)
+(provide libdir
+         bindir)
 
 (define libdir #f)
+(define bindir #f)

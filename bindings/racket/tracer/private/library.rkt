@@ -9,23 +9,17 @@
          missing-library-message)
 
 (define abi-version "1")
+(define newest-function "tracer_track_sample")
 
 (define (load-from folder)
   (define name (if folder (build-path folder "libtracer") "libtracer"))
-  (ffi-lib name (list abi-version) #:fail (λ () #f)))
+  (define library (ffi-lib name (list abi-version)))
+  (and (ffi-obj-ref newest-function library) library))
 
+;; A library's folder holds its folder pkgconfig.
 (define (pkg-config-folders)
-  (define program (find-executable-path "pkg-config"))
-  (cond
-    [program
-     (define-values (process out in _)
-       (subprocess #f #f 'stdout program "--silence-errors" "--variable=libdir" "tracer"))
-     (close-output-port in)
-     (define folder (read-line out))
-     (close-input-port out)
-     (subprocess-wait process)
-     (if (path-string? folder) (list folder) '())]
-    [else '()]))
+  (for/list ([folder (path-list-string->path-list (or (getenv "PKG_CONFIG_PATH") "") '())])
+    (simplify-path (build-path folder 'up) #f)))
 
 (define (prefix-folders)
   (define command (find-executable-path "tracer"))
@@ -39,19 +33,20 @@
               [folder '("lib" "lib64")])
     (build-path prefix folder)))
 
+;; A sandbox may forbid any of this.
 (define (search)
-  (or (and libdir (load-from libdir))
-      (load-from #f)
-      ;; A sandbox may forbid running a program.
-      (ormap load-from (with-handlers ([exn:fail? (λ (_) '())]) (pkg-config-folders)))
-      (ormap load-from (prefix-folders))))
+  (define-syntax-rule (or-false expression)
+    (with-handlers ([exn:fail? (λ (_) #f)]) expression))
+  (for*/or ([list-folders (list (λ () (list libdir #f)) pkg-config-folders prefix-folders)]
+            [folder (or (or-false (list-folders)) '())])
+    (or-false (load-from folder))))
 
 ;; An ffi-lib, or #f.
 (define libtracer (place-wide 'library search))
 
 (define missing-library-message
   (string-append
-   "the C library libtracer was not found, or could not be loaded;\n"
+   "the C library libtracer was not found, is too old, or could not be loaded;\n"
    " install it with `make install`, then do one of these:\n"
    "  add PREFIX/bin, which holds the `tracer` command, to PATH\n"
    "  add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH\n"

@@ -7,6 +7,7 @@
          "cleanup.rkt"
          "error.rkt"
          "ffi.rkt"
+         "interrupt.rkt"
          "lane.rkt"
          "library.rkt"
          "shared.rkt"
@@ -19,12 +20,25 @@
   (define base (getenv "TRACER_BASE"))
   (and (path-string? base) base))
 
+;; `raco test` runs each of several files in a process of its own, one after another.
+(define (part-tests!)
+  (define base (environment-base))
+  (when (and base
+             (not (regexp-match? #rx"%p" base))
+             (module-declared? '(submod compiler/commands/test process) #f)
+             (not (module-declared? 'compiler/commands/test #f)))
+    (putenv "TRACER_BASE" (string-append base ".%p"))))
+
+(define (open-startup-tracer)
+  (with-handlers ([exn:fail? void]) (part-tests!))
+  (and (environment-base)
+       (not (eqv? (tracer_default) 0))
+       (begin (notice-interruption! (tracer_default))
+              (cons (tracer_default) (environment-base)))))
+
 ;; Loading the binding opens the tracer that TRACER_BASE asks for, so that the collector is recorded
 ;; even if no phase is. The box holds (handle . TRACER_BASE) until a let/tracer takes it over.
-(define startup
-  (process-wide 'startup (λ () (box (and (environment-base)
-                                         (not (eqv? (tracer_default) 0))
-                                         (cons (tracer_default) (environment-base)))))))
+(define startup (process-wide 'startup (λ () (box (open-startup-tracer)))))
 
 (cond
   [(current-tracer)
@@ -33,7 +47,7 @@
    (define message (string-append "TRACER_BASE is ignored: " missing-library-message))
    (place-wide 'warned (λ () (log-tracer-error message)))])
 
-;; The startup tracer's handle if it holds the base that is asked for, which would be busy.
+;; The startup tracer's handle if it holds the base that is asked for.
 (define (take-startup-tracer! base)
   (define waiting (unbox startup))
   (and waiting
@@ -53,13 +67,15 @@
     [else (tracer_error)]))
 
 (define (take-or-open-handle base choices)
-  (define taken (take-startup-tracer! base))
+  (define opened (if libtracer (open-handle base choices) missing-library-message))
+  (define taken
+    (and (string? opened) (eqv? (saved-errno) (lookup-errno 'EBUSY)) (take-startup-tracer! base)))
   (cond
-    [(not libtracer) missing-library-message]
-    [(and taken (equal? choices '(#f))) taken]
+    [(not taken) opened]
+    [(equal? choices '(#f)) taken]
     [else
      ;; Options can't be changed, so a trace with the new ones replaces the startup tracer's.
-     (when taken (tracer_close taken))
+     (tracer_close taken)
      (open-handle base choices)]))
 
 ;; Gives a message if the trace could not be written, or #f.
@@ -90,9 +106,8 @@
   (define open? #t)
   (define (close-once!)
     (call-as-atomic (λ () (and open? (set! open? #f) (cancel) (close! tracer)))))
-  (define cancel (on-thread-end (λ () (log-failure (close-once!))) (current-custodian)))
+  (define cancel (on-thread-end (λ (_) (log-failure (close-once!))) (current-custodian)))
   (make-default! handle)
-  (open-main-lane! tracer "main")
   (cons tracer close-once!))
 
 ;; `base` is a path-string, or #f for TRACER_BASE. `choices` are option strings, or #f for none.
@@ -100,14 +115,20 @@
   (check-procedure who 1 proc)
   (define path (and base (path->complete-path base)))
   (define-values (tracer close) (values #f #f))
-  (define returned? #f)
+  (define-values (returned? interrupted?) (values #f #f))
   (dynamic-wind
    (λ ()
-     (unless tracer (set!-values (tracer close) (open! who path choices))))
+     (unless tracer
+       (set!-values (tracer close) (open! who path choices))
+       (open-main-lane! tracer "main")))
    (λ ()
-     (begin0 (parameterize ([enclosing-handle (tracer-handle tracer)]) (proc tracer))
+     (begin0 (parameterize ([enclosing-handle (tracer-handle tracer)])
+               (call-with-exception-handler
+                (λ (raised) (set! interrupted? (interruption? raised)) raised)
+                (λ () (proc tracer))))
              (set! returned? #t)))
    (λ ()
+     (when (and interrupted? (not returned?)) (tracer_interrupt (tracer-handle tracer)))
      (define failure (close))
      ;; Raising during an escape would replace whatever the body raised.
      (if (and failure returned?)

@@ -39,10 +39,16 @@
       [else #f]))
 
   (define ((traced-reference exports index original) form)
-    (define value (quasisyntax/loc form (traced-value (vector-ref #,exports #,index) #,original)))
+    ;; The property shows DrRacket a use of the library's own name.
+    (define (value-at id)
+      (syntax-property
+       (quasisyntax/loc form (traced-value (vector-ref #,exports #,index) #,original))
+       'disappeared-use
+       (syntax-property (datum->syntax original (syntax-e original) id)
+                        'original-for-check-syntax #t)))
     (syntax-case form ()
-      [(_ . arguments) (datum->syntax form (cons value #'arguments) form form)]
-      [_ value]))
+      [(id . arguments) (datum->syntax form (cons (value-at #'id) #'arguments) form form)]
+      [id (value-at #'id)]))
 
   (define (traced-references exports originals)
     (apply values (for/list ([original (syntax->list originals)] [index (in-naturals)])

@@ -6,6 +6,8 @@
          "shared.rkt")
 
 (provide current-runner
+         runner-if-any
+         new-lane
          no-lane
          own-lane?
          find-lane)
@@ -14,41 +16,51 @@
 ;; are not inlined.
 (define-syntax-rule (define-record make [index get set] ...)
   (begin
-    (provide make get ... set ...)
+    (provide get ... set ...)
     (define (make get ...) (vector get ...))
     (define-syntax-rule (get record) (unsafe-vector*-ref record index)) ...
     (define-syntax-rule (set record value) (unsafe-vector*-set! record index value)) ...))
 
 ;; A Racket thread, or a future.
 (define-record make-runner
-  [0 runner-lanes    set-runner-lanes!]
-  [1 runner-watched? set-runner-watched?!]) ; whether its end will close its lanes
+  [0 runner-lanes     set-runner-lanes!]
+  [1 runner-watched?  set-runner-watched?!]  ; whether its end will close its lanes
+  [2 runner-parallel? set-runner-parallel?!] ; a thread that has an OS thread of its own
+  [3 runner-stopwatch set-runner-stopwatch!]) ; see running-time.rkt; or #f
 
 ;; A runner's track in one tracer. A closed lane has no tracer or runner, and its track is NULL.
 (define-record make-lane
-  [0 lane-tracer    set-lane-tracer!]     ; the tracer's handle, or #f
-  [1 lane-runner    set-lane-runner!]     ; or 'nobody
+  [0 lane-tracer    set-lane-tracer!]    ; the tracer's handle, or #f
+  [1 lane-runner    set-lane-runner!]    ; or 'nobody
   [2 lane-track     set-lane-track!]
-  [3 lane-borrowed? set-lane-borrowed?!]  ; by a future, until its depth is 0 again
-  [4 lane-depth     set-lane-depth!]      ; open phases; right only where none takes the fast path
-  [5 lane-allocated set-lane-allocated!]) ; the process's count of bytes at the last begin or end
+  [3 lane-borrowed? set-lane-borrowed?!] ; by a future, until no phase is open on it
+  [4 lane-open      set-lane-open!]      ; phases' handles, innermost first, if none is on the fast path
+  [5 lane-allocated set-lane-allocated!] ; the process's count of bytes at the last begin or end
+  [6 lane-ran-ns    set-lane-ran-ns!]    ; the runner's running time then, or #f
+  [7 lane-sequel    set-lane-sequel!])   ; of a suspended future's: the lane that its phases went on in
 
-(define no-lane (make-lane #f 'nobody 0 #f 0 0))
+(define (new-lane handle runner track borrowed?)
+  (make-lane handle runner track borrowed? '() 0 #f #f))
+
+(define no-lane (new-lane #f 'nobody 0 #f))
 
 ;; The cell is not preserved: a new thread or future starts with #f.
-(define runner-cell (place-wide 'runner (λ () (make-thread-cell #f))))
+(define runner-cell (process-wide 'runner (λ () (make-thread-cell #f))))
+
+(define-syntax-rule (runner-if-any)
+  (thread-cell-ref runner-cell))
 
 (define (current-runner)
-  (or (thread-cell-ref runner-cell)
-      (let ([new (make-runner '() #f)])
+  (or (runner-if-any)
+      (let ([new (make-runner '() #f #f #f)])
         (thread-cell-set! runner-cell new)
         new)))
 
 (define-syntax-rule (own-lane? lane)
-  (eq? (lane-runner lane) (thread-cell-ref runner-cell)))
+  (eq? (lane-runner lane) (runner-if-any)))
 
 (define (find-lane handle)
-  (define runner (thread-cell-ref runner-cell))
+  (define runner (runner-if-any))
   (and runner
        (let search ([lanes (runner-lanes runner)])
          (cond

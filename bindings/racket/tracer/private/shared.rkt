@@ -10,6 +10,7 @@
 (provide chez?
          chez-compile
          original-place?
+         os-thread-id
          place-wide
          process-wide
          update!)
@@ -23,11 +24,14 @@
 (define (chez-compile expression)
   (vm-eval `(parameterize ([optimize-level 3]) (compile ',expression))))
 
+(define os-thread-id
+  (if (eq? (system-type 'vm) 'chez-scheme) (vm-primitive 'get-thread-id) (λ () 0)))
+
 (define (original-place?)
-  (or (not chez?) (zero? ((vm-primitive 'get-thread-id)))))
+  (or (not chez?) (zero? (os-thread-id))))
 
 (define (qualified key)
-  (string->symbol (format "libtracer-1:~a" key)))
+  (string->symbol (format "libtracer-2:~a" key)))
 
 ;; These give the value that is stored under `key`, which the first caller makes. Callers that race
 ;; may each make one, but all get the same.

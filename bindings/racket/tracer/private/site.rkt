@@ -1,7 +1,8 @@
 #lang racket/base
 ;; Phases that stand in the source, and are recorded by whichever tracer is current.
 
-(require (for-syntax racket/base)
+(require (for-syntax racket/base "site-syntax.rkt")
+         "call.rkt"
          "error.rkt"
          "phase.rkt"
          "tracer.rkt")
@@ -10,6 +11,7 @@
 
 (provide make-site
          call-at-site
+         make-function-site
          with-phase
          define/traced)
 
@@ -29,6 +31,11 @@
       (thunk)
       (run-phase (site-phase site handle name group) thunk)))
 
+(define (make-function-site name group file line)
+  (define site (make-site '|raco tracer| file line))
+  (define fixed-group (string->immutable-string group))
+  (λ (thunk) (call-at-site site name fixed-group thunk)))
+
 (define (site-phase site handle name group)
   (define latest (site-latest site))
   (if (and (eqv? (meaning-handle latest) handle)
@@ -44,53 +51,5 @@
     (set-site-latest! site (meaning handle name group phase)))
   phase)
 
-;; Runs the bodies as a phase with this form's source location.
-(define-syntax (timed form)
-  (syntax-case form ()
-    ;; Lifting must wait until the form is known to be an expression.
-    [_ (not (eq? (syntax-local-context) 'expression)) #`(#%expression #,form)]
-    [(_ who name group . bodies)
-     (let* ([source (syntax-source form)]
-            [file (and (or (path? source) (string? source)) (format "~a" source))]
-            [site (syntax-local-lift-expression
-                   #`(make-site 'who #,file #,(or (syntax-line form) 0)))])
-       #`(call-at-site #,site name group #,(syntax/loc form (λ () . bodies))))]))
-
-(begin-for-syntax
-  ;; The group and the bodies, from what follows the name in `form`.
-  (define (group-and-bodies form rest)
-    (define-values (group bodies)
-      (syntax-case rest ()
-        [(#:group group . bodies) (values #'group #'bodies)]
-        [_ (values #'#f rest)]))
-    (syntax-case bodies ()
-      [(keyword . _)
-       (keyword? (syntax-e #'keyword))
-       (raise-syntax-error #f "expected a body, or #:group and a group before it" form #'keyword)]
-      [(_ _ ...) (values group bodies)]
-      [_ (raise-syntax-error #f "expected a body" form)]))
-
-  (define (header-name header)
-    (syntax-case header ()
-      [(name . _) (identifier? #'name) #'name]
-      [(inner . _) (header-name #'inner)]
-      [_ #f])))
-
-(define-syntax (with-phase form)
-  (syntax-case form ()
-    [(_ name . rest)
-     (let-values ([(group bodies) (group-and-bodies form #'rest)])
-       (quasisyntax/loc form (timed with-phase name #,group #,@bodies)))]
-    [_ (raise-syntax-error #f "expected a name and a body" form)]))
-
-(define-syntax (define/traced form)
-  (syntax-case form ()
-    [(_ header . rest)
-     (let ([name (or (header-name #'header)
-                     (raise-syntax-error #f "expected (name argument ...)" form #'header))])
-       (define-values (group bodies) (group-and-bodies form #'rest))
-       (quasisyntax/loc form
-         (define header
-           #,(quasisyntax/loc form
-               (timed define/traced #,(symbol->string (syntax-e name)) #,group #,@bodies)))))]
-    [_ (raise-syntax-error #f "expected (name argument ...) and a body" form)]))
+(define-syntax with-phase (with-phase-transformer #'make-site #'call-at-site))
+(define-syntax define/traced (define/traced-transformer #'define #'with-phase))

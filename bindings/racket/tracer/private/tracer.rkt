@@ -4,12 +4,14 @@
 
 (require (only-in '#%futures current-future)
          "ffi.rkt"
+         "runner.rkt"
          "shared.rkt")
 
 (#%declare #:unsafe)
 
 (provide (struct-out tracer)
          handle->tracer
+         cpu-time-counter
          forget-tracer!
          current-tracer
          current-handle
@@ -18,12 +20,17 @@
          withdraw-default!)
 
 (struct tracer (handle
-                allocation     ; the counter allocated_bytes, or #f
-                spare-tracks)  ; a box of the tracks that futures have given back
+                allocation   ; the counter allocated_bytes, or #f
+                cpu-time     ; the counter cpu_ns, or #f
+                metered?     ; whether it has either
+                throttles?
+                watchful?    ; metered or throttles, so its phases keep off the fast path
+                spare-tracks ; a box of the tracks that futures have given back
+                [last-lane #:mutable]) ; of the last thread of this place that recorded
   #:authentic #:sealed)
 
 (define known (box (hasheqv)))
-(define latest (box (tracer #f #f #f)))
+(define latest (box (tracer #f #f #f #f #f #f #f no-lane)))
 
 (define (handle->tracer handle)
   (define cached (unbox* latest))
@@ -31,16 +38,26 @@
 
 (define (look-up handle)
   (unless (hash-ref (unbox known) handle #f)
-    (define new (tracer handle (allocation-counter handle) (box '())))
+    (define new (make-tracer handle))
     (update! known (λ (all) (hash-update all handle values new))))
   (define found (hash-ref (unbox known) handle #f))
   (cond
     [found (set-box! latest found) found]
     [else (look-up handle)]))
 
-(define (allocation-counter handle)
-  (and (equal? (tracer_option handle "allocation") "on")
-       (tracer_counter_define handle "allocated_bytes" "bytes")))
+(define (make-tracer handle)
+  (define allocation (counter-if handle "allocation" "allocated_bytes" "bytes"))
+  (define cpu-time (cpu-time-counter handle))
+  (define metered? (and (or allocation cpu-time) #t))
+  (define throttles? (not (member (tracer_option handle "throttle") '("" "off"))))
+  (tracer handle allocation cpu-time metered? throttles? (or metered? throttles?) (box '()) no-lane))
+
+(define (counter-if handle option name unit)
+  (and (equal? (tracer_option handle option) "on")
+       (tracer_counter_define handle name unit)))
+
+(define (cpu-time-counter handle)
+  (counter-if handle "cpu-time" "cpu_ns" "ns"))
 
 (define (forget-tracer! tracer)
   (update! known (λ (all) (hash-remove all (tracer-handle tracer)))))

@@ -1,6 +1,6 @@
 #lang racket/base
-;; What is recorded besides phases: counters, gauges, annotations and the names of threads.
-;; All go to the current tracer, and nowhere if there is none.
+;; What is recorded besides phases: counters, gauges, messages, annotations and the names of
+;; threads. All go to the current tracer, and nowhere if there is none.
 
 (require "error.rkt"
          "ffi.rkt"
@@ -9,6 +9,7 @@
 
 (provide make-counter counter? counter-add!
          make-gauge gauge? gauge-set!
+         make-trace-channel trace-channel? trace-send! trace-receive!
          annotate-phase!
          name-thread!)
 
@@ -16,6 +17,7 @@
 (struct metric (name unit [latest #:mutable]) #:authentic)
 (struct counter metric () #:authentic)
 (struct gauge metric () #:authentic)
+(struct trace-channel metric () #:authentic)
 
 (define (make-metric who constructor name unit)
   (check who string? name)
@@ -24,6 +26,7 @@
 
 (define (make-counter name #:unit [unit #f]) (make-metric 'make-counter counter name unit))
 (define (make-gauge name #:unit [unit #f]) (make-metric 'make-gauge gauge name unit))
+(define (make-trace-channel name) (make-metric 'make-trace-channel trace-channel name #f))
 
 (define (metric-handle who metric tracer define-metric)
   (define latest (metric-latest metric))
@@ -55,6 +58,25 @@
   (check 'gauge-set! real? value)
   (record-metric! 'gauge-set! gauge tracer_gauge_define tracer_track_set
                   (real->double-flonum value)))
+
+(define (define-channel handle name _)
+  (tracer_channel_define handle name))
+
+(define-syntax-rule (check-uint64 who value)
+  (check who (λ (n) (and (exact-nonnegative-integer? n) (<= (integer-length n) 64))) value
+         "(integer-in 0 (sub1 (expt 2 64)))"))
+
+(define (trace-send! channel id [bytes 0])
+  (check 'trace-send! trace-channel? channel)
+  (check-uint64 'trace-send! id)
+  (check-uint64 'trace-send! bytes)
+  (record-metric! 'trace-send! channel define-channel
+                  (λ (track handle id) (tracer_track_send track handle id bytes)) id))
+
+(define (trace-receive! channel id)
+  (check 'trace-receive! trace-channel? channel)
+  (check-uint64 'trace-receive! id)
+  (record-metric! 'trace-receive! channel define-channel tracer_track_receive id))
 
 (define (call-with-current-track use)
   (define tracer (current-tracer))

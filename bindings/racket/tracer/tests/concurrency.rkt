@@ -99,6 +99,42 @@
   (check-equal? (sort (paths trace) string<?) '("a" "touch" "touch/a+"))
   (check-repairs trace 0))
 
+(test-case "a blocked future's phases stand still until it is touched, and nest as they did"
+  (for ([guard (list (λ (body) (body)) call-with-continuation-prompt)])
+    (define trace
+      (traced [_]
+        (define inside (box #f))
+        (define blocked
+          (future (λ () (with-phase "a"
+                          (guard (λ () (with-phase "b"
+                                         (set-box! inside #t)
+                                         (current-thread)
+                                         (with-phase "inner" (void)))))
+                          (with-phase "last" (void))))))
+        (for ([_ 6000] #:break (unbox inside)) (sleep 0.01))
+        (with-phase "idle" (sleep 0.2))
+        (with-phase "touch" (touch blocked))
+        (with-phase "later" (void))))
+    (check-equal? (sort (paths trace) string<?)
+                  '("a" "a/b" "idle" "later" "touch" "touch/a+" "touch/a/b+" "touch/a/b/inner"
+                        "touch/a/last"))
+    (check < (slice-end (car (named trace "a"))) (slice-end (car (named trace "idle"))))
+    (check-repairs trace 0)))
+
+(test-case "a future that runs long is one slice"
+  (define trace
+    (traced [_]
+      (define done (box #f))
+      (define (count n) (if (zero? n) 0 (count (sub1 n))))
+      (define (work) (count 9000000))
+      (define busy
+        (future (λ ()
+                  (with-phase "a" (work) (call-with-continuation-prompt work))
+                  (set-box! done #t))))
+      (for ([_ 6000] #:break (unbox done)) (sleep 0.01))
+      (touch busy)))
+  (check-equal? (paths trace) '("a")))
+
 (module worker racket/base
   (require tracer)
   (provide main)

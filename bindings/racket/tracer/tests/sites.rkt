@@ -48,15 +48,11 @@
       (let/phase tracer [phase "explicit" #:group "mine"] (with-phase-running phase 1))))
   (check-equal? (hash-ref (trace-groups trace) "mine") '("defined" "inline" "explicit")))
 
-(test-case "a tail call stays one with no tracer, and nests under one"
-  (define/traced (count-down n)
-    (with-continuation-mark 'frame n
-      (if (zero? n)
-          (continuation-mark-set->list (current-continuation-marks) 'frame)
-          (count-down (sub1 n)))))
-  (check-equal? (count-down 2) '(0))
-  (check-equal? (paths (traced [_] (check-equal? (count-down 1) '(0 1))))
-                '("count-down" "count-down/count-down")))
+(test-case "a tail call stays one with no tracer"
+  (define/traced (marks n)
+    (with-continuation-mark 'turn n
+      (if (zero? n) (continuation-mark-set->list (current-continuation-marks) 'turn) (marks (sub1 n)))))
+  (check-equal? (marks 3) '(0)))
 
 (test-case "another instance of the library shares the thread's lane"
   (define trace

@@ -1,7 +1,8 @@
 #lang racket/base
 ;; Reading a trace back with otf2-print, which is not ours.
 
-(require racket/file
+(require json
+         racket/file
          racket/list
          racket/string
          racket/system
@@ -14,6 +15,8 @@
          call-with-base
          read-trace
          traced
+         profiled
+         row
          named
          calls
          paths
@@ -105,6 +108,17 @@
   (call-with-base (λ (base)
                     (let/tracer [tracer base option ...] body ... (void))
                     (read-trace base))))
+
+;; The profile that the tracer writes of the bodies, as JSON.
+(define-syntax-rule (profiled [tracer options] body ...)
+  (call-with-base (λ (base)
+                    (let/tracer [tracer base #:options (string-append "output=profile," options)]
+                      body ...
+                      (void))
+                    (call-with-input-file (format "~a.profile.json" base) read-json))))
+
+(define (row profile table name)
+  (findf (λ (each) (equal? (hash-ref each 'name) name)) (hash-ref profile table)))
 
 (define (named trace name)
   (filter (λ (slice) (equal? (last (slice-path slice)) name)) (trace-slices trace)))

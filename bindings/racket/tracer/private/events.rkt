@@ -1,0 +1,41 @@
+#lang racket/base
+;; Begins and ends off the fast path. Each asks for its lane, since a continuation may take a body to
+;; another thread. `phase` is a handle.
+
+(require "ffi.rkt"
+         "lane.rkt"
+         "meters.rkt"
+         "runner.rkt"
+         "tracer.rkt")
+
+(#%declare #:unsafe)
+
+(provide enter!
+         leave!
+         swap!)
+
+;; Gives the lane.
+(define (enter! tracer phase again?)
+  (define lane (lane-for tracer))
+  (when (tracer-metered? tracer) (charge! lane tracer))
+  ((if again? tracer_track_reenter tracer_track_begin) (lane-track lane) phase)
+  (set-lane-open! lane (cons phase (lane-open lane)))
+  lane)
+
+(define-syntax-rule (end! tracer phase)
+  (let ([lane (lane-for tracer)])
+    (when (tracer-metered? tracer) (charge! lane tracer))
+    (tracer_track_end (lane-track lane) phase)
+    (when (pair? (lane-open lane))
+      (set-lane-open! lane (cdr (lane-open lane))))
+    lane))
+
+(define (leave! tracer phase)
+  (define lane (end! tracer phase))
+  (release-lane! lane tracer))
+
+;; Ends one phase and begins another, for which a future keeps its lane.
+(define (swap! old-tracer old tracer phase)
+  (define lane (end! old-tracer old))
+  (enter! tracer phase #f)
+  (release-lane! lane old-tracer))

@@ -1,0 +1,31 @@
+#lang racket/base
+;; The options allocation and cpu-time, which charge the innermost phase at each begin and end.
+
+(require "ffi.rkt"
+         "runner.rkt"
+         "running-time.rkt"
+         "tracer.rkt")
+
+(provide charge!
+         charge-last-turn!)
+
+(define (charge! lane tracer)
+  (when (tracer-allocation tracer)
+    (define now (current-memory-use 'cumulative))
+    (when (pair? (lane-open lane))
+      (tracer_track_add (lane-track lane) (tracer-allocation tracer) (- now (lane-allocated lane))))
+    (set-lane-allocated! lane now))
+  (when (tracer-cpu-time tracer)
+    (charge-running-time! lane (tracer-cpu-time tracer) (running-ns (lane-runner lane)))))
+
+;; A thread's time outside any phase counts too, toward the whole.
+(define (charge-running-time! lane counter ns)
+  (when (lane-ran-ns lane)
+    (tracer_track_add (lane-track lane) counter (max 0 (- ns (lane-ran-ns lane)))))
+  (set-lane-ran-ns! lane ns))
+
+;; For a thread that has ended.
+(define (charge-last-turn! lane)
+  (define ns (stopped-ns (lane-runner lane)))
+  (define counter (and ns (cpu-time-counter (lane-tracer lane))))
+  (when counter (charge-running-time! lane counter ns)))

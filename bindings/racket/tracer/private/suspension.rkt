@@ -1,0 +1,55 @@
+#lang racket/base
+;; A future that blocks inside phases. Racket 8.16 and older run its winders as they suspend it, and
+;; again where it goes on. Later versions do not, so that is done here.
+;;
+;; It is known to be suspended when it stops with phases open, and its turn is not over. That it
+;; goes on is told by Chez Scheme's own dynamic-wind, which also fires at prompts and switches.
+
+(require ffi/unsafe/vm
+         "events.rkt"
+         "ffi.rkt"
+         "lane.rkt"
+         "meters.rkt"
+         "runner.rkt"
+         "shared.rkt"
+         "switches.rkt"
+         "tracer.rkt")
+
+(provide call-suspendably)
+
+(define (on-switch what)
+  (define runner (and (eq? what 'stopped) (runner-if-any)))
+  (for ([lane (in-list (if runner (runner-lanes runner) '()))])
+    (when (and (lane-tracer lane) (eq? (lane-sequel lane) 'awaited))
+      (suspend! lane (handle->tracer (lane-tracer lane))))))
+
+;; The lane keeps its list of open phases, for the sequel.
+(define (suspend! lane tracer)
+  (when (tracer-metered? tracer) (charge! lane tracer))
+  (for ([phase (in-list (lane-open lane))])
+    (tracer_track_end (lane-track lane) phase))
+  (give-back! lane tracer))
+
+(define (resume! lane tracer)
+  (define sequel (lane-sequel lane))
+  (cond
+    [(vector? sequel) (resume! sequel tracer)]
+    [(and sequel (not (lane-tracer lane)))
+     (for ([phase (in-list (reverse (lane-open lane)))])
+       (set-lane-sequel! lane (expect-suspension! (enter! tracer phase #t))))]))
+
+(define (expect-suspension! lane)
+  (when (lane-borrowed? lane) (set-lane-sequel! lane 'awaited))
+  lane)
+
+(define listen! (make-switch-listener 'suspension on-switch))
+(define chez-dynamic-wind (and chez? (vm-eval '($primitive dynamic-wind))))
+
+;; Runs the `body` of a phase that a future has just entered on `lane`.
+(define (call-suspendably lane tracer body)
+  (cond
+    [chez-dynamic-wind
+     (listen!)
+     (expect-suspension! lane)
+     (chez-dynamic-wind (λ () (resume! lane tracer)) body void)]
+    [else (body)]))
