@@ -5,24 +5,47 @@
 ;; space all the same, a body is marked, and a phase that finds itself the last thing in one knows
 ;; the chain of tail calls that led to it. If it is new to that chain it nests as any other. Else it
 ;; takes the place of the innermost phase, and its own body is a true tail call.
+;;
+;; A mark costs half as much as recording does. So a phase's outermost instance goes without.
 
 (require "events.rkt"
          "fast-path.rkt"
          "ffi.rkt"
          "lane.rkt"
          "runner.rkt"
+         "shared.rkt"
          "suspension.rkt"
          "tracer.rkt")
 
 (#%declare #:unsafe)
 
-(provide (struct-out phase)
+(provide phase?
+         phase-tracer
+         phase-handle
+         handle->phase
          run-phase)
 
 (struct phase (tracer
                handle
-               [off? #:mutable]) ; skipped or throttled, which is for good
+               [off? #:mutable]      ; skipped or throttled, which is for good
+               [unmarked? #:mutable] ; whether an instance with no mark is open
+               [resumed? #:mutable]  ; whether one ever was, perhaps in another thread
+               reenter leave)        ; what a jump does to one
   #:authentic #:sealed)
+
+;; A tracer has one phase for each handle.
+(define (handle->phase tracer handle)
+  (define (reenter)
+    (set-phase-resumed?! new #t)
+    (set-phase-unmarked?! new #t)
+    (enter! tracer handle #t))
+  (define (leave)
+    (set-phase-unmarked?! new #f)
+    (leave! tracer handle))
+  (define new (phase tracer handle (eq? (tracer_phase_is_off handle) 1) #f #f reenter leave))
+  (or (hash-ref (unbox (tracer-phases tracer)) handle #f)
+      (begin (update! (tracer-phases tracer) (λ (all) (hash-set all handle new)))
+             new)))
 
 (struct call (first             ; the handle of the phase that made it
               outer             ; the call whose body ended with this one, or #f
@@ -32,20 +55,43 @@
 
 (define call-key (string->uninterned-symbol "call"))
 
-(define (run-phase phase thunk)
-  (if (phase-off? phase)
-      (thunk)
-      (call-with-immediate-continuation-mark
-       call-key
-       (λ (outer)
-         (cond
-           [(and outer (in-chain? outer (phase-handle phase))) (take-place! outer phase) (thunk)]
-           [else
-            (define tracer (phase-tracer phase))
-            (define lane (and fast-path? (not (tracer-watchful? tracer)) (lane-for tracer)))
-            (if (and lane (not (lane-borrowed? lane)))
-                (run-quickly (call (phase-handle phase) outer phase (lane-track lane)) thunk)
-                (run-with-dynamic-wind (call (phase-handle phase) outer phase #f) thunk))])))))
+;; A macro, to save its callers a call.
+(define-syntax-rule (run-phase phase-expr thunk-expr)
+  (let* ([phase phase-expr]
+         [thunk thunk-expr]
+         [track (and (not (phase-off? phase)) (fast-track (phase-tracer phase)))])
+    (cond
+      [(and track (not (phase-unmarked? phase))) (run-unmarked phase track thunk)]
+      [(phase-off? phase) (thunk)]
+      [else (run-marked phase track thunk)])))
+
+(define-syntax-rule (fast-track tracer)
+  (let ([lane (and (tracer-fast? tracer) (lane-for tracer))])
+    (and lane (not (lane-borrowed? lane)) (lane-track lane))))
+
+(define-syntax-rule (returning body finish ...)
+  (call-with-values (λ () body)
+                    (case-lambda
+                      [(result) finish ... result]
+                      [results finish ... (apply values results)])))
+
+(define-syntax-rule (run-unmarked phase track thunk)
+  (let ([winders (fast-enter! track (phase-handle phase) (phase-reenter phase) (phase-leave phase))])
+    (set-phase-unmarked?! phase #t)
+    (returning (thunk)
+               (set-phase-unmarked?! phase #f)
+               (if (phase-resumed? phase)
+                   (begin ((phase-leave phase)) (set-winders! winders))
+                   (fast-leave! track (phase-handle phase) winders)))))
+
+(define (run-marked phase track thunk)
+  (call-with-immediate-continuation-mark
+   call-key
+   (λ (outer)
+     (cond
+       [(in-chain? outer (phase-handle phase)) (take-place! outer phase) (thunk)]
+       [track (run-quickly (call (phase-handle phase) outer phase track) thunk)]
+       [else (run-with-dynamic-wind (call (phase-handle phase) outer phase #f) thunk)]))))
 
 (define (in-chain? link handle)
   (and link (or (eqv? (call-first link) handle) (in-chain? (call-outer link) handle))))
@@ -58,20 +104,16 @@
   (define phase (call-phase self))
   (leave! (phase-tracer phase) (phase-handle phase)))
 
-(define-syntax-rule (run-quickly new thunk)
-  (let* ([self new]
-         [winders (fast-enter! (call-track self)
-                               (call-first self)
-                               (λ () (set-call-track! self #f) (enter-call! self #t))
-                               (λ () (leave-call! self)))])
-    (define-syntax-rule (finish!)
-      (if (call-track self)
-          (fast-leave! (call-track self) (phase-handle (call-phase self)) winders)
-          (begin (leave-call! self) (set-winders! winders))))
-    (call-with-values (λ () (with-continuation-mark call-key self (thunk)))
-                      (case-lambda
-                        [(result) (finish!) result]
-                        [results (finish!) (apply values results)]))))
+(define (run-quickly self thunk)
+  (define winders
+    (fast-enter! (call-track self)
+                 (call-first self)
+                 (λ () (set-call-track! self #f) (enter-call! self #t))
+                 (λ () (leave-call! self))))
+  (returning (with-continuation-mark call-key self (thunk))
+             (if (call-track self)
+                 (fast-leave! (call-track self) (phase-handle (call-phase self)) winders)
+                 (begin (leave-call! self) (set-winders! winders)))))
 
 (define (run-with-dynamic-wind self thunk)
   (define lane #f)

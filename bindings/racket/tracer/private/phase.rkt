@@ -20,7 +20,7 @@
 (define (make-phase who tracer name group file line)
   (define handle
     (handle-or-raise who (tracer_phase_define_at (tracer-handle tracer) name group file line)))
-  (phase tracer handle (eq? (tracer_phase_is_off handle) 1)))
+  (handle->phase tracer handle))
 
 (define (call-with-phase tracer name proc #:group [group #f])
   (check 'call-with-phase tracer? tracer)

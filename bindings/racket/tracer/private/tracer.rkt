@@ -3,6 +3,7 @@
 ;; Every tracer here is or was C's default one, so C never frees or reuses a handle that we hold.
 
 (require (only-in '#%futures current-future)
+         "fast-path.rkt"
          "ffi.rkt"
          "runner.rkt"
          "shared.rkt")
@@ -24,13 +25,14 @@
                 cpu-time     ; the counter cpu_ns, or #f
                 metered?     ; whether it has either
                 throttles?
-                watchful?    ; metered or throttles, so its phases keep off the fast path
+                fast?        ; whether its phases may take the fast path, which knows neither
+                phases       ; a box of a table of them, by handle
                 spare-tracks ; a box of the tracks that futures have given back
                 [last-lane #:mutable]) ; of the last thread of this place that recorded
   #:authentic #:sealed)
 
 (define known (box (hasheqv)))
-(define latest (box (tracer #f #f #f #f #f #f #f no-lane)))
+(define latest (box (tracer #f #f #f #f #f #f #f #f no-lane)))
 
 (define (handle->tracer handle)
   (define cached (unbox* latest))
@@ -50,7 +52,8 @@
   (define cpu-time (cpu-time-counter handle))
   (define metered? (and (or allocation cpu-time) #t))
   (define throttles? (not (member (tracer_option handle "throttle") '("" "off"))))
-  (tracer handle allocation cpu-time metered? throttles? (or metered? throttles?) (box '()) no-lane))
+  (define fast? (and fast-path? (not metered?) (not throttles?)))
+  (tracer handle allocation cpu-time metered? throttles? fast? (box (hasheqv)) (box '()) no-lane))
 
 (define (counter-if handle option name unit)
   (and (equal? (tracer_option handle option) "on")

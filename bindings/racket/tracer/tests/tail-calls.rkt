@@ -3,6 +3,7 @@
 
 (require racket/future
          racket/generator
+         racket/list
          rackunit
          tracer
          "support.rkt")
@@ -22,18 +23,19 @@
   (for ([options '("" "paused" "skip=p*" "throttle" "allocation" "cpu-time")])
     (define profile
       (profiled [_ options]
-        (check-equal? (loop 20000) 1)
-        (check <= (ping 19999) 2)))
+        (check <= (loop 20000) 2)
+        (check <= (ping 19999) 4)))
     (when (member options '("" "allocation" "cpu-time"))
       (check-equal? (for/list ([name '("loop" "ping" "pong")])
                       (hash-ref (row profile 'phases name) 'calls))
                     '(20001 10000 10000)))
     (check-equal? (list (hash-ref profile 'unclosed) (hash-ref profile 'stray_ends)) '(0 0))))
 
-(test-case "a tail call nests in its caller, until it comes round again"
-  (define trace (traced [_] (with-phase "outer" (ping 3)) (with-phase "after" (void))))
-  (check-equal? (paths trace)
-                '("outer" "outer/ping" "outer/ping/pong" "outer/ping/ping" "outer/ping/pong" "after"))
+(test-case "a tail call nests in its caller, until the loop has come round"
+  (define trace (traced [_] (with-phase "outer" (ping 99)) (with-phase "after" (void))))
+  (check-equal? (take (paths trace) 3) '("outer" "outer/ping" "outer/ping/pong"))
+  (check <= (apply max (map (λ (slice) (length (slice-path slice))) (trace-slices trace))) 5)
+  (check-equal? (last (paths trace)) "after")
   (check-repairs trace 0))
 
 (test-case "recursion that is no tail call nests"
