@@ -8,6 +8,7 @@
          "ffi.rkt"
          "meters.rkt"
          "runner.rkt"
+         "running-time.rkt"
          "shared.rkt"
          "tracer.rkt")
 
@@ -52,7 +53,7 @@
   (define runner (current-runner))
   (define new (new-lane (tracer-handle tracer) runner track borrowed?))
   (when (and (null? (runner-lanes runner)) (not borrowed?))
-    (set-lane-ran-ns! new 0)) ; a thread's first lane gets its time from the start
+    (set-lane-ran-ns! new 0)) ; a thread's first lane gets all of this turn
   (set-runner-lanes! runner (cons new (filter (λ (lane) (lane-tracer lane)) (runner-lanes runner))))
   new)
 
@@ -113,6 +114,7 @@
   (define lane (and (tracer-cpu-time tracer) (find-lane handle)))
   (when (and lane (null? (lane-open lane)))
     (set-lane-ran-ns! lane #f)
+    (claim-ns!)
     (charge! lane tracer)))
 
 ;; For a tracer that is about to be closed, and its tracks with it.
@@ -120,7 +122,9 @@
   (hash-remove! taken (tracer-handle tracer))
   (define lane (find-lane (tracer-handle tracer)))
   (when lane
-    (when (tracer-cpu-time tracer) (charge! lane tracer))
+    (when (tracer-cpu-time tracer)
+      (charge! lane tracer)
+      (charge-others! tracer))
     (retire! lane)))
 
 ;; ---- Futures ----

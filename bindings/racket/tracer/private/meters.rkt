@@ -1,12 +1,15 @@
 #lang racket/base
 ;; The options allocation and cpu-time, which charge the innermost phase at each begin and end.
 
-(require "ffi.rkt"
+(require (only-in '#%futures current-future)
+         ffi/unsafe/atomic
+         "ffi.rkt"
          "runner.rkt"
          "running-time.rkt"
          "tracer.rkt")
 
 (provide charge!
+         charge-others!
          charge-last-turn!)
 
 (define (charge! lane tracer)
@@ -16,7 +19,23 @@
       (tracer_track_add (lane-track lane) (tracer-allocation tracer) (- now (lane-allocated lane))))
     (set-lane-allocated! lane now))
   (when (tracer-cpu-time tracer)
-    (charge-running-time! lane (tracer-cpu-time tracer) (running-ns (lane-runner lane)))))
+    (charge-running-time! lane (tracer-cpu-time tracer) (running-ns (lane-runner lane)))
+    (when (and (> (unclaimed-ns) 10000000) (not (current-future)))
+      (charge-others! tracer))))
+
+;; Threads that record nothing have a phase between them, so that the running times add up.
+(define (charge-others! tracer)
+  (define handle (tracer-handle tracer))
+  (call-as-atomic
+   (λ ()
+     (define ns (claim-ns!))
+     (when (positive? ns)
+       (define track (tracer_track_open handle "other threads"))
+       (define phase (tracer_phase_define_at handle "(threads with no phases)" "tracer" #f 0))
+       (tracer_track_begin track phase)
+       (tracer_track_add track (tracer-cpu-time tracer) ns)
+       (tracer_track_end track phase)
+       (tracer_track_close track)))))
 
 ;; A thread's time outside any phase counts too, toward the whole.
 (define (charge-running-time! lane counter ns)

@@ -1,5 +1,6 @@
 #lang racket/base
 ;; How long a thread or a future has itself run, without the turns that others took meanwhile.
+;; As in Racket's own account, the scheduler's work before a turn counts as part of that turn.
 
 (require (only-in '#%futures current-future)
          ffi/unsafe/atomic
@@ -9,7 +10,9 @@
          "switches.rkt")
 
 (provide running-ns
-         stopped-ns)
+         stopped-ns
+         unclaimed-ns
+         claim-ns!)
 
 (define os-thread-ns
   (and chez?
@@ -22,17 +25,48 @@
 
 ;; A stopwatch is a mutable pair: whether it runs, and a time. While it runs, that is how far the OS
 ;; thread's CPU time is ahead of it. Else it is its reading. A runner's may also be 'coarse.
-(define (toggle! stopwatch running?)
-  (unless (eq? (mcar stopwatch) running?)
-    (set-mcdr! stopwatch (- (os-thread-ns) (mcdr stopwatch)))
-    (set-mcar! stopwatch running?)))
+(define (toggle! stopwatch)
+  (set-mcdr! stopwatch (- (if (mcar stopwatch) (note-stop!) (last-stop-ns)) (mcdr stopwatch)))
+  (set-mcar! stopwatch (not (mcar stopwatch))))
+
+;; What is kept for each OS thread. A new one inherits another's, which the id tells.
+(define ledgers (and chez? (process-wide 'ledgers (λ () ((vm-primitive 'make-thread-parameter) #f)))))
+(define-values (id last-stop unclaimed) (values 0 1 2))
+
+(define (ledger)
+  (unless (and (ledgers) (eqv? (vector-ref (ledgers) id) (os-thread-id)))
+    (ledgers (vector (os-thread-id) (os-thread-ns) 0)))
+  (ledgers))
+
+(define (note-stop!)
+  (define now (os-thread-ns))
+  (vector-set! (ledger) last-stop now)
+  now)
+
+(define (last-stop-ns)
+  (vector-ref (ledger) last-stop))
+
+;; The turns of this place's threads that have no lane, since that was last claimed.
+(define (unclaimed-ns)
+  (if (heard-a-switch?) (vector-ref (ledger) unclaimed) 0))
+
+(define (claim-ns!)
+  (begin0 (unclaimed-ns)
+          (when (heard-a-switch?) (vector-set! (ledger) unclaimed 0))))
 
 (define (on-switch what)
   (define runner (current-runner))
   (unless (runner-stopwatch runner)
     (set-runner-stopwatch! runner (mcons #f 0)))
-  (when (mpair? (runner-stopwatch runner))
-    (toggle! (runner-stopwatch runner) (eq? what 'resumed))))
+  (define stopwatch (runner-stopwatch runner))
+  (define resumed? (eq? what 'resumed))
+  (cond
+    [(or (not (mpair? stopwatch)) (eq? (mcar stopwatch) resumed?)) (unless resumed? (note-stop!))]
+    [else
+     (toggle! stopwatch)
+     (when (and (not resumed?) (null? (runner-lanes runner)))
+       (vector-set! (ledger) unclaimed (+ (unclaimed-ns) (mcdr stopwatch)))
+       (set-mcdr! stopwatch 0))]))
 
 (define listen! (make-switch-listener 'running-time on-switch))
 

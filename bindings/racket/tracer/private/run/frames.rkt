@@ -27,13 +27,22 @@
 (define (collector-frame self)
   (tracer_sample_define (frames-tracer self) "garbage collection" "gc" #f 0))
 
+;; A module's body has no location, but has its path in its name.
+(define (body-source name)
+  (define found (and name (regexp-match #rx"^body of \"(/.*)\"$" (symbol->string name))))
+  (and found (string->path (cadr found))))
+
 (define (define-frame self name place)
-  (define source (and place (srcloc-source place)))
+  (define body (body-source name))
+  (define source (if place (srcloc-source place) body))
   (define line (or (and place (srcloc-line place)) 0))
   (define file (if (path? source) ((frames-name-of self) source) (format "~a" (or source "racket"))))
   (and (not (and (path? source) (inside? source (frames-own-folder self))))
        (tracer_sample_define (frames-tracer self)
-                             (if name (symbol->string name) (format "lambda at ~a:~a" file line))
+                             (cond
+                               [body (format "body of ~a" file)]
+                               [name (symbol->string name)]
+                               [else (format "lambda at ~a:~a" file line)])
                              file
                              (and source (format "~a" source))
                              line)))
@@ -62,7 +71,7 @@
   (define depth (length stack))
   (define kept
     (cond
-      [(null? stack) (list (marker-frame self "(no frame)"))]
+      [(null? stack) (list (marker-frame self "(Racket itself)"))]
       [(<= depth deepest-stack) stack]
       [else (append (for/list ([frame (in-list stack)] [_ (in-range outermost-kept)]) frame)
                     (list (marker-frame self "(more frames)"))
