@@ -88,6 +88,7 @@ UNINSTALL_LOCAL += uninstall-racket
 LINT_LOCAL += lint-racket
 SCENARIO_TESTS += tests/scenario/test_racket.py
 SCENARIO_TESTS += tests/scenario/test_racket_package.py
+SCENARIO_TESTS += tests/scenario/test_raco_tracer.py
 endif
 
 $(racket_build)/stamp: $(RACKET_PACKAGE) $(RACKET_TESTS)

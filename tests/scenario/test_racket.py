@@ -1,5 +1,6 @@
 """The Racket binding: its rackunit tests, and what only a whole process can show."""
 
+import os
 import re
 import signal
 import subprocess
@@ -7,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (BUILD, PROGRAMS, SOURCE, built_with, listings, read_trace, report, require,
-                     run, vite_rectangles)
+from support import (BUILD, PROGRAMS, SOURCE, built_with, despite_stalls, listings, read_trace, report,
+                     require, run, tracer, vite_rectangles)
 
 SUITES = sorted(BUILD / "_build/racket/tracer/tests" / path.name
                 for path in (SOURCE / "bindings/racket/tracer/tests").glob("*.rkt"))
@@ -110,6 +111,87 @@ def test_sigterm_leaves_a_finished_trace():
     assert report("out")["complete"]
 
 
+@pytest.mark.parametrize("opening, env, handled", [
+    ('let/tracer [_ "out"]', {}, False), ("begin", {"TRACER_BASE": "out"}, False),
+    ('let/tracer [_ "out"]', {}, True), ("begin", {"TRACER_BASE": "out"}, True)])
+def test_ctrl_c_marks_the_trace_unless_the_program_handles_it(opening, env, handled):
+    program = module(f"""(require tracer)
+                         ({opening} (with-handlers ([{"exn:break?" if handled else "not"} void])
+                                      (with-phase "a" (displayln "inside") (flush-output) (sync never-evt))))""")
+    with subprocess.Popen(["racket", program], stdout=subprocess.PIPE, text=True, env=os.environ | env) as process:
+        assert process.stdout.readline() == "inside\n"
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=120) == (0 if handled else 1)
+    assert phases("out") == {"a": 1} and report("out")["complete"] == handled
+    assert ("was interrupted" in tracer("report", "out").stdout) != handled
+
+
+def test_a_tracer_with_no_output_leaves_that_of_the_environment_alone():
+    racket(module("""(require tracer)
+                     (with-phase "whole"
+                       (let/tracer [_ #:options "output=none"] (with-phase "private" 1))
+                       (with-phase "after" 1))"""), env={"TRACER_BASE": "out"})
+    assert [each.path for each in read_trace("out").named("after")] == [("whole", "after")]
+    assert phases("out") == {"whole": 1, "after": 1} and report("out")["unclosed"] == 0
+
+
+def test_raco_test_keeps_the_trace_of_each_file():
+    files = [module(f'(require tracer) (with-phase "{name}" (void))', f"{name}.rkt") for name in "ab"]
+    run("raco", "test", *files, env={"TRACER_BASE": "out"})
+    tracer("merge", "-o", "both", *Path().glob("out.*.otf2"))
+    assert phases("both") == {"a": 1, "b": 1}
+    run("raco", "test", files[0], env={"TRACER_BASE": "one"})
+    assert phases("one") == {"a": 1}
+
+
+GREEN = """(require tracer)
+           (define (spin n) (for/fold ([a 0]) ([i (in-range n)]) (bitwise-xor (+ a i) 7)))
+           (for-each thread-wait
+                     (cons (thread (λ () (with-phase "big" (spin 240000000))))
+                           (for/list ([_ 40]) (thread (λ () (with-phase "small" (spin 2000000)))))))"""
+
+
+@despite_stalls
+def test_green_threads_are_ranked_by_their_own_running_times():
+    racket(module(GREEN), env={"TRACER_BASE": "out", "TRACER_OPTIONS": "cpu-time"})
+    big, small = (report("out")["by_name"][name]["counters"]["cpu_ns"] for name in ("big", "small"))
+    assert big / (big + small) == pytest.approx(0.75, abs=0.05)
+    printed = tracer("report", "out").stdout
+    assert re.search(r"CPU %\nbig .*Self CPU %[^\n]*\nbig ", printed, re.DOTALL) and "turns" not in printed
+
+
+def test_without_running_times_the_report_says_that_totals_include_other_turns():
+    racket(module(GREEN), env={"TRACER_BASE": "out"})
+    assert "totals include other threads' turns" in " ".join(tracer("report", "out").stdout.split())
+    assert "option cpu-time" in tracer("report", "--sort", "cpu", "out", status=1).stderr
+
+
+@despite_stalls
+@pytest.mark.parametrize("late", ["(dynamic-require 'tracer #f) (collect-garbage 'minor)", ""], ids=["late", "never"])
+def test_the_native_sampler_finds_the_collector_whenever_the_binding_is_loaded(late):
+    program = module(f"""(define kept (for/list ([i 6000000]) (vector i i))) {late}
+                         (display (/ (current-gc-milliseconds) 1.0 (current-process-milliseconds)))""")
+    said = tracer("run", "-o", "out", "--sample", "--", "racket", program)
+    assert report("out")["gc_overhead"] == pytest.approx(float(said.stdout), abs=0.12)
+    assert ("of the collector's pauses were recorded" in said.stderr) == bool(late)
+
+
+def test_check_syntax_sees_a_traced_library_as_a_plain_one():
+    def annotations(spec):
+        text = Path(module(f'(require {spec})\n(string-split "a b")')).read_text()
+        printed = racket("-l", "racket/base", "-l", "drracket/check-syntax", "-e", """
+            (for ([each (show-content (path->complete-path "program.rkt"))])
+              (printf "~a ~a ~a\n" (vector-ref each 0) (vector-ref each 1) (vector-ref each 2)))""").stdout
+        return {(kind, text[int(start):int(end)])
+                for kind, start, end in re.findall(r"(?m)^syncheck:(add-unused\S+|add-docs\S+|add-arrow\S*) (\d+) (\d+)$", printed)
+                if "string" in text[int(start):int(end)]}
+    assert annotations("tracer (traced-in racket/string)") == annotations("racket/string") != set()
+
+
+def test_the_fast_path_is_found():
+    assert racket("-l", "racket/base", "-l", "tracer/private/fast-path", "-e", "(and fast-path? #t)").stdout == "#t\n"
+
+
 def test_macros_are_timed_under_parallel_make():
     module("""(require (for-syntax racket/base tracer)) (provide one)
               (define-syntax (one form) (with-phase "expand one" #'1))""", "language.rkt")
@@ -158,7 +240,7 @@ def test_the_example_times_racket_compiling_its_own_modules():
 
 def test_the_listings_of_the_docs_run():
     Path("words.rkt").write_text(listings("docs/racket.md", "racket")[0])
-    run("sh", "-ec", listings("docs/racket.md", "sh")[0])
+    run("sh", "-ec", listings("docs/racket.md", "sh")[1])
     assert phases("out") == {"read": 1, "count-words": 2, "string-split": 2}
     assert report("out")["by_name"]["read"]["counters"]["words"] == 6
     library = report("out", "--by", "group")["by_name"]["racket/string"]

@@ -73,6 +73,27 @@ def test_without_the_library_a_program_runs_and_tracing_says_what_to_do():
     assert asked.stdout == "'ran\n" and asked.stderr.count("TRACER_BASE is ignored") == 1
 
 
+def test_without_the_library_a_sandbox_runs_phases_and_no_program_is_started():
+    Path("bin").mkdir()
+    Path("bin/pkg-config").write_text("#!/bin/sh\n: > started\n")
+    Path("bin/pkg-config").chmod(0o755)
+    Path("boxed.rkt").write_text("""#lang racket/base
+        (require racket/sandbox)
+        (define evaluate (parameterize ([sandbox-eval-limits #f] [sandbox-memory-limit #f]) (make-evaluator 'racket/base)))
+        (evaluate '(require tracer))
+        (evaluate '(with-phase "p" (+ 1 2)))""")
+    env = {"PATH": f"{os.getcwd()}/bin:{os.environ['PATH']}"}
+    assert run("racket", "boxed.rkt", env=env).stdout == "3\n"
+    run("racket", "program.rkt", env=env)
+    assert not Path("started").exists()
+
+
+def test_every_command_of_the_manuals_names_the_package():
+    text = "".join((SOURCE / name).read_text() for name in (
+        "README.md", "docs/racket.md", "bindings/racket/tracer/scribblings/tracer.scrbl"))
+    assert text.count("raco pkg install") == text.count("raco pkg install --name tracer") > 1
+
+
 def test_an_executable_made_by_raco_exe_records(monkeypatch):
     run("raco", "exe", "-o", "program", "program.rkt")
     monkeypatch.delenv("PLTCOLLECTS")
@@ -91,6 +112,8 @@ def test_it_installs_from_its_folder_with_a_manual_whose_examples_run(monkeypatc
     assert '(lib "tracer/' not in result.stdout + result.stderr
     assert "177" in Path("package/tracer/doc/tracer/index.html").read_text()
     check_traces("racket", "program.rkt")
+    found = {"PATH": f"{os.getcwd()}/.local/bin:{os.environ['PATH']}"}
+    assert "run program.rkt" in run("raco", "tracer", "program.rkt", env=found).stderr
 
 
 def test_it_installs_from_a_git_url(monkeypatch):

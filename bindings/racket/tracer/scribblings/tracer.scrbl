@@ -8,6 +8,10 @@
 
 @title{Tracer: Timing the Phases of a Program}
 
+To find out where an unchanged program's time goes, run it with
+
+@commandline{raco tracer --sample program.rkt}
+
 @defmodule[tracer]
 
 This library records when named @deftech{phases} of a program begin and end, and when the
@@ -16,7 +20,31 @@ collector pauses it. The C library libtracer writes that as an OTF2 trace, which
 
 @table-of-contents[]
 
-@section{Getting Started}
+@section{@exec{raco tracer}}
+
+@commandline{raco tracer [-o BASE] [--options S] [--sample [--rate HZ]] [--functions] FILE ARG ...}
+
+This runs @tt{FILE} as @exec{racket} would, with its @racketidfont{main} submodule, its arguments and
+its exit status. It writes a trace at @tt{BASE}, by default @filepath{trace}, and prints the report on
+the standard error. @exec{racket -l- tracer/run} is the same command.
+
+The trace has each module's loading, the expansion and compilation of those that have no
+@filepath{.zo} file, the collector's pauses, and the phases that the program marks itself.
+
+@itemlist[
+  @item{@DFlag{sample} adds the stacks of all threads of the original place, by function and line. A
+        sample stands for CPU time, so a thread that waits has none. The collector's time is a frame
+        inside the function that called for it. @DFlag{rate} is at most 1000, which is the default.}
+  @item{@DFlag{functions} makes a phase of each named function in the program's own modules, which are
+        those that are not installed. They are compiled in memory, so no @filepath{.zo} file changes.
+        With @exec{--options throttle}, functions that prove tiny stop being recorded.}
+  @item{@DFlag{options} takes those of @racket[call-with-tracer].}]
+
+To install the package from libtracer's source:
+
+@commandline{raco pkg install --name tracer bindings/racket/}
+
+@section{Marking Phases}
 
 Mark what you want to time, with @racket[define/traced] or @racket[with-phase]:
 
@@ -60,11 +88,11 @@ no base. @envvar{TRACER_OPTIONS} overrides them.
 
 The trace is finished when control first leaves @racket[proc], which includes a generator's
 @racket[yield]; when the thread is killed or the current custodian is shut down; and at
-@racket[exit] or SIGTERM. A failure to write it raises @racket[exn:fail:tracer] if @racket[proc]
+@racket[exit] or SIGTERM. After Ctrl-C it says that it was interrupted. A failure to write it raises @racket[exn:fail:tracer] if @racket[proc]
 returned. Otherwise it is logged as an error with the topic @racket['tracer], so that it can't hide
 what @racket[proc] raised.
 
-If the base is that of the tracer which @envvar{TRACER_BASE} has already started, @racket[proc]
+If its files would be those of the tracer which @envvar{TRACER_BASE} has already started, @racket[proc]
 takes that tracer over. With @racket[options], a new trace replaces what it has recorded so far.}
 
 @defform[(let/tracer [id maybe-base maybe-options] body ...+)
@@ -111,9 +139,9 @@ Like @racket[define] of a function, with optional, keyword and rest arguments, b
 phase named after the function. Default arguments are evaluated before the phase begins. Of a
 curried function, the innermost body is the phase.
 
-@bold{Tail calls.} With no tracer, the last @racket[body] is in tail position. Under a tracer it is
-not, since the phase has yet to end, so a function that loops by calling itself takes memory for each
-turn. Put such a loop inside the function, as a named @racket[let].}
+@bold{Tail calls.} A loop through this form or @racket[with-phase] runs in constant space, and each
+turn is a call. A phase that is entered by a tail call nests in its caller until the loop has come
+round. From then on each turn ends the one before it.}
 
 @defform[(traced-in require-spec ...)]{
 A @racket[require] form. It imports what the @racket[require-spec]s do, and makes each procedure a
@@ -175,7 +203,8 @@ time is the phase's. One of @racket[with-handlers] runs after.
 
 Each thread has its own lane in the trace, named after its thunk; the one that opened the tracer is
 ``main''. Times are those of the wall clock, so a phase includes the turns that other threads take
-inside it. When a thread is killed, its open phases end at the scheduler's next round and are counted
+inside it. With the option @racket["cpu-time"], each phase also has its own thread's running time, as
+the counter @tt{cpu_ns}, and the report ranks by that. When a thread is killed, its open phases end at the scheduler's next round and are counted
 as unclosed. A finished thread's lane is reused.
 
 Recording does not block a future, which records on a lane named ``future''. If a future blocks for
@@ -225,6 +254,45 @@ A gauge is a level that changes over time, such as the length of a queue.}
 @defproc[(annotate-phase! [key string?] [value any/c]) void?]{
 Attaches @racket[value], as @racket[display] would print it, to this run of the open phase.}
 
+@section{Spans and Channels}
+
+A @deftech{span} is a call of a phase that need not nest: spans overlap freely, and one may end in any
+thread. With no tracer, all of these do nothing.
+
+@deftogether[(@defproc[(span-begin [phase (or/c phase? string?)] [parent (or/c span? #f) #f]) span?]
+              @defproc[(span-end! [span span?]) void?]
+              @defproc[(annotate-span! [span span?] [key string?] [value any/c]) void?]
+              @defproc[(span? [v any/c]) boolean?])]{
+A string names a phase of @racket[(current-tracer)]. The span counts under the path of
+@racket[parent], which may have ended. Nothing but @racket[span-end!] ends it, not even an exception.
+
+@show[(eval:check
+       (let/tracer [tracer #:options "output=none"]
+         (define requests (list (span-begin "request") (span-begin "request")))
+         (for-each span-end! requests)
+         (map call-node-calls (call-node-children (tracer-call-graph tracer))))
+       '(2))]}
+
+@deftogether[(@defproc[(make-trace-channel [name string?]) trace-channel?]
+              @defproc[(trace-send! [channel trace-channel?] [id exact-nonnegative-integer?]
+                                    [bytes exact-nonnegative-integer? 0])
+                       void?]
+              @defproc[(trace-receive! [channel trace-channel?] [id exact-nonnegative-integer?]) void?]
+              @defproc[(trace-channel? [v any/c]) boolean?])]{
+These record that one thread hands work to another; they carry nothing themselves. A send and a
+receive with the same channel name and @racket[id] are one message. Send before handing over. Both
+numbers must fit 64 bits.}
+
+@section{Typed Racket}
+
+@defmodule[tracer/typed #:no-declare]
+
+This module has all the names of @racketmodname[tracer] but @racket[traced-in], with the types
+@racketidfont{Tracer}, @racketidfont{Phase}, @racketidfont{Counter}, @racketidfont{Gauge},
+@racketidfont{Span} and @racketidfont{Trace-Channel}. A form has the type of its last body.
+@racket[define/traced] takes annotated arguments, and a colon and the result's type after its header.
+@racket[call-with-tracer] needs a base, and like @racket[call-with-phase] returns one value.
+
 @section{The Collector}
 
 Each pause is recorded, at the clock's resolution, as the phase ``garbage collection'' on the lane
@@ -273,7 +341,7 @@ The C library is loaded from the first of these that has it:
 @itemlist[#:style 'ordered
   @item{the folder that @exec{make install} put it in, if that installed this collection too;}
   @item{the system's folders, and those of @envvar{LD_LIBRARY_PATH};}
-  @item{the folder that @exec{pkg-config} names for @tt{tracer};}
+  @item{the parents of the folders in @envvar{PKG_CONFIG_PATH};}
   @item{@filepath{lib} or @filepath{lib64} under the prefix of the @exec{tracer} command on
         @envvar{PATH}, under @filepath{~/.local} or under @filepath{/usr/local}.}]
 
