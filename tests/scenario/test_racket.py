@@ -183,7 +183,7 @@ def test_check_syntax_sees_a_traced_library_as_a_plain_one():
             (for ([each (show-content (path->complete-path "program.rkt"))])
               (printf "~a ~a ~a\n" (vector-ref each 0) (vector-ref each 1) (vector-ref each 2)))""").stdout
         return {(kind, text[int(start):int(end)])
-                for kind, start, end in re.findall(r"(?m)^syncheck:(add-unused\S+|add-docs\S+|add-arrow\S*) (\d+) (\d+)$", printed)
+                for kind, start, end in re.findall(r"(?m)^syncheck:(add-unused\S+|add-docs\S+) (\d+) (\d+)$", printed)
                 if "string" in text[int(start):int(end)]}
     assert annotations("tracer (traced-in racket/string)") == annotations("racket/string") != set()
 

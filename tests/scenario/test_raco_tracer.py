@@ -54,7 +54,8 @@ def test_a_program_runs_as_under_racket(language, body, flags):
     words = module(body, "a folder/my program.rkt", language), "-o", "two words", ""
     plain = run("racket", *words, input="line\n", status=None)
     traced = raco_tracer(*flags, *words, input="line\n", status=plain.returncode)
-    assert traced.stdout == plain.stdout
+    twice = "expanding\n" if flags else ""  # as the manual says of --functions
+    assert traced.stdout.replace(twice, "") == plain.stdout.replace(twice, "")
     assert traced.stderr.startswith("".join(plain.stderr.splitlines()[:1])) and "Call tree" in traced.stderr
     result = report("trace")
     assert result["complete"] and (result["unclosed"], result["stray_ends"]) == (0, 0)

@@ -7,7 +7,7 @@
 
 (provide time-functions)
 
-(define (time-functions module file group)
+(define (time-functions expanded file group)
   ;; Optional and keyword arguments make several lambdas of one. The first has the body.
   (define timed-positions (make-hasheqv))
 
@@ -76,7 +76,7 @@
        (define thunk (quasisyntax/loc function (#%plain-lambda () #,@(map walk bodies))))
        (with-bodies (list #`(#%plain-app '#,run #,(syntax-property thunk 'inferred-name name))))]))
 
-  (walk module))
+  (walk expanded))
 
 ;; The other forms that have expressions or definitions for their parts.
 (define holders
