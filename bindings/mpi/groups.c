@@ -12,7 +12,7 @@ static group *known[CHAINS];
 static bool translate(MPI_Group from, int count, uint32_t *to)
 {
     MPI_Group world;
-    int *ranks = malloc(2 * (size_t)count * sizeof *ranks);
+    int *ranks = calloc(2 * (size_t)count, sizeof *ranks);
     bool done = ranks != NULL;
     for (int i = 0; done && i < count; i++)
         ranks[i] = i;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "otf/otf2_events.h"
+#include "otf/otf2_mpi.h"
 
 typedef struct {
     tr_cursor cursor;
@@ -97,6 +98,8 @@ static void open_reader(location_cursor *self, uint64_t location, tr_error_scope
     OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
     if (tr_errors_got(errors, reader) && tr_errors_got(errors, callbacks)) {
         tr_otf2_decoder_callbacks(&self->decoder, callbacks);
+        if (self->decoder.catalog->channels.count > 0)
+            tr_otf2_mpi_callbacks(callbacks);
         tr_errors_ok(errors, OTF2_EvtReader_SetCallbacks(reader, callbacks, &self->decoder));
         OTF2_EvtReader_ApplyMappingTables(reader, has_local_definitions(&self->input->catalog));
         OTF2_EvtReader_ApplyClockOffsets(reader, has_local_definitions(&self->input->catalog));

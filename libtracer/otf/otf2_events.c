@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "otf/otf2_mpi.h"
 #include "otf/otf2_records.h"
 
 /* A record with no callback shows no time, so it is taken to have that of the one before. */
@@ -218,8 +217,6 @@ void tr_otf2_decoder_callbacks(const tr_otf2_decoder *self, OTF2_EvtReaderCallba
     OTF2_EvtReaderCallbacks_SetParameterStringCallback(callbacks, on_string);
     OTF2_EvtReaderCallbacks_SetParameterIntCallback(callbacks, on_signed);
     OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(callbacks, on_unsigned);
-    if (self->catalog->channels.count > 0)
-        tr_otf2_mpi_callbacks(callbacks);
 }
 
 void tr_otf2_decoder_free(tr_otf2_decoder *self)

@@ -91,7 +91,7 @@ def bench_sampler(bench):
         "Scribble": [collection_file("run.rkt", "scribble"), "--text",
                      collection_file("style.scrbl", "scribblings", "style")],
     }
-    for name, program in programs.items():
+    for name, program in list(programs.items())[-bench.scaled(len(programs)):]:
         times = collections.defaultdict(collections.Counter)
 
         def theirs():
@@ -105,7 +105,7 @@ def bench_sampler(bench):
             times["ours"] += self_times_of_ours("trace")
             return figures
 
-        took = bench.race({"plain": [racket(), *program], "theirs": theirs, "ours": ours}, rounds=5)
+        took = bench.race({"plain": [racket(), *program], "theirs": theirs, "ours": ours}, rounds=min(5, bench.rounds))
         slowdown = took.ratio("theirs", "plain", "wall_ns")
         bench.figure(f"{name}: raco profile, over a plain run", slowdown, "x")
         bench.figure(f"{name}: raco tracer --sample", took.ratio("ours", "plain", "wall_ns"), "x",
