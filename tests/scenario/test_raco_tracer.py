@@ -46,10 +46,13 @@ def sampled(result):
                        (module+ test 'not-run)"""),
     ("racket/base", "(define (f) (car 1)) (displayln 'before) (f)"),
     ("racket/base", "(unbound)"),
+    ("racket/base", """(define main (current-thread))
+                       (thread-wait (thread (λ () (thread-suspend main) (thread-resume main))))
+                       (display 1) (flush-output) (custodian-shutdown-all (current-custodian)) (display 2)"""),
     ("r5rs", "(display (list 1 'a))"),
     ("typed/racket/base", "(define (f [x : Integer]) (list x 'a)) (f 1)"),
     ("scribble/text", "@(define (f) 1) text @(f)"),
-], ids=["main", "error", "syntax error", "r5rs", "typed", "text"])
+], ids=["main", "error", "syntax error", "custodian", "r5rs", "typed", "text"])
 def test_a_program_runs_as_under_racket(language, body, flags):
     words = module(body, "a folder/my program.rkt", language), "-o", "two words", ""
     plain = run("racket", *words, input="line\n", status=None)
@@ -58,7 +61,7 @@ def test_a_program_runs_as_under_racket(language, body, flags):
     assert traced.stdout.replace(twice, "") == plain.stdout.replace(twice, "")
     assert traced.stderr.startswith("".join(plain.stderr.splitlines()[:1])) and "Call tree" in traced.stderr
     result = report("trace")
-    assert result["complete"] and (result["unclosed"], result["stray_ends"]) == (0, 0)
+    assert result["complete"] and (result["unclosed"], result["stray_ends"]) == ("shutdown" in body, 0)
     assert list(Path().rglob("*.zo")) == []
 
 
@@ -90,17 +93,18 @@ def test_every_named_function_of_the_programs_own_modules_is_a_phase():
         (define/traced (marked) 1)
         (define (forever n) (if (zero? n) (begin (collect-garbage) (current-memory-use)) (forever (sub1 n))))
         (struct point (x))
+        (define/match (matches x) [(_) x])
         (define c% (class object% (super-new) (define/public (method) (point-x (point 1)))))
         (module+ main
           (define (in-main) (list (fib 10) (options 1) (apply options '(1 2)) (options 1 #:c 3) (cases) (cases 1)))
-          (void (in-main) (map (curried 1) '(1 2)) (outer (range 4)) (marked) (send (new c%) method))
+          (void (in-main) (map (curried 1) '(1 2)) (outer (range 4)) (marked) (matches 1) (send (new c%) method))
           (< (- (forever 1000000) (forever 0)) 5000000))""", "src/program.rkt")
     run("raco", "make", program)
     made = {path: path.read_bytes() for path in Path().rglob("*.zo")}
     assert raco_tracer("--functions", program).stdout == "#t\n"
     assert calls_in("program.rkt") == {
         "fib": 177, "options": 3, "curried": 2, "cases": 2, "outer": 1, "inner": 4, "loop": 4, "forever": 1000002,
-        "in-main": 1, "method method in c%": 1}
+        "in-main": 1, "matches": 1, "method method in c%": 1}
     rows = report("trace")["by_name"]
     assert (rows["helper"]["calls"], rows["marked"]["calls"], rows["fib"]["line"]) == (2, 1, 3) and "range" not in rows
     assert {path: path.read_bytes() for path in Path().rglob("*.zo")} == made
@@ -133,6 +137,30 @@ def test_samples_give_each_threads_functions_with_their_lines_and_gc_time():
     assert (result["unclosed"], result["clock_corrections"]) == (0, 0)
     assert sampled(json.loads(Path("trace.profile.json").read_text()))["long"]["samples"] == rows["long"]["samples"]
     read_trace("trace")
+
+
+@despite_stalls
+def test_the_sampler_rests_with_the_program_and_holds_no_thread():
+    printed = raco_tracer("--sample", module("""
+        (define before (begin (collect-garbage) (current-memory-use)))
+        (for ([_ 100]) (thread (λ () (define kept (make-bytes 1000000)) (sync (make-semaphore)) kept)) (sleep 0.002))
+        (collect-garbage) (sleep 0.01) (collect-garbage)
+        (< (- (current-memory-use) before) 20000000)
+        (define start (current-process-milliseconds))
+        (sleep 1)
+        (< (- (current-process-milliseconds) start) 50)""")).stdout
+    assert printed == "#t\n#t\n"
+
+
+@despite_stalls
+@pytest.mark.parametrize("command, ending", [("raco tracer", ""), ("raco tracer", "(exit)"), ("racket", "")])
+def test_a_thread_that_outlives_the_program_keeps_its_running_time(command, ending):
+    program = module(f"""(require tracer) {SPIN}
+        (define busy (make-semaphore))
+        (void (thread (λ () (with-phase "worker" (spin 300) (semaphore-post busy) (sync never-evt)))))
+        (semaphore-wait busy) {ending}""")
+    run(*command.split(), program, env={"TRACER_BASE": "trace", "TRACER_OPTIONS": "cpu-time"})
+    assert report("trace")["by_name"]["worker"]["counters"]["cpu_ns"] == pytest.approx(300e6, rel=0.15)
 
 
 def test_a_killed_program_keeps_its_samples():

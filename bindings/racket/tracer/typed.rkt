@@ -78,7 +78,7 @@
 (provide let/tracer let/phase with-phase-running with-phase define/traced)
 
 (define-syntax with-phase (with-phase-transformer #'make-site #'call-at-site))
-(define-syntax define/traced (define/traced-transformer #'define #'with-phase #':))
+(define-syntax define/traced (define/traced-transformer #'define #'with-phase #': #'ann))
 
 (define-syntax let/tracer
   (syntax-rules ()

@@ -22,6 +22,7 @@
 (provide phase?
          phase-tracer
          phase-handle
+         phase-off?
          handle->phase
          run-phase)
 

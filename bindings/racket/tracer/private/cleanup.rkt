@@ -5,9 +5,14 @@
          ffi/unsafe/custodian
          "shared.rkt")
 
-(provide on-thread-end)
+(provide at-exit
+         on-thread-end)
 
 (define root-custodian (place-wide 'custodian make-custodian-at-root))
+
+;; Calls `action` in atomic mode as the place exits.
+(define (at-exit action)
+  (register-custodian-shutdown action (λ (_) (action)) root-custodian #:at-exit? #t))
 
 ;; Calls `action` in atomic mode, at most once: soon after the current thread ends or is collected,
 ;; or as `custodian` shuts down, which by default is with the place. It is told whether the thread may

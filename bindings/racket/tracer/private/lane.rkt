@@ -79,7 +79,12 @@
 (define (open-thread-lane! tracer open-track)
   (hook-collector!)
   (watch-runner!)
-  (call-as-atomic (λ () (add-lane! tracer (open-track) #f))))
+  (call-as-atomic
+   (λ ()
+     (define lane (add-lane! tracer (open-track) #f))
+     (when (and (tracer-cpu-time tracer) (not (runner-parallel? (current-runner))))
+       (hash-set! (tracer-thread-lanes tracer) lane #t))
+     lane)))
 
 ;; A parallel thread that still runs may be using its tracks, so those end with their tracers.
 (define (close-lanes! runner running?)
@@ -115,17 +120,15 @@
   (when (and lane (null? (lane-open lane)))
     (set-lane-ran-ns! lane #f)
     (claim-ns!)
+    (at-exit (λ () (charge-all! tracer)))
     (charge! lane tracer)))
 
 ;; For a tracer that is about to be closed, and its tracks with it.
 (define (forget-lane! tracer)
   (hash-remove! taken (tracer-handle tracer))
+  (charge-all! tracer)
   (define lane (find-lane (tracer-handle tracer)))
-  (when lane
-    (when (tracer-cpu-time tracer)
-      (charge! lane tracer)
-      (charge-others! tracer))
-    (retire! lane)))
+  (when lane (retire! lane)))
 
 ;; ---- Futures ----
 ;; Nothing tells of a future's end, so it has a track only while it is inside a phase.

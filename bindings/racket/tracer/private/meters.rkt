@@ -9,7 +9,7 @@
          "tracer.rkt")
 
 (provide charge!
-         charge-others!
+         charge-all!
          charge-last-turn!)
 
 (define (charge! lane tracer)
@@ -43,8 +43,17 @@
     (tracer_track_add (lane-track lane) counter (max 0 (- ns (lane-ran-ns lane)))))
   (set-lane-ran-ns! lane ns))
 
-;; For a thread that has ended.
+;; For a thread that has ended, or is not running.
 (define (charge-last-turn! lane)
   (define ns (stopped-ns (lane-runner lane)))
   (define counter (and ns (cpu-time-counter (lane-tracer lane))))
   (when counter (charge-running-time! lane counter ns)))
+
+;; For the end of the run, when other threads may be in the middle of their phases.
+(define (charge-all! tracer)
+  (when (tracer-cpu-time tracer)
+    (call-as-atomic
+     (λ ()
+       (for ([lane (in-list (hash-keys (tracer-thread-lanes tracer)))] #:when (lane-tracer lane))
+         (if (own-lane? lane) (charge! lane tracer) (charge-last-turn! lane)))
+       (charge-others! tracer)))))

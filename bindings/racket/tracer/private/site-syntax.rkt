@@ -39,8 +39,8 @@
     [(inner . _) (header-name #'inner)]
     [_ #f]))
 
-;; `colon` is what may bring in the type of the result, or #f.
-(define ((define/traced-transformer define with-phase [colon #f]) form)
+;; `colon` is what may bring in the type of the result, or #f. `ann` then gives the body that type.
+(define ((define/traced-transformer define with-phase [colon #f] [ann #f]) form)
   (define-values (header result-type rest)
     (syntax-case form ()
       [(_ header mark type . rest)
@@ -51,6 +51,9 @@
   (let*-values ([(name) (or (header-name header)
                             (raise-syntax-error #f "expected (name argument ...)" form header))]
                 [(group bodies) (group-and-bodies form rest)]
+                [(bodies) (syntax-case result-type ()
+                            [(_ type) (list #`(#,ann (let () #,@bodies) type))]
+                            [() bodies])]
                 [(phase) (quasisyntax/loc form
                            (#,with-phase #,(symbol->string (syntax-e name)) #:group #,group
                                          #,@bodies))])

@@ -31,10 +31,17 @@
       (thunk)
       (run-phase (site-phase site handle name group) thunk)))
 
+;; Gives a procedure that runs a thunk as the phase, and a mutable pair whose `mcar` becomes true once
+;; that is not worth calling.
 (define (make-function-site name group file line)
   (define site (make-site '|raco tracer| file line))
   (define fixed-group (string->immutable-string group))
-  (λ (thunk) (call-at-site site name fixed-group thunk)))
+  (define off (mcons #f #f))
+  (values (λ (thunk)
+            (define phase (meaning-phase (site-latest site)))
+            (when (and phase (phase-off? phase)) (set-mcar! off #t))
+            (call-at-site site name fixed-group thunk))
+          off))
 
 (define (site-phase site handle name group)
   (define latest (site-latest site))

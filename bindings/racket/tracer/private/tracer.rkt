@@ -27,12 +27,13 @@
                 throttles?
                 fast?        ; whether its phases may take the fast path, which knows neither
                 phases       ; a box of a table of them, by handle
+                thread-lanes ; with cpu-time, the keys of a weak table
                 spare-tracks ; a box of the tracks that futures have given back
                 [last-lane #:mutable]) ; of the last thread of this place that recorded
   #:authentic #:sealed)
 
 (define known (box (hasheqv)))
-(define latest (box (tracer #f #f #f #f #f #f #f #f no-lane)))
+(define latest (box (tracer #f #f #f #f #f #f #f #f #f no-lane)))
 
 (define (handle->tracer handle)
   (define cached (unbox* latest))
@@ -53,7 +54,8 @@
   (define metered? (and (or allocation cpu-time) #t))
   (define throttles? (not (member (tracer_option handle "throttle") '("" "off"))))
   (define fast? (and fast-path? (not metered?) (not throttles?)))
-  (tracer handle allocation cpu-time metered? throttles? fast? (box (hasheqv)) (box '()) no-lane))
+  (tracer handle allocation cpu-time metered? throttles? fast?
+          (box (hasheqv)) (make-weak-hasheq) (box '()) no-lane))
 
 (define (counter-if handle option name unit)
   (and (equal? (tracer_option handle option) "on")

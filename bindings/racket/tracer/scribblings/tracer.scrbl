@@ -291,6 +291,8 @@ This module has all the names of @racketmodname[tracer] but @racket[traced-in], 
 @racketidfont{Tracer}, @racketidfont{Phase}, @racketidfont{Counter}, @racketidfont{Gauge},
 @racketidfont{Span} and @racketidfont{Trace-Channel}. A form has the type of its last body.
 @racket[define/traced] takes annotated arguments, and a colon and the result's type after its header.
+Only that type is passed on to the body: where another, such as a @racket[for/list], needs the type that
+is expected of it, annotate it.
 @racket[call-with-tracer] needs a base, and like @racket[call-with-phase] returns one value.
 
 @section{The Collector}

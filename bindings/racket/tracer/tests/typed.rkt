@@ -12,6 +12,9 @@
     #:group "loops"
     (if (zero? n) total (sum (sub1 n) (+ total n))))
 
+  (define/traced (squares [all : (Listof Integer)]) : (Listof Integer)
+    (for/list ([x all]) (* x x)))
+
   (define items (make-counter "items" #:unit "rows"))
 
   (: run (-> Path-String (Listof Any)))

@@ -22,7 +22,7 @@
     (rebuild form (for/list ([part (syntax->list form)] [index (in-naturals)])
                     (if (< index kept) part (change part)))))
 
-  (define (walk form [name #f])
+  (define (walk form [name #f]) ; the identifier that it is bound to
     (define (walk-named part) (walk part name))
     (kernel-syntax-case form #f
       [(module . _) (map-parts walk form 3)]
@@ -43,7 +43,7 @@
   ;; The name that a macro has made up, such as the loop of a `for`, is no function of the program's.
   (define ((walk-bound ids) form)
     (syntax-case ids ()
-      [(id) (or (written-here? #'id) (not (syntax-source #'id))) (walk form (syntax-e #'id))]
+      [(id) (or (written-here? #'id) (not (syntax-source #'id))) (walk form #'id)]
       [_ (walk form)]))
 
   (define (walk-let form walk-last)
@@ -54,12 +54,18 @@
        (rebuild form `(,#'head ,(map-parts walk-binding #'bindings 0)
                                ,@(map walk (syntax->list #'(body ...))) ,(walk-last #'last)))]))
 
-  (define (function-name form bound-name)
-    (and bound-name
-         (written-here? form)
-         (not (hash-ref timed-positions (syntax-position form) #f))
-         (hash-set! timed-positions (syntax-position form) #t)
-         bound-name))
+  ;; A macro such as define/match writes the lambda, but not its name. The result has the place.
+  (define (function-name form id)
+    (define places (if id (filter written-here? (list form id)) '()))
+    (define inferred (syntax-property form 'inferred-name))
+    (and (pair? places)
+         (not (ormap (λ (place) (hash-ref timed-positions (syntax-position place) #f)) places))
+         (for ([place (in-list places)]) (hash-set! timed-positions (syntax-position place) #t))
+         (datum->syntax #f
+                        (cond
+                          [(symbol? inferred) inferred]
+                          [else (syntax-e (if (identifier? inferred) inferred id))])
+                        (car places))))
 
   ;; The bodies of `clause` follow its first `kept` parts.
   (define (walk-clause clause kept name [function clause])
@@ -68,13 +74,22 @@
     (define (with-bodies bodies)
       (rebuild clause (append (for/list ([part parts] [_ kept]) part) bodies)))
     (cond
-      [(or (not name) (already-timed? bodies name)) (with-bodies (map walk bodies))]
+      [(or (not name) (already-timed? bodies (syntax-e name))) (with-bodies (map walk bodies))]
       [(curried? bodies function) (with-bodies (list (walk-clause (car bodies) 2 name)))]
-      [else
-       (define run (make-function-site (symbol->immutable-name name) group (path->string file)
-                                       (or (syntax-line function) 0)))
-       (define thunk (quasisyntax/loc function (#%plain-lambda () #,@(map walk bodies))))
-       (with-bodies (list #`(#%plain-app '#,run #,(syntax-property thunk 'inferred-name name))))]))
+      [else (with-bodies (list (timed name (map walk bodies))))]))
+
+  ;; Once the phase is off, the body is called directly, and no closure need be made.
+  (define (timed name bodies)
+    (define-values (run off)
+      (make-function-site (symbol->immutable-name (syntax-e name)) group (path->string file)
+                          (or (syntax-line name) 0)))
+    (define body
+      (syntax-property (quasisyntax/loc name (#%plain-lambda () #,@bodies)) 'inferred-name (syntax-e name)))
+    (with-syntax ([(call) (generate-temporaries '(call))])
+      #`(let-values ([(call) #,body])
+          (if (#%plain-app mcar '#,off)
+              (#%plain-app call)
+              (#%plain-app '#,run (#%plain-lambda () (#%plain-app call)))))))
 
   (walk expanded))
 

@@ -40,7 +40,7 @@
   (exit-handler
    (λ (status)
      (define own-lane (find-lane handle))
-     (when own-lane (charge! own-lane tracer))
+     (charge-all! tracer)
      (for ([lane (list own-lane main-lane)] #:when lane)
        (tracer_track_switch handle (lane-track lane))
        (tracer_unwind handle 0)

@@ -4,9 +4,13 @@
 ;; That runs only at the end of another's turn. So a stack stands for all the CPU time that its thread
 ;; has had since it was last looked at, and a thread that has had none is not looked at.
 
-(require ffi/unsafe
+(require (only-in '#%futures current-future)
+         ffi/unsafe
+         ffi/unsafe/schedule
          "../ffi.rkt"
          "../lane.rkt"
+         "../shared.rkt"
+         "../switches.rkt"
          "../tracer.rkt"
          "frames.rkt")
 
@@ -18,15 +22,36 @@
 ;; However many and deep the stacks are, sampling takes no more than this share of the time.
 (define most-overhead 1/10)
 
-;; Samples the current thread, and those that are made under the custodian that this makes current.
+;; Ready from a time on, but no reason for an idle scheduler to wake. It would spin for so short a sleep.
+(struct lazy-alarm (ms)
+  #:property prop:evt
+  (unsafe-poller (λ (self sleeping)
+                   (if (and (not sleeping) (>= (current-inexact-monotonic-milliseconds) (lazy-alarm-ms self)))
+                       (values (list self) #f)
+                       (values #f self)))))
+
+;; Gives a thunk that lists the threads of this place that have had a turn since it was last called.
+(define (watch-turns)
+  (define-values (main place) (values (current-thread) (os-thread-id)))
+  (define turns (box '()))
+  (define (on-switch what)
+    (when (and (not (eq? what 'resumed)) (eqv? (os-thread-id) place) (not (current-future)))
+      (define thread (current-thread))
+      (when thread (update! turns (λ (all) (cons thread all))))))
+  ((make-switch-listener 'sampler on-switch))
+  (λ ()
+    (hash-keys (for/hasheq ([thread (in-list (cons main (update! turns (λ (_) '()))))])
+                 (values thread #t)))))
+
+;; Samples the threads of this place.
 (define (start-sampler! tracer rate name-of)
   (define handle (tracer-handle tracer))
   (define period (round (/ 1000 rate)))
   (define frames (make-frames handle name-of))
   (define main (current-thread))
-  (define superior (current-custodian))
-  (define custodian (make-custodian))
-  (define accounts (make-hasheq `((,main . ,(account "main" (current-process-milliseconds main) 0)))))
+  (define threads-that-ran (watch-turns))
+  (define accounts (make-weak-hasheq))
+  (define open '()) ; (weak box of a thread . its account)
   (define collector (account #f (current-gc-milliseconds) 0))
   (define others (account "(ended threads and the scheduler)" (current-process-milliseconds) 0))
   (define own (account #f 0 0))
@@ -56,10 +81,24 @@
     (settle! account count)
     (unless (eq? account others) (settle! others count)))
 
+  (define (open-account! thread name ms)
+    (define new (account name ms 0))
+    (hash-set! accounts thread new)
+    (set! open (cons (cons (make-weak-box thread) new) open))
+    new)
+
+  (define (close-accounts!)
+    (set! open (for/fold ([left '()]) ([each (in-list open)])
+                 (define thread (weak-box-value (car each)))
+                 (cond
+                   [(and thread (not (thread-dead? thread))) (cons each left)]
+                   [else (tracer_track_close (account-track (cdr each))) left]))))
+
   (define (threads-due)
-    (for*/list ([thread (in-list (cons main (threads-under custodian superior)))]
-                [account (in-value (hash-ref! accounts thread
-                                              (λ () (account (thread-name thread) 0 0))))]
+    (for*/list ([thread (in-list (threads-that-ran))]
+                #:unless (or (eq? thread (current-thread)) (thread-dead? thread))
+                [account (in-value (or (hash-ref accounts thread #f)
+                                       (open-account! thread (thread-name thread) 0)))]
                 [count (in-value (due account (current-process-milliseconds thread)))]
                 #:when (positive? count))
       (cons count thread)))
@@ -68,9 +107,7 @@
     (for ([each (in-list (sort (threads-due) > #:key car))])
       (define context (continuation-mark-set->context (continuation-marks (cdr each))))
       (sample! (hash-ref accounts (cdr each)) (store-stack! frames context buffer) (car each)))
-    (for ([thread (in-list (hash-keys accounts))] #:when (thread-dead? thread))
-      (tracer_track_close (account-track (hash-ref accounts thread)))
-      (hash-remove! accounts thread))
+    (close-accounts!)
     (sample-others!))
 
   ;; What the process has had beyond its threads. Each of those may be behind by part of a period.
@@ -78,25 +115,19 @@
     (define spent (due own (current-process-milliseconds (current-thread))))
     (settle! own spent)
     (settle! others spent)
-    (define count (- (due others (current-process-milliseconds)) (if (> period 1) (hash-count accounts) 1)))
+    (define count
+      (- (due others (current-process-milliseconds)) (if (> period 1) (length open) 1)))
     (when (positive? count)
       (ptr-set! buffer _uintptr 0 (marker-frame frames (account-name others)))
       (sample! others 1 count)))
 
+  (open-account! main "main" (current-process-milliseconds main))
   (thread (λ ()
             (let loop ([pause period])
-              (sleep (/ pause 1000))
+              (sync (lazy-alarm (+ (current-inexact-monotonic-milliseconds) pause)))
               (define start (current-inexact-monotonic-milliseconds))
               (define start-gc (current-gc-milliseconds))
               (sample-all!)
               (define took (- (current-inexact-monotonic-milliseconds) start
                               (- (current-gc-milliseconds) start-gc)))
-              (loop (max period (min 1000 (/ took most-overhead)))))))
-  (current-custodian custodian))
-
-(define (threads-under custodian superior)
-  (for/fold ([threads '()]) ([managed (in-list (custodian-managed-list custodian superior))])
-    (cond
-      [(thread? managed) (cons managed threads)]
-      [(custodian? managed) (append (threads-under managed superior) threads)]
-      [else threads])))
+              (loop (max period (min 1000 (/ took most-overhead))))))))
