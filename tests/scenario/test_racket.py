@@ -172,20 +172,23 @@ def test_the_native_sampler_finds_the_collector_whenever_the_binding_is_loaded(l
     program = module(f"""(define kept (for/list ([i 6000000]) (vector i i))) {late}
                          (display (/ (current-gc-milliseconds) 1.0 (current-process-milliseconds)))""")
     said = tracer("run", "-o", "out", "--sample", "--", "racket", program)
-    assert report("out")["gc_overhead"] == pytest.approx(float(said.stdout), abs=0.12)
+    result = report("out")
+    assert result["sampled_gc_overhead"] == pytest.approx(float(said.stdout), abs=0.12)
+    assert result["gc_ns"] == result["sampled_gc_ns"]
     assert ("of the collector's pauses were recorded" in said.stderr) == bool(late)
 
 
 def test_check_syntax_sees_a_traced_library_as_a_plain_one():
-    def annotations(spec):
-        text = Path(module(f'(require {spec})\n(string-split "a b")')).read_text()
+    def annotations(spec, use='(string-split "a b")'):
+        text = Path(module(f'(require {spec})\n{use}')).read_text()
         printed = racket("-l", "racket/base", "-l", "drracket/check-syntax", "-e", """
             (for ([each (show-content (path->complete-path "program.rkt"))])
               (printf "~a ~a ~a\n" (vector-ref each 0) (vector-ref each 1) (vector-ref each 2)))""").stdout
         return {(kind, text[int(start):int(end)])
                 for kind, start, end in re.findall(r"(?m)^syncheck:(add-unused\S+|add-docs\S+) (\d+) (\d+)$", printed)
                 if "string" in text[int(start):int(end)]}
-    assert annotations("tracer (traced-in racket/string)") == annotations("racket/string") != set()
+    assert annotations("tracer (traced-in racket/string)") == annotations("racket/string")
+    assert ("add-unused-require", "racket/string") in annotations("tracer (traced-in racket/string)", "")
 
 
 def test_the_fast_path_is_found():

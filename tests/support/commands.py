@@ -93,7 +93,7 @@ def despite_stalls(test):
                 return test(*arguments, **named)
             except AssertionError as failure:
                 print("trying again after:", failure)
-                spoiled = Path(tempfile.mkdtemp(dir="."))
+                spoiled = Path(Path(tempfile.mkdtemp(dir=".")).name)
                 for path in set(Path().iterdir()) - {spoiled, *files}:
                     path.rename(spoiled / path.name)
         return test(*arguments, **named)

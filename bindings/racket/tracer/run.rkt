@@ -41,13 +41,16 @@
       (find-executable-path "tracer")
       (fail "the command `tracer` was not found; add libtracer's PREFIX/bin to PATH")))
 
+;; The address of a copy that does not move.
 (define (c-string text)
   (define bytes (bytes-append (if (path? text) (path->bytes text) (string->bytes/utf-8 text)) #"\0"))
-  (malloc (bytes-length bytes) bytes 'raw))
+  (define copy (malloc (bytes-length bytes) 'raw))
+  (memcpy copy bytes (bytes-length bytes))
+  (cast copy _pointer _uintptr))
 
 (define (become command arguments)
-  (define execv (get-ffi-obj "execv" #f (_fun #:save-errno 'posix _path (_list i _pointer) -> _int)))
-  (execv command (append (map c-string (cons command arguments)) '(#f)))
+  (define execv (get-ffi-obj "execv" #f (_fun #:save-errno 'posix _path (_list i _uintptr) -> _int)))
+  (execv command (append (map c-string (cons command arguments)) '(0)))
   (fail "cannot run ~a (errno ~a)" command (saved-errno)))
 
 (module+ main
