@@ -30,14 +30,14 @@ AS_IF([test "$enable_ocaml" = no], [tracer_ocaml="no: --disable-ocaml"],
 AS_IF([test "$enable_ocaml" = yes && test "$tracer_ocaml" != yes],
   [AC_MSG_ERROR([the OCaml binding cannot be built:${tracer_ocaml@%:@no:}])])
 
-# The ppx works on the syntax tree that ppxlib had until 0.36.
+# The bounds are those of the opam file. ppxlib's syntax tree may change in any release.
 tracer_ppxlib_version() { "$OCAMLFIND" query -format %v ppxlib; }
 AS_IF([test "$tracer_ocaml" != yes], [tracer_ppx="no: it needs the OCaml binding"],
   [! tracer_ppxlib_version >/dev/null 2>&1],
     [tracer_ppx="no: ppxlib was not found (Debian: libppxlib-ocaml-dev)"],
-  [tracer_version_is 0 27 tracer_ppxlib_version && ! tracer_version_is 0 36 tracer_ppxlib_version],
+  [tracer_version_is 0 27 tracer_ppxlib_version && ! tracer_version_is 0 40 tracer_ppxlib_version],
     [tracer_ppx=yes],
-  [tracer_ppx="no: it needs ppxlib 0.27 to 0.35, not $(tracer_ppxlib_version)"])
+  [tracer_ppx="no: it needs ppxlib 0.27 to 0.39, not $(tracer_ppxlib_version)"])
 AS_IF([test "$tracer_ppx" = yes], [OCAML_PROFILE=release], [OCAML_PROFILE=without-ppx])
 AC_SUBST([OCAML_PROFILE])
 
@@ -53,4 +53,8 @@ AC_SUBST([ocamldir])
 AM_CONDITIONAL([HAVE_OCAML], [test "$tracer_ocaml" = yes])
 TRACER_SUMMARY([OCaml binding], [$tracer_ocaml])
 TRACER_SUMMARY([OCaml ppx], [$tracer_ppx])
+AS_IF([test "$tracer_ocaml" != yes], [tracer_lwt="no: it needs the OCaml binding"],
+  ["$OCAMLFIND" query lwt >/dev/null 2>&1], [tracer_lwt=yes],
+  [tracer_lwt="no: Lwt was not found (Debian: liblwt-ocaml-dev)"])
+TRACER_SUMMARY([OCaml tracer.lwt], [$tracer_lwt])
 ])

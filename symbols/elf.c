@@ -123,7 +123,7 @@ int symbols_from_stubs(symbol_table *table, Dwfl_Module *module)
     return 0;
 }
 
-bool symbols_imports(int fd, const char *name)
+static bool has_dynamic_symbol(int fd, const char *name, bool defined)
 {
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
@@ -132,12 +132,23 @@ bool symbols_imports(int fd, const char *name)
     GElf_Sym entry;
     bool found = false;
     for (int i = 0; !found && gelf_getsym(data, i, &entry); i++) {
-        const char *used =
-            entry.st_shndx == SHN_UNDEF ? elf_strptr(elf, strings, entry.st_name) : NULL;
+        const char *used = (entry.st_shndx != SHN_UNDEF) == defined
+                               ? elf_strptr(elf, strings, entry.st_name)
+                               : NULL;
         found = used && strcmp(used, name) == 0;
     }
     elf_end(elf);
     return found;
+}
+
+bool symbols_imports(int fd, const char *name)
+{
+    return has_dynamic_symbol(fd, name, false);
+}
+
+bool symbols_exports(int fd, const char *name)
+{
+    return has_dynamic_symbol(fd, name, true);
 }
 
 static const char *soname(Dwfl_Module *module)

@@ -62,8 +62,9 @@ void symbol_file_close(symbol_file *file);
 int symbols_from_elf(symbol_table *table, Dwfl_Module *module);
 int symbols_from_stubs(symbol_table *table, Dwfl_Module *module);
 
-/* Whether the file uses that symbol of another object. */
+/* Whether the file uses that symbol of another object, and whether it offers it to others. */
 bool symbols_imports(int fd, const char *name);
+bool symbols_exports(int fd, const char *name);
 
 /* The group of an object's functions: the name of its file, at `path` with no link in it, but
  * without the minor version of a library. `module` may be NULL. The caller frees it. */

@@ -118,6 +118,8 @@ TRACER_STUB_ void tracer_gc_begin_all(const char *kind)
     { (void)kind; }
 TRACER_STUB_ void tracer_gc_end_all(const char *kind)
     { (void)kind; }
+TRACER_STUB_ void tracer_gc_heap_all(uint64_t bytes)
+    { (void)bytes; }
 TRACER_STUB_ double tracer_gc_overhead(tracer_t *tracer, double seconds)
     { (void)tracer; (void)seconds; return 0; }
 TRACER_STUB_ void tracer_site_begin(tracer_site_t *site)
@@ -142,6 +144,16 @@ TRACER_STUB_ int tracer_site_is_off(tracer_site_t *site)
     { (void)site; return 0; }
 TRACER_STUB_ int tracer_phase_is_off(tracer_phase_t *phase)
     { (void)phase; return 0; }
+TRACER_STUB_ tracer_phase_t *tracer_site_phase(tracer_site_t *site)
+    { (void)site; return TRACER_NONE_; }
+TRACER_STUB_ int tracer_site_try_begin(tracer_site_t *site)
+    { (void)site; return 0; }
+TRACER_STUB_ int tracer_site_try_end(tracer_site_t *site)
+    { (void)site; return 0; }
+TRACER_STUB_ int tracer_stack_at(tracer_t *tracer, size_t level, tracer_site_t *phase)
+    { (void)tracer; (void)level; (void)phase; return 0; }
+TRACER_STUB_ void tracer_measure_cpu_time(tracer_t *tracer, int on)
+    { (void)tracer; (void)on; }
 TRACER_STUB_ void tracer_interrupt(tracer_t *tracer)
     { (void)tracer; }
 TRACER_STUB_ tracer_phase_t *tracer_sample_define(tracer_t *tracer, const char *name, const char *group, const char *file, unsigned line)

@@ -39,8 +39,10 @@ typedef struct tracer_channel tracer_channel_t;
 typedef struct tracer_track tracer_track_t;
 typedef struct tracer_snapshot tracer_snapshot_t;
 
-/* 0 is no span. Only the low 60 bits are used. */
+/* 0 is no span. Only the low 60 bits are used. One with TRACER_SPAN_UNRECORDED set, as when it
+ * is paused or skipped, need not be ended. */
 typedef uint64_t tracer_span_t;
+enum { TRACER_SPAN_UNRECORDED = 1 };
 
 /* A phase as static data. `group` and `file` may be NULL. `state` starts as zeros and is ours. */
 typedef struct {
@@ -202,6 +204,9 @@ TRACER_API_ void tracer_gc_end(tracer_phase_t *kind);
 TRACER_API_ void tracer_gc_begin_all(const char *kind);
 TRACER_API_ void tracer_gc_end_all(const char *kind);
 
+/* Sets the gauge "heap_bytes" in every open tracer. */
+TRACER_API_ void tracer_gc_heap_all(uint64_t bytes);
+
 /* The share, 0..1, of the last `seconds` (at most 900) in which a pause was under way.
  * With 0 seconds, of the whole run. */
 TRACER_API_ double tracer_gc_overhead(tracer_t *tracer, double seconds);
@@ -241,6 +246,26 @@ TRACER_API_ void tracer_call_unrecorded(void (*work)(void *), void *context);
  * caller may then leave out a begin together with its end. */
 TRACER_API_ int tracer_site_is_off(tracer_site_t *site);
 TRACER_API_ int tracer_phase_is_off(tracer_phase_t *phase);
+
+/* The site's phase in the default tracer, or NULL if there is no such tracer. */
+TRACER_API_ tracer_phase_t *tracer_site_phase(tracer_site_t *site);
+
+/* For a language with tail calls, whose timed calls take stack that the program alone would not.
+ * Returns 1 if it has begun the site, and else the caller makes its tail call, with no end: -1 if
+ * the site is off, and 0 if there is no default tracer, if that is paused, or if 1,024 phases are
+ * open and the site is among them. The last is added to the counter "untimed_calls". */
+TRACER_API_ int tracer_site_try_begin(tracer_site_t *site);
+
+/* Ends the site and returns 1 if it is the innermost open phase, and else does nothing. */
+TRACER_API_ int tracer_site_try_end(tracer_site_t *site);
+
+/* Describes an open phase of the current track: level 0 is the outermost. Returns 0 if there is
+ * none at that level. The strings are never NULL, and last until the tracer is closed. */
+TRACER_API_ int tracer_stack_at(tracer_t *tracer, size_t level, tracer_site_t *phase);
+
+/* Measures CPU time as the option cpu-time does, from each thread's next begin or end; or, unless
+ * that option is set, stops. */
+TRACER_API_ void tracer_measure_cpu_time(tracer_t *tracer, int on);
 
 /* The run is being cut short, as by Ctrl-C. Its trace will say so, and not count as complete. */
 TRACER_API_ void tracer_interrupt(tracer_t *tracer);

@@ -57,9 +57,11 @@ static int read_options(tr_life *life, const char *base, const char *options)
         return -1;
     settings->cycles = !life->options.monotonic && tr_os_trusts_cycles();
     life->options.monotonic = !settings->cycles;
-    if (life->options.cpu_time)
-        settings->cpu_counter = tr_define_metric(&life->tracer.definitions.trace, &TR_CPU_METRIC);
-    return settings->cpu_counter == TR_NONE ? -1 : 0;
+    if (!life->options.cpu_time)
+        return 0;
+    uint32_t counter = tr_define_metric(&life->tracer.definitions.trace, &TR_CPU_METRIC);
+    life->tracer.cpu_charge = (uint32_t)tr_word(0, counter, TR_WORD_CHARGE);
+    return counter == TR_NONE ? -1 : 0;
 }
 
 static int start_clock(tr_life *life)

@@ -2,8 +2,10 @@
 #include <errno.h>
 
 #include "lifecycle/default.h"
+#include "record/current.h"
 #include "record/functions.h"
-#include "record/throttle.h"
+#include "record/stack.h"
+#include "record/tail_calls.h"
 
 /* A site's state is its phase, in the tracer under which it last began; and whether it has also
  * begun under another or under none, in which case an end with no begin here is no fault.
@@ -102,10 +104,47 @@ TR_HOT void(tracer_site_end)(tracer_site_t *site)
         rebind_and_record(site, TR_DO_END_IF_OPEN);
 }
 
+tracer_phase_t *tracer_site_phase(tracer_site_t *site)
+{
+    return site ? (tracer_phase_t *)phase_to_begin(site) : NULL;
+}
+
 int tracer_site_is_off(tracer_site_t *site)
 {
     const tr_handle *phase = site ? phase_to_begin(site) : NULL;
     return phase && tr_is_off(phase);
+}
+
+__attribute__((noinline)) static int try_begin_slowly(tracer_site_t *site)
+{
+    const tr_handle *phase = site ? phase_to_begin(site) : NULL;
+    return phase ? tr_begin_unless_deep(phase) : 0;
+}
+
+TR_HOT int tracer_site_try_begin(tracer_site_t *site)
+{
+    const tr_handle *phase = TR_LIKELY(site) ? bound_phase(site) : NULL;
+    return TR_LIKELY(phase && tr_try_begin_shallow(phase)) ? 1 : try_begin_slowly(site);
+}
+
+__attribute__((noinline)) static int try_end_slowly(tracer_site_t *site)
+{
+    const tr_handle *phase = site ? phase_to_end(site) : NULL;
+    tracer_track_t *track = phase ? tr_enter(phase->tracer, NULL) : NULL;
+    if (!track)
+        return 0;
+    uint32_t depth = TR_LOAD(track->depth);
+    bool is_innermost = depth > 0 && tr_find_frame(track, phase->tag) == depth;
+    if (is_innermost)
+        tr_end(track, phase, false);
+    tr_leave();
+    return is_innermost;
+}
+
+TR_HOT int tracer_site_try_end(tracer_site_t *site)
+{
+    const tr_handle *phase = TR_LIKELY(site) ? bound_phase(site) : NULL;
+    return TR_LIKELY(phase && tr_try_here(phase, TR_DO_END)) ? 1 : try_end_slowly(site);
 }
 
 __attribute__((noinline)) static int begin_frame_slowly(tracer_site_t *site, uintptr_t place)

@@ -62,10 +62,8 @@ int tr_calibrate(tracer_t *tracer)
     tr_chunk *chunk = tr_arena_alloc(&tracer->definitions.trace.arena, size);
     if (!chunk)
         return -1;
-    tracer_track_t track = {.open = true,
-                            .timed = tracer->settings.options->cpu_time,
-                            .watched = tracer->settings.options->throttle_ns > 0,
-                            .owner = UINT64_MAX};
+    tracer_track_t track = {
+        .open = true, .watched = tracer->settings.options->throttle_ns > 0, .owner = UINT64_MAX};
     tr_track_init(&track, tracer);
     track.chunk = chunk;
     track.room = WORDS;

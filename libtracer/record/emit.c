@@ -132,6 +132,8 @@ static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
         return ticks.low;
     store_anchor(track, ticks.low, moment_at(track, now.ns));
     track->anchored_ns = ns;
+    if (!tr_is_timed(track))
+        track->cpu_ns = UINT64_MAX; /* so that the time until it is measured goes to no phase */
 
     /* During a pause the total grows all the time, so each event needs an anchor of its own. */
     if (ns || pausing)
@@ -141,7 +143,7 @@ static uint32_t write_anchor(tracer_track_t *track, uint64_t ns)
     track->gate = &header->gate;
     atomic_signal_fence(memory_order_seq_cst);
     track->has_anchor = true;
-    if (cycles && !track->timed && !track->watched)
+    if (cycles && !tr_is_timed(track) && !track->watched)
         track->open_gate = (uint64_t)epoch << 32; /* and not paused */
     return ticks.low;
 }

@@ -91,33 +91,67 @@ void tracer_gc_end(tracer_phase_t *kind)
     record_pause((tr_handle *)kind, false);
 }
 
-/* A tracer may have opened in the middle of the pause, so an end with no begin is no fault. And a
- * collection alone does not start the trace of a forked child, which may be about to exec. */
-static void record_pause_in_all(const char *name, bool begin)
+/* A collection alone does not start the trace of a forked child, which may be about to exec. */
+static void in_all(void (*record)(tracer_t *, const void *), const void *what)
 {
-    if (!name || tr_self.busy == TR_IN_LIBRARY || !tr_registry_first())
+    if (!what || tr_self.busy == TR_IN_LIBRARY || !tr_registry_first())
         return;
     tr_guard guard = tr_guard_begin();
     tr_registry_lock();
-    for (tracer_t *tracer = tr_registry_first(); tracer; tracer = tracer->next) {
-        if (tracer->state != TR_RECORDING)
-            continue;
-        const tracer_phase_t *kind = tracer_phase_define_at(tracer, name, "gc", NULL, 0);
-        if (kind)
-            switch_pause(&kind->handle, begin, false);
-    }
+    for (tracer_t *tracer = tr_registry_first(); tracer; tracer = tracer->next)
+        if (tracer->state == TR_RECORDING)
+            record(tracer, what);
     tr_registry_unlock();
     tr_guard_end_quietly(&guard);
 }
 
+/* A tracer may have opened in the middle of the pause, so an end with no begin is no fault. */
+static void switch_named_pause(tracer_t *tracer, const char *name, bool begin)
+{
+    const tracer_phase_t *kind = tracer_phase_define_at(tracer, name, "gc", NULL, 0);
+    if (kind)
+        switch_pause(&kind->handle, begin, false);
+}
+
+static void begin_named_pause(tracer_t *tracer, const void *name)
+{
+    switch_named_pause(tracer, name, true);
+}
+
+static void end_named_pause(tracer_t *tracer, const void *name)
+{
+    switch_named_pause(tracer, name, false);
+}
+
+static void set_heap_size(tracer_t *tracer, const void *bytes)
+{
+    uint64_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+    pthread_mutex_lock(&tracer->collector.lock);
+    if (bits != tracer->collector.heap_bits) {
+        tracer->collector.heap_bits = bits;
+        const tr_handle *gauge = tr_metric_handle(tracer, &TR_HEAP_METRIC);
+        if (!gauge)
+            tr_give_up(tracer);
+        else if (gc_track(tracer))
+            tr_emit_value(tracer->collector.track, gauge->tag | TR_WORD_SET, bits);
+    }
+    pthread_mutex_unlock(&tracer->collector.lock);
+}
+
 void tracer_gc_begin_all(const char *kind)
 {
-    record_pause_in_all(kind, true);
+    in_all(begin_named_pause, kind);
 }
 
 void tracer_gc_end_all(const char *kind)
 {
-    record_pause_in_all(kind, false);
+    in_all(end_named_pause, kind);
+}
+
+void tracer_gc_heap_all(uint64_t bytes)
+{
+    in_all(set_heap_size, &(double){(double)bytes});
 }
 
 double tracer_gc_overhead(tracer_t *tracer, double seconds)

@@ -65,18 +65,24 @@ TR_INLINE bool tr_try(tracer_track_t *track, const tr_handle *phase, tr_action a
     return action < TR_DO_END ? tr_try_begin(track, phase, action) : tr_try_end(track, phase);
 }
 
-/* A whole recording call, on the thread's current track. */
-TR_INLINE void tr_record_here(const tr_handle *phase, tr_action action)
+TR_INLINE bool tr_try_here(const tr_handle *phase, tr_action action)
 {
     if (TR_LIKELY(tr_try_enter())) {
         if (TR_LIKELY(tr_self.last.serial == phase->serial &&
                       tr_try(tr_self.last.track, phase, action))) {
             tr_leave();
-            return;
+            return true;
         }
         tr_leave();
     }
-    tr_record_slowly(phase, action, NULL);
+    return false;
+}
+
+/* A whole recording call, on the thread's current track. */
+TR_INLINE void tr_record_here(const tr_handle *phase, tr_action action)
+{
+    if (TR_UNLIKELY(!tr_try_here(phase, action)))
+        tr_record_slowly(phase, action, NULL);
 }
 
 /* The same on a track that the caller names. */

@@ -11,7 +11,11 @@
  * its serial, which is its id in the trace. So a child knows its path even if the parent has ended.
  * An unrecorded span has the last two of its parent. All fit 60 bits, and so a binding's integer.
  */
-enum { UNRECORDED = 1, SERIAL_SHIFT = 1 + TR_SPAN_PATH_BITS, SERIAL_BITS = 60 - SERIAL_SHIFT };
+enum {
+    UNRECORDED = TRACER_SPAN_UNRECORDED,
+    SERIAL_SHIFT = 1 + TR_SPAN_PATH_BITS,
+    SERIAL_BITS = 60 - SERIAL_SHIFT
+};
 
 static uint32_t path_of(tracer_span_t span)
 {

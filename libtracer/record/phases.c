@@ -51,6 +51,17 @@ size_t tracer_depth(tracer_t *tracer)
     return track ? TR_LOAD(track->depth) : 0;
 }
 
+int tracer_stack_at(tracer_t *tracer, size_t level, tracer_site_t *phase)
+{
+    const tracer_track_t *track = tracer_track_current(tracer);
+    if (!track || !phase || level >= TR_LOAD(track->depth))
+        return 0;
+    const tr_phase_def *def =
+        tr_phase(&tracer->definitions.trace, TR_LOAD(track->frames[level + 1]) >> TR_KIND_BITS);
+    *phase = (tracer_site_t){def->name, def->group, def->file, .line = def->line};
+    return 1;
+}
+
 void tracer_unwind(tracer_t *tracer, size_t depth)
 {
     tracer_track_t *track = tracer ? tr_enter(tracer, NULL) : NULL;

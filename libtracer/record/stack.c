@@ -123,18 +123,16 @@ static void step_to(tracer_track_t *track, uint32_t depth, bool has_edge)
         atomic_store_explicit(&track->chunk->used, used, memory_order_release);
 }
 
-/* Charges the innermost phase with the CPU time since the last begin or end. */
-static void charge_cpu_time(tracer_track_t *track)
+void tr_charge_cpu_time(tracer_track_t *track)
 {
-    if (!track->timed || track->owner != tr_self.id)
+    uint32_t tag = TR_LOAD(track->tracer->cpu_charge);
+    if (!tag || track->owner != tr_self.id)
         return;
     uint64_t now = tr_clock_cpu_ns();
     uint64_t spent = tr_saturating_sub(now, track->cpu_ns);
     track->cpu_ns = now;
     if (TR_LOAD(track->depth) > 0)
-        tr_emit_value(track,
-                      (uint32_t)tr_word(0, track->tracer->settings.cpu_counter, TR_WORD_CHARGE),
-                      spent);
+        tr_emit_value(track, tag, spent);
 }
 
 void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind, uintptr_t place)
@@ -151,7 +149,7 @@ void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind, 
     }
     bool is_recorded = !(frame & TR_UNRECORDED);
     if (is_recorded)
-        charge_cpu_time(track);
+        tr_charge_cpu_time(track);
     bool has_edge = is_recorded && tr_start_event(track, frame | kind, 1, 0);
     track->slices += is_recorded;
     if (track->details) {
@@ -188,7 +186,7 @@ void tr_unwind(tracer_track_t *track, size_t depth, size_t asked)
         bool has_edge = false;
         if (!(frame & TR_UNRECORDED)) {
             if (first) {
-                charge_cpu_time(track);
+                tr_charge_cpu_time(track);
                 ns = level > depth + 1 || level > asked ? tr_clock_ns() : 0;
             }
             first = false;

@@ -7,6 +7,10 @@
 /* `kind` is TR_WORD_BEGIN or TR_WORD_RESUME. `place` is a function's, and else 0. */
 void tr_begin(tracer_track_t *track, const tr_handle *phase, tr_word_kind kind, uintptr_t place);
 
+/* Charges the innermost phase with the CPU time since the last begin or end, if that is measured.
+ */
+void tr_charge_cpu_time(tracer_track_t *track);
+
 /* Pushes a frame with no event. Fails only for want of memory. */
 bool tr_push(tracer_track_t *track, uint32_t frame);
 

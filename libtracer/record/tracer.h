@@ -58,6 +58,7 @@ typedef struct {
     pthread_mutex_t lock; /* for the track */
     tracer_track_t *track;
     _Atomic uint32_t metric; /* the id of GC time, from the first pause on */
+    uint64_t heap_bits;      /* of the heap's last size, as a double */
 } tr_collector;
 
 typedef struct {
@@ -82,7 +83,6 @@ typedef enum {
 typedef struct {
     const tr_options *options;
     bool cycles;
-    uint32_t cpu_counter;
     tr_instant started;                       /* set again in a forked child */
     void (*start_in_child)(tracer_t *tracer); /* moves the state on from TR_FORKED */
 } tr_settings;
@@ -95,6 +95,8 @@ struct tracer {
     unsigned index;  /* a small number that no other open tracer has */
     tr_settings settings;
     const tracer_phase_t *_Atomic wait_phase; /* once there has been a wait */
+    const tr_handle *_Atomic untimed_calls;   /* once there has been one */
+    _Atomic uint32_t cpu_charge; /* the tag of a charge of CPU time, or 0 if none is measured */
     tr_span_paths span_paths;
 
     alignas(64) pthread_mutex_t lock; /* for this group, and for changing the state */

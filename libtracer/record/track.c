@@ -90,7 +90,6 @@ tracer_track_t *tr_track_open(tracer_t *tracer, const char *name, uint64_t owner
         track->owner = owner;
         track->sampled_ns = 0;
         track->current = track;
-        track->timed = owner && tracer->settings.options->cpu_time;
         track->watched = tracer->settings.options->throttle_ns > 0;
     }
     pthread_mutex_unlock(&tracer->lock);
@@ -158,6 +157,7 @@ void tr_tracks_inherit(tracer_t *tracer)
 {
     memset((void *)tracer->tracks.free_lanes, 0, sizeof tracer->tracks.free_lanes);
     tracer->tracks.free = tracer->collector.track = NULL;
+    tracer->collector.heap_bits = 0;
     tracer->definitions.trace.lanes.count = 0;
     for (tracer_track_t *track = tracer->tracks.newest; track; track = track->older) {
         tr_drop_chunk(track);

@@ -67,7 +67,6 @@ struct tracer_track {
     tr_track_lane *lane;  /* taken at the first event */
     tr_lane_kind kind;
     bool open, named;
-    bool timed;     /* each begin and end also reads the CPU time */
     bool watched;   /* by the throttle, so each begin and end takes the slow path */
     bool inherited; /* its phases began before a fork, and are not yet in this process's trace */
     uint64_t owner; /* the thread whose own track it is, or 0 */
@@ -82,6 +81,12 @@ struct tracer_track {
     char short_name[TR_SHORT_NAME];
     _Atomic uint32_t first_frames[TR_FIRST_FRAMES];
 };
+
+/* Whether each begin and end also reads the CPU time. */
+static inline bool tr_is_timed(const tracer_track_t *track)
+{
+    return track->owner && TR_LOAD(track->tracer->cpu_charge);
+}
 
 /* ---- The life of a track. The caller holds a guard, but not the lock. ---- */
 

@@ -34,6 +34,8 @@ typedef struct {
 } tr_metric_def;
 
 #define TR_CPU_METRIC ((tr_metric_def){"cpu_ns", "ns", TR_COUNTER})
+#define TR_UNTIMED_METRIC ((tr_metric_def){"untimed_calls", "calls", TR_COUNTER})
+#define TR_HEAP_METRIC ((tr_metric_def){"heap_bytes", "bytes", TR_GAUGE})
 #define TR_GC_METRIC ((tr_metric_def){"tracer:gc_ns", "ns", TR_GC_TIME})
 
 /* The phase in which a recorder empties its own chunks, or waits for the disk. */

@@ -144,3 +144,14 @@ def test_a_failure_to_write_is_an_exception_unless_another_is_on_its_way():
     assert "folder" in result.stdout
     assert "tracer: " in result.stderr and "exception Stdlib.Exit" in result.stderr
     assert os.path.isfile("folder")
+
+
+def test_the_size_of_the_heap_is_a_gauge():
+    program = compile_text("""
+        let kept = Array.init 1_000_000 string_of_int
+        let () =
+          Gc.minor (); ignore (Gc.major_slice 1);
+          print_int ((Gc.quick_stat ()).heap_words * Sys.word_size / 8 + 0 * Array.length kept)""")
+    size = int(run(program, env={"TRACER_BASE": "out"}).stdout)
+    assert size > 20e6
+    assert {g["name"]: g["value"] for g in report("out")["gauges"]} == {"heap_bytes": pytest.approx(size, rel=0.01)}

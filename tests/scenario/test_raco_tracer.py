@@ -116,7 +116,7 @@ def test_every_named_function_of_the_programs_own_modules_is_a_phase():
 
 @despite_stalls
 def test_samples_give_each_threads_functions_with_their_lines_and_gc_time():
-    raco_tracer("--sample", "--options", "output=otf2+profile", module(f"""{SPIN}
+    said = raco_tracer("--sample", "--options", "output=otf2+profile", module(f"""{SPIN}
         (define (long) (spin 600) 1)
         (define (short) (spin 300) 1)
         (define (hoard) (length (for/list ([i 3000000]) (vector i))))
@@ -125,13 +125,16 @@ def test_samples_give_each_threads_functions_with_their_lines_and_gc_time():
         (define (worker) (list (short)))
         (void (thread idle))
         (define other (parameterize ([current-custodian (make-custodian)]) (thread worker)))
-        (void (long) (thread-wait other) (hoard))"""))
+        (define before (current-gc-milliseconds))
+        (void (long) (thread-wait other) (hoard))
+        (printf "collected for ~a ms" (- (current-gc-milliseconds) before))"""))
     result = report("trace.otf2")
     rows = sampled(result)
     assert rows["long"]["samples"] == pytest.approx(600, rel=0.15) and rows["long"]["line"] == 7
     assert rows["short"]["samples"] == pytest.approx(300, rel=0.15) and "idle" not in rows
     assert rows["hoard"]["gc_ns"] > 0.7 * result["sampled_gc_ns"]
-    assert result["sampled_gc_ns"] == pytest.approx(result["pause_ns"], rel=0.3)
+    collected_ms = int(re.search(r"collected for (\d+) ms", said.stdout)[1])
+    assert result["sampled_gc_ns"] == pytest.approx(collected_ms * 1e6, rel=0.3)
     assert {"main", "worker"} <= {row["name"] for row in result["threads"] if row["kind"] == "sampled"}
     assert not any("tracer/private" in row["file"] for row in rows.values())
     assert (result["unclosed"], result["clock_corrections"]) == (0, 0)

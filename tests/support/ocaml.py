@@ -58,7 +58,9 @@ def ppx_driver():
 
 
 def ocaml5_prefix():
-    """Where OCaml 5.3 is: OCAML5_PREFIX, or a folder that micromamba fills from conda-forge."""
+    """Where OCaml 5 is: the system's, OCAML5_PREFIX, or a folder filled from conda-forge."""
+    if run("ocamlc", "-version").stdout.startswith("5."):
+        return Path(shutil.which("ocamlopt")).parent.parent
     prefix = Path(os.environ.get("OCAML5_PREFIX", BUILD / "_build/ocaml5"))
     with open(BUILD / "config.h") as lock:  # test files may run at the same time
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -73,4 +75,6 @@ def ocaml5_prefix():
 
 def ocaml5_environment(prefix):
     """What its compilers need. Its folder comes last in PATH, so that cc is this system's."""
+    if not (prefix / "conda-meta").exists():
+        return {}
     return {"OCAMLLIB": prefix / "lib/ocaml", "PATH": f"{os.environ['PATH']}:{prefix}/bin"}

@@ -18,4 +18,8 @@ struct backend {
 backend *perf_backend(family *members, bool held);
 backend *ptrace_backend(family *members, bool held);
 
+/* To run beside perf events, which keep track of the family. It samples only the processes that
+ * need it, where the system allows that. `spared` is the held process, or 0. */
+backend *ptrace_assistant(family *members, pid_t spared);
+
 #endif

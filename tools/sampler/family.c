@@ -147,6 +147,8 @@ int family_search(family *self)
 int family_exec(const thread *caller)
 {
     space_clear(&caller->process->space);
+    caller->process->needs_ptrace = false;
+    caller->process->handed_over_ns = 0;
     return read_command(caller->process, caller->name);
 }
 

@@ -24,6 +24,10 @@ typedef struct {
     size_t lane_count, spare_count, spare_capacity;
 
     uint64_t image, loaded_ns; /* ptrace: what `space` was loaded for, and when */
+
+    /* Perf events cannot follow its stacks; and since when ptrace samples it instead, or 0. */
+    bool needs_ptrace;
+    uint64_t handed_over_ns;
 } process;
 
 typedef struct thread thread;

@@ -32,6 +32,8 @@ object *object_new(const char *path, int fd)
     if (self->file)
         self->elf = symbol_file_open(fileno(self->file), path, &callbacks);
     self->symbols_read = !self->elf.module;
+    self->switches_stacks =
+        self->elf.module && symbols_exports(fileno(self->file), "caml_runstack");
     if ((self->group = symbols_group(self->elf.module, path)))
         return self;
     tr_fail_memory();

@@ -18,6 +18,7 @@ struct object {
     symbol_file elf;
     symbol_table symbols;
     bool symbols_read;
+    bool switches_stacks; /* it is native OCaml 5, which runs C on another stack than its own */
 };
 
 /* Settles, for good, whether libdw may ask debuginfod servers for what is not on this machine. */

@@ -266,6 +266,7 @@ backend *perf_backend(family *members, bool held)
     self->backend = (backend){collect, leave};
     self->members = members;
     self->wanted = perf_records_wanted(members->recording->source.trace.run.sample_period_ns);
+    self->hurry_until_ns = tr_clock_ns() + TR_SECOND / 20; /* to see soon if ptrace is needed */
     self->wanted.read_format = READ_LOST;
     self->wanted.disabled = held;
     self->wanted.enable_on_exec = held;

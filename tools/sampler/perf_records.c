@@ -126,16 +126,31 @@ static void read_snapshot(const sample_record *record, late_snapshot *sampled)
         late_snapshot_extend(sampled, record->tid);
 }
 
+/* The kernel copies one stack, and goes on to another only by frame pointers. */
+static bool ends_at_stack_switch(const process *owner, const call_stack *stack,
+                                 const snapshot *state)
+{
+    enum { FEW = 4 }; /* return addresses, as it finds by chance where there are none */
+    return !stack->whole && stack->depth > 0 && state->return_count < FEW &&
+           owner->space.code->sites[stack->sites[0]].object->switches_stacks;
+}
+
 static int on_sample(family *members, const sample_record *record, perf_scratch *scratch)
 {
     /* A thread that is all but gone has no id any more. */
     if (record->tid <= 0 || record->pid <= 0)
         return 0;
+    thread *sampled = thread_of(members, record->pid, record->tid, record->ns);
+    if (!sampled)
+        return -1;
+    process *owner = sampled->process;
+    if (owner->handed_over_ns && record->ns >= owner->handed_over_ns)
+        return 0;
     call_stack *stack = &scratch->stack;
     read_snapshot(record, &scratch->thread);
-    thread *sampled = thread_of(members, record->pid, record->tid, record->ns);
-    if (!sampled || unwind(&sampled->process->space, &scratch->thread.snapshot, stack) < 0)
+    if (unwind(&owner->space, &scratch->thread.snapshot, stack) < 0)
         return -1;
+    owner->needs_ptrace |= ends_at_stack_switch(owner, stack, &scratch->thread.snapshot);
     stack->in_kernel =
         (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
     return lanes_add(members->recording, sampled, stack, 1, record->ns);

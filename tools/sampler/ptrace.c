@@ -23,6 +23,7 @@ typedef struct {
     family *members;
     tr_run *run;
     pid_t spared;
+    bool assists, idle;
     uint64_t ticks, tick_due_ns, search_due_ns;
     pid_t newest_ids[BIRTH_TICKS];
     call_stack stack;
@@ -65,8 +66,50 @@ static int poll_thread(stopper *self, thread *member, uint64_t now_ns)
     return 0;
 }
 
+static void skip_past_time(thread *member)
+{
+    proc_stat stat;
+    proc_cpu_ns(member->tid, &member->cpu_ns);
+    if (proc_read_stat(member->tid, &stat))
+        member->system_ns = stat.system_ns;
+}
+
+static void take_over(stopper *self, const thread *asker, uint64_t now_ns)
+{
+    process *owner = asker->process;
+    if (tracee_check(asker->tid) < 0) {
+        owner->needs_ptrace = false;
+        return;
+    }
+    owner->handed_over_ns = now_ns;
+    for (thread *member = self->members->threads; member; member = member->next)
+        if (member->process == owner)
+            skip_past_time(member);
+}
+
+/* Gives whether there is anything to sample. */
+static bool assist(stopper *self, uint64_t now_ns)
+{
+    bool is_needed = false;
+    for (thread *member = self->members->threads; member; member = member->next) {
+        if (member->process->needs_ptrace && !member->process->handed_over_ns)
+            take_over(self, member, now_ns);
+        if (!member->process->handed_over_ns)
+            continue;
+        is_needed = true;
+        proc_stat stat;
+        if (!member->seized && proc_read_stat(member->tid, &stat) && stat.running)
+            member->seized = tracee_seize(member->tid);
+    }
+    return is_needed;
+}
+
 static int tick(stopper *self, uint64_t now_ns)
 {
+    if (self->assists) {
+        self->idle = !assist(self, now_ns);
+        return 0;
+    }
     if (find_newcomers(self, now_ns) < 0)
         return -1;
     for (thread *member = self->members->threads, *next; member; member = next) {
@@ -188,13 +231,14 @@ static int collect(backend *base, uint64_t *due_ns)
             return -1;
 
     uint64_t now_ns = tr_clock_ns(), period_ns = self->run->sample_period_ns;
-    if (now_ns >= self->tick_due_ns) {
+    if (self->idle || now_ns >= self->tick_due_ns) {
         mask_suspension(SIG_BLOCK);
         if (!suspension_waits(self) && tick(self, now_ns) < 0)
             return -1;
-        self->tick_due_ns = TR_MAX(self->tick_due_ns + period_ns, tr_clock_ns() + period_ns / 2);
+        self->tick_due_ns =
+            self->idle ? 0 : TR_MAX(self->tick_due_ns + period_ns, tr_clock_ns() + period_ns / 2);
     }
-    *due_ns = self->tick_due_ns;
+    *due_ns = self->idle ? UINT64_MAX : self->tick_due_ns;
     return 0;
 }
 
@@ -216,12 +260,25 @@ static void leave(backend *base)
     free(self);
 }
 
-static void skip_past_time(thread *member)
+static stopper *new_stopper(family *members, pid_t spared)
 {
-    proc_stat stat;
-    proc_cpu_ns(member->tid, &member->cpu_ns);
-    if (proc_read_stat(member->tid, &stat))
-        member->system_ns = stat.system_ns;
+    stopper *self = tr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->backend = (backend){collect, leave};
+    self->members = members;
+    self->run = &members->recording->source.trace.run;
+    self->spared = spared;
+    return self;
+}
+
+backend *ptrace_assistant(family *members, pid_t spared)
+{
+    stopper *self = new_stopper(members, spared);
+    if (!self)
+        return NULL;
+    self->assists = true;
+    return &self->backend;
 }
 
 backend *ptrace_backend(family *members, bool held)
@@ -229,13 +286,9 @@ backend *ptrace_backend(family *members, bool held)
     pid_t first = members->threads->tid, newest = proc_newest_id();
     if (tracee_check(first) < 0 || (!held && family_search(members) < 0))
         return NULL;
-    stopper *self = tr_alloc(1, sizeof *self);
+    stopper *self = new_stopper(members, held ? first : 0);
     if (!self)
         return NULL;
-    self->backend = (backend){collect, leave};
-    self->members = members;
-    self->run = &members->recording->source.trace.run;
-    self->spared = held ? first : 0;
     self->search_due_ns = tr_clock_ns() + TR_SECOND / 2;
     for (size_t i = 0; i < BIRTH_TICKS; i++)
         self->newest_ids[i] = newest;

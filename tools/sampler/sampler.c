@@ -18,7 +18,9 @@ enum { DEFAULT_RATE = 997 };
 struct sampler {
     pid_t root;
     family members;
-    backend *backend; /* NULL once it has left */
+    backend *backend;   /* NULL once it has left */
+    backend *assistant; /* of perf events, from when a process needs one */
+    bool held;
 };
 
 /* There is an event for each thread and processor, and an open file for each library. */
@@ -78,6 +80,7 @@ static int start(sampler *self, pid_t pid, const sampler_settings *settings)
     if (!first || lanes_define_process(out, first->process) < 0)
         return -1;
     allow_many_files();
+    self->held = settings->held;
     self->backend =
         (settings->ptrace ? ptrace_backend : perf_backend)(&self->members, settings->held);
     return self->backend ? 0 : explain_refusal(self->root);
@@ -101,6 +104,21 @@ static void sleep_until(uint64_t due_ns, const sigset_t *child_signal)
     sigtimedwait(child_signal, NULL, &left);
 }
 
+static int collect(sampler *self, uint64_t *due_ns)
+{
+    if (self->backend->collect(self->backend, due_ns) < 0)
+        return -1;
+    for (thread *member = self->members.threads; member && !self->assistant; member = member->next)
+        if (member->process->needs_ptrace &&
+            !(self->assistant = ptrace_assistant(&self->members, self->held ? self->root : 0)))
+            return -1;
+    uint64_t also_due_ns = UINT64_MAX;
+    if (self->assistant && self->assistant->collect(self->assistant, &also_due_ns) < 0)
+        return -1;
+    *due_ns = TR_MIN(*due_ns, also_due_ns);
+    return 0;
+}
+
 static int collect_until(sampler *self, uint64_t until_ns, const volatile sig_atomic_t *stop,
                          const sigset_t *child_signal)
 {
@@ -108,7 +126,7 @@ static int collect_until(sampler *self, uint64_t until_ns, const volatile sig_at
         /* Asked first, so that the last samples are collected after the end. */
         bool over = (stop && *stop) || tr_clock_ns() >= until_ns || !proc_alive(self->root);
         uint64_t due_ns;
-        if (self->backend->collect(self->backend, &due_ns) < 0)
+        if (collect(self, &due_ns) < 0)
             return -1;
         if (over)
             return 0;
@@ -119,9 +137,11 @@ static int collect_until(sampler *self, uint64_t until_ns, const volatile sig_at
 static int leave(sampler *self)
 {
     uint64_t now_ns = tr_clock_ns();
+    if (self->assistant)
+        self->assistant->leave(self->assistant);
     if (self->backend)
         self->backend->leave(self->backend);
-    self->backend = NULL;
+    self->backend = self->assistant = NULL;
 
     int result = 0;
     while (self->members.threads)

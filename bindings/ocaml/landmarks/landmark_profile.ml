@@ -11,7 +11,9 @@ let pushed : Tree.t Stack.t = Stack.create ()
 let last_look : look option ref = ref None
 let keep_recursion = ref false
 let moves = ref 0
+let moves_at_start = ref 0
 let generation () = !moves
+let has_moved () = !moves > !moves_at_start
 
 let look_at tracer =
   let paths = Tracer_snapshot.take tracer in
@@ -35,10 +37,11 @@ let moved_to tracer =
 
 let start ~allocation ~cpu_time ~recursive =
   Tracer_default.follow (Some { allocation; cpu_time; moved_to });
+  moves_at_start := !moves;
   keep_recursion := recursive
 
 let stop () = Tracer_default.follow None
-let open_path () = List.rev (List.rev_map Landmark_registry.of_site (Tracer_site.open_sites ()))
+let open_path = Landmark_registry.open_path
 
 let sample name value =
   let sampler = Landmark_registry.named Sampler name in

@@ -9,6 +9,9 @@ val stop : unit -> unit
 val generation : unit -> int
 (** Changes whenever the default tracer may have. This one needs no lock. *)
 
+val has_moved : unit -> bool
+(** Whether that has changed since {!start}. *)
+
 val sample : string -> float -> unit
 val export : label:string -> Landmark_graph.graph
 

@@ -1,19 +1,31 @@
 open Ppxlib
 
-type t = { name : expression option; loc : location }
+type t = { name : expression option; loc : location; qualified : bool; promise : bool }
 type directive = Auto of bool | Disable | Group of string
+
+let is_spelled suffix attribute =
+  List.mem attribute.attr_name.txt [ "landmark" ^ suffix; "tracer" ^ suffix ]
 
 let read attribute =
   let loc = attribute.attr_loc in
-  match attribute.attr_payload with
-  | PStr [] -> { name = None; loc }
-  | PStr [ { pstr_desc = Pstr_eval (name, _); _ } ] -> { name = Some name; loc }
-  | _ ->
-      Location.raise_errorf ~loc "[@@%s] takes a string expression as the name, or nothing"
-        attribute.attr_name.txt
+  let name =
+    match attribute.attr_payload with
+    | PStr [] -> None
+    | PStr [ { pstr_desc = Pstr_eval (name, _); _ } ] -> Some name
+    | _ ->
+        Location.raise_errorf ~loc "[@@%s] takes a string expression as the name, or nothing"
+          attribute.attr_name.txt
+  in
+  let qualified = String.starts_with ~prefix:"landmark" attribute.attr_name.txt in
+  { name; loc; qualified; promise = is_spelled ".lwt" attribute }
 
-let is_ours attribute = List.mem attribute.attr_name.txt [ "landmark"; "tracer" ]
+let implied loc = { name = None; loc; qualified = true; promise = false }
+let is_ours attribute = is_spelled "" attribute || is_spelled ".lwt" attribute
 let only = List.filter is_ours
+
+let take_off attributes =
+  let ours, others = List.partition (is_spelled ".off") attributes in
+  (ours <> [], others)
 
 let take attributes =
   let ours, others = List.partition is_ours attributes in
@@ -44,12 +56,14 @@ let is_derived attributes = List.exists (fun a -> a.attr_name.txt = "merlin.hide
 let refuse_misplaced { attr_name = { txt = name; _ }; attr_loc = loc; _ } =
   let refuse advice = Location.raise_errorf ~loc "this \"%s\" would do nothing: %s" name advice in
   match String.split_on_char '.' name with
-  | [ ("landmark" | "tracer") ] ->
+  | [ ("landmark" | "tracer") ] | [ ("landmark" | "tracer"); "lwt" ] ->
       refuse "put it on an expression, a let or a method, in the implementation"
+  | [ (("landmark" | "tracer") as prefix); "off" ] ->
+      refuse (Printf.sprintf {|put it on a let or a module, or write [@@@%s "auto-off"]|} prefix)
   | [ ("landmark" | "tracer"); "group" ] ->
       refuse (Printf.sprintf {|write [@@@%s "name"] before the definitions that it is for|} name)
   | (("landmark" | "tracer") as prefix) :: _ ->
-      refuse (Printf.sprintf {|the annotations are "%s" and "%s.group"|} prefix prefix)
+      refuse (Printf.sprintf {|the annotations are "%s" and "%s.group", ".lwt" and ".off"|} prefix prefix)
   | _ -> ()
 
 let refuse_all =

@@ -3,13 +3,24 @@
 open Ppxlib
 
 (** What [[@landmark]] and [[@landmark name]] say. *)
-type t = { name : expression option; loc : location }
+type t = {
+  name : expression option;
+  loc : location;
+  qualified : bool;  (** The default name has the module's path, as under [landmark]. *)
+  promise : bool;  (** It is [[@tracer.lwt]]. *)
+}
+
+val implied : location -> t
+(** That of auto mode. *)
 
 val only : attributes -> attributes
 (** Ours, unread. *)
 
 val take : attributes -> t list * attributes
 (** Ours, and the rest. *)
+
+val take_off : attributes -> bool * attributes
+(** Whether [[@tracer.off]] is among them, and the rest. *)
 
 type directive = Auto of bool | Disable | Group of string
 

@@ -23,40 +23,57 @@ let with_names names attributes =
 (* Callers see the wrapper, so it is what [@inlined] and alerts must find. *)
 let caller's_attributes = with_names [ "doc"; "deprecated"; "alert"; "warning"; "warnerror" ]
 
-let as_inlinable binding wrapper =
-  match wrapper.pexp_desc with
+let rec as_inlinable binding e =
+  match e.pexp_desc with
   | Pexp_ifthenelse (never, original, Some f) ->
-      let f = { f with pexp_attributes = with_names [ "inline" ] binding.pvb_attributes } in
-      { wrapper with pexp_desc = Pexp_ifthenelse (never, original, Some f) }
-  | _ -> wrapper
+      { e with pexp_desc = Pexp_ifthenelse (never, original, Some (as_inlinable binding f)) }
+  | Pexp_let (recursion, helpers, f) ->
+      { e with pexp_desc = Pexp_let (recursion, helpers, as_inlinable binding f) }
+  | Pexp_ident _ -> e
+  | _ -> { e with pexp_attributes = with_names [ "inline" ] binding.pvb_attributes }
 
-let shadow ~used_by_siblings binding name sites =
+let rec wrapped binding timers name =
+  let loc = Timing.ghost name.loc in
+  match timers with
+  | [] -> Timing.quiet (evar ~loc name.txt)
+  | [ timer ] -> Timing.wrapper timer name (Timing.parameters binding.pvb_expr)
+  | timer :: others ->
+      [%expr
+        let [%p pvar ~loc name.txt] = [%e wrapped binding others name] in
+        [%e wrapped binding [ timer ] name]]
+
+let shadow ~used_by_siblings binding name timers =
   let loc = Timing.ghost binding.pvb_loc in
-  let labels = Timing.parameters binding.pvb_expr in
-  let rec wrapped = function
-    | [] -> Timing.quiet (evar ~loc name.txt)
-    | [ site ] -> as_inlinable binding (Timing.wrapper ~site name labels)
-    | site :: others ->
-        [%expr
-          let [%p pvar ~loc name.txt] = [%e wrapped others] in
-          [%e wrapped [ site ]]]
-  in
+  let expr = as_inlinable binding (wrapped binding timers name) in
   let unused = if used_by_siblings then [ Timing.silence ~loc "-26-27-32" ] else [] in
   {
-    (value_binding ~loc ~pat:(ppat_var ~loc:name.loc name) ~expr:(wrapped sites)) with
+    (value_binding ~loc ~pat:(ppat_var ~loc:name.loc name) ~expr) with
     pvb_attributes = caller's_attributes binding.pvb_attributes @ unused;
   }
 
 let shadows recursion group =
-  let shadow_of (binding, sites) =
+  let shadow_of (binding, timers) =
     let used_by name (other, _) =
       other != binding && (mentions name.txt)#expression other.pvb_expr false
     in
     Option.map
       (fun name ->
         let used_by_siblings = recursion = Recursive && List.exists (used_by name) group in
-        shadow ~used_by_siblings binding name sites)
+        shadow ~used_by_siblings binding name timers)
       (name binding)
   in
   (* The untimed ones are bound again too, to keep their order in the inferred interface. *)
-  if List.for_all (fun (_, sites) -> sites = []) group then [] else List.filter_map shadow_of group
+  if List.for_all (fun (_, timers) -> timers = []) group then [] else List.filter_map shadow_of group
+
+let with_inner_calls group =
+  let timed (binding, timers) =
+    match name binding with
+    | Some name when timers <> [] -> Some (name.txt, wrapped binding timers)
+    | _ -> None
+  in
+  let rewrite = Inner.rewrite (List.filter_map timed group) in
+  let in_function (binding, _) =
+    if Timing.parameters binding.pvb_expr = [] then binding
+    else { binding with pvb_expr = rewrite binding.pvb_expr }
+  in
+  List.map in_function group

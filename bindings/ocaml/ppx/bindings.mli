@@ -8,6 +8,9 @@ open Ppxlib
 val name : value_binding -> string loc option
 (** Of the variable that is bound, if the pattern is just that. *)
 
-val shadows : rec_flag -> (value_binding * expression list) list -> value_binding list
-(** Given each definition with its sites, the bindings of the second [let]: none if there is no
-    site. A definition with a site must be a function with a {!name}. *)
+val shadows : rec_flag -> (value_binding * Timing.t list) list -> value_binding list
+(** Given each definition with its timers, the bindings of the second [let]: none if there is no
+    timer. A definition with a timer must be a function with a {!name}. *)
+
+val with_inner_calls : (value_binding * Timing.t list) list -> value_binding list
+(** The definitions of a [let rec], with their calls of each other timed too. *)

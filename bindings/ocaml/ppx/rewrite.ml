@@ -1,15 +1,29 @@
 open Ppxlib
 open Ast_builder.Default
 
-type settings = { auto : bool; remove : bool; filter : Filter.t }
+type settings = {
+  auto : bool;
+  remove : bool;
+  effects : bool;
+  inner : bool;
+  group : string;
+  filter : Filter.t;
+}
 
-(* What the code around an item says about it. [path] is as "File.Sub". *)
-type scope = { auto : bool; group : string; path : string }
+(* What the code around an item says about it. [path] is as "File.Sub", and [tails] are the very
+   nodes that are in tail position in the enclosing function. *)
+type scope = { auto : bool; group : string; path : string; tails : expression list }
 
-let remover =
+let without_annotations =
+  object
+    inherit Ast_traverse.map
+    method! attributes attributes = snd (Annotation.take attributes)
+  end
+
+let without_directives =
   object
     inherit Ast_traverse.map as super
-    method! attributes attributes = snd (Annotation.take attributes)
+    method! attributes attributes = snd (Annotation.take_off attributes)
 
     method! structure items =
       super#structure (List.filter (fun item -> Annotation.directive item = None) items)
@@ -24,48 +38,66 @@ let with_annotations_of_arguments e =
       { e with pexp_desc = Pexp_construct (name, Some tuple); pexp_attributes }
   | _ -> e
 
-class rewriter sites =
+let named scope name (annotation : Annotation.t) =
+  if annotation.qualified then scope.path ^ "." ^ name else name
+
+let unnamed scope (loc : location) _ = Printf.sprintf "%s:%d" scope.path loc.loc_start.pos_lnum
+
+class rewriter (settings : settings) sites =
   object (self)
     inherit [scope] Ast_traverse.map_with_context as super
     method! attribute _ attribute = attribute
     method! extension _ extension = extension
 
-    method private site scope ~default (annotation : Annotation.t) =
-      let loc = Timing.ghost annotation.loc in
-      let name = Option.value annotation.name ~default:(estring ~loc default) in
-      Sites.site sites ~loc ~group:scope.group name
+    method private timers scope ~default annotations =
+      let timer (annotation : Annotation.t) =
+        let loc = Timing.ghost annotation.loc in
+        let name = Option.value annotation.name ~default:(estring ~loc (default annotation)) in
+        let style : Timing.style =
+          if annotation.promise then Promise else if settings.effects then Resumable else Plain
+        in
+        Sites.site sites ~loc ~group:scope.group name
+        |> Option.map (fun site -> { Timing.site; style })
+      in
+      List.filter_map timer annotations
 
-    method private unnamed scope (loc : location) =
-      Printf.sprintf "%s:%d" scope.path loc.loc_start.pos_lnum
-
-    (* A function comes back as it was, with the sites for its wrapper. Anything else is timed. *)
+    (* A function comes back as it was, with the timers for its wrapper. Anything else is timed. *)
     method private binding scope binding =
-      let annotations, pvb_attributes = Annotation.take binding.pvb_attributes in
+      let annotations, attributes = Annotation.take binding.pvb_attributes in
+      let is_off, pvb_attributes = Annotation.take_off attributes in
       let binding = self#value_binding scope { binding with pvb_attributes } in
-      let sites default = List.filter_map (self#site scope ~default) in
       match Bindings.name binding with
       | Some name when Timing.parameters binding.pvb_expr <> [] ->
-          if annotations = [] && scope.auto then
-            let implied = { Annotation.name = None; loc = binding.pvb_loc } in
-            (binding, sites (scope.path ^ "." ^ name.txt) [ implied ])
-          else (binding, sites name.txt annotations)
+          let is_implied = annotations = [] && scope.auto && not is_off in
+          let all = if is_implied then [ Annotation.implied binding.pvb_loc ] else annotations in
+          (binding, self#timers scope ~default:(named scope name.txt) all)
       | name ->
           let default =
-            match name with Some name -> name.txt | None -> self#unnamed scope binding.pvb_loc
+            match name with
+            | Some name -> named scope name.txt
+            | None -> unnamed scope binding.pvb_loc
           in
-          let time e site = Timing.expression ~site e in
-          let pvb_expr = List.fold_left time binding.pvb_expr (sites default annotations) in
-          ({ binding with pvb_expr }, [])
+          let time e timer = Timing.expression ~is_tail:false timer e in
+          let timers = self#timers scope ~default annotations in
+          ({ binding with pvb_expr = List.fold_left time binding.pvb_expr timers }, [])
 
     method private bindings scope recursion bindings =
       let group = List.map (self#binding scope) bindings in
-      (List.map fst group, Bindings.shadows recursion group)
+      let inner = settings.inner && recursion = Recursive in
+      ( (if inner then Bindings.with_inner_calls group else List.map fst group),
+        Bindings.shadows recursion group )
 
-    method! expression scope e =
-      let scope = { scope with auto = false } and loc = Timing.ghost e.pexp_loc in
-      let e = with_annotations_of_arguments e in
+    method! expression scope written =
+      let tails =
+        match (Function_node.view written, written.pexp_desc) with
+        | Some f, _ -> Tail.of_function f
+        | None, Pexp_poly (body, _) -> Tail.positions body
+        | None, _ -> scope.tails
+      in
+      let e = with_annotations_of_arguments written and loc = Timing.ghost written.pexp_loc in
       let annotations, pexp_attributes = Annotation.take e.pexp_attributes in
-      let e = { e with pexp_attributes } in
+      let is_tail = annotations <> [] && List.memq written scope.tails in
+      let e = { e with pexp_attributes } and scope = { scope with auto = false; tails } in
       let inside =
         match e.pexp_desc with
         | Pexp_let (recursion, bindings, body) ->
@@ -75,8 +107,8 @@ class rewriter sites =
             { e with pexp_desc = Pexp_let (recursion, bindings, body) }
         | _ -> super#expression scope e
       in
-      let sites = List.filter_map (self#site scope ~default:(self#unnamed scope loc)) annotations in
-      List.fold_left (fun e site -> Timing.expression ~site e) inside sites
+      let timers = self#timers scope ~default:(unnamed scope loc) annotations in
+      List.fold_left (fun e timer -> Timing.expression ~is_tail timer e) inside timers
 
     method! class_expr scope c =
       let scope = { scope with auto = false } and loc = Timing.ghost c.pcl_loc in
@@ -93,15 +125,17 @@ class rewriter sites =
       match field.pcf_desc with
       | Pcf_method (name, privacy, Cfk_concrete (override, body)) ->
           let annotations, pcf_attributes = Annotation.take field.pcf_attributes in
-          let sites = List.filter_map (self#site scope ~default:name.txt) annotations in
-          let time body site = Timing.method_body ~site body in
-          let body = Cfk_concrete (override, List.fold_left time body sites) in
+          let timers = self#timers scope ~default:(named scope name.txt) annotations in
+          let time body timer = Timing.method_body timer body in
+          let body = Cfk_concrete (override, List.fold_left time body timers) in
           { field with pcf_attributes; pcf_desc = Pcf_method (name, privacy, body) }
       | _ -> field
 
     method! module_binding scope binding =
       let name = Option.value binding.pmb_name.txt ~default:"_" in
-      super#module_binding { scope with path = scope.path ^ "." ^ name } binding
+      let is_off, pmb_attributes = Annotation.take_off binding.pmb_attributes in
+      let scope = { scope with path = scope.path ^ "." ^ name; auto = scope.auto && not is_off } in
+      super#module_binding scope { binding with pmb_attributes }
 
     method private item scope item =
       let loc = Timing.ghost item.pstr_loc in
@@ -131,11 +165,11 @@ class rewriter sites =
       List.concat_map Fun.id (snd (List.fold_left_map step scope items))
   end
 
-let with_load_phase sites ~stem = function
+let with_load_phase sites ~stem ~group = function
   | [] -> []
   | first :: _ as items -> (
       let loc = Timing.ghost first.pstr_loc in
-      match Sites.site sites ~loc ~group:"" (estring ~loc ("load(" ^ stem ^ ")")) with
+      match Sites.site sites ~loc ~group (estring ~loc ("load(" ^ stem ^ ")")) with
       | None -> items
       | Some site ->
           let before = [%stri let __tracer_load = Tracer_site.start [%e site]] in
@@ -143,15 +177,16 @@ let with_load_phase sites ~stem = function
           (Sites.hidden ~loc [ before ] :: items) @ [ after ])
 
 let file (settings : settings) ~path items =
-  if settings.remove || List.exists (fun item -> Annotation.directive item = Some Disable) items
-  then remover#structure items
+  let is_disabled = List.exists (fun item -> Annotation.directive item = Some Disable) items in
+  let items = if settings.remove || is_disabled then without_annotations#structure items else items in
+  if is_disabled || (settings.remove && not settings.auto) then without_directives#structure items
   else
     let stem = List.hd (String.split_on_char '.' (Filename.basename path)) in
-    let scope = { auto = settings.auto; group = ""; path = String.capitalize_ascii stem } in
-    let sites = Sites.create settings.filter in
-    let items = (new rewriter sites)#structure scope items in
+    let { auto; group; _ } : settings = settings and sites = Sites.create settings.filter in
+    let scope = { auto; group; path = String.capitalize_ascii stem; tails = [] } in
+    let items = (new rewriter settings sites)#structure scope items in
     Annotation.refuse_all#structure items;
-    let items = if settings.auto then with_load_phase sites ~stem items else items in
+    let items = if auto then with_load_phase sites ~stem ~group items else items in
     Sites.definitions sites @ items
 
 let interface (settings : settings) items =

@@ -2,7 +2,10 @@
 
 type settings = {
   auto : bool;  (** Time every top-level function, and the file's initialisation. *)
-  remove : bool;  (** Only drop the annotations. *)
+  remove : bool;  (** Drop the written annotations. *)
+  effects : bool;  (** Every phase may be suspended by an effect. *)
+  inner : bool;  (** Also time the calls inside a [let rec]. *)
+  group : string;  (** Of the phases, until the file names another. *)
   filter : Filter.t;
 }
 

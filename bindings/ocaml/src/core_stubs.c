@@ -85,6 +85,12 @@ value caml_tracer_resume(value handle)
     return Val_unit;
 }
 
+value caml_tracer_measure_cpu_time(value handle, value on)
+{
+    tracer_measure_cpu_time(Tracer_val(handle), Bool_val(on));
+    return Val_unit;
+}
+
 /* ---- Phases ---- */
 
 value caml_tracer_phase_define(value handle, value name, value group, value file, value line)
@@ -93,15 +99,8 @@ value caml_tracer_phase_define(value handle, value name, value group, value file
                                           String_val(file), (unsigned)Long_val(line)));
 }
 
-HOT_STUB(caml_tracer_phase_begin, phase)
-{
-    tracer_phase_begin(Handle_val(phase));
-}
-
-HOT_STUB(caml_tracer_phase_end, phase)
-{
-    tracer_phase_end(Handle_val(phase));
-}
+HOT_STUB(tracer_phase_begin)
+HOT_STUB(tracer_phase_end)
 
 value caml_tracer_phase_reenter(value handle, value phase)
 {
@@ -152,6 +151,42 @@ value caml_tracer_gauge_set_boxed(value gauge, value level)
 value caml_tracer_annotate(value handle, value key, value text)
 {
     tracer_annotate(Tracer_val(handle), String_val(key), String_val(text));
+    return Val_unit;
+}
+
+/* ---- Spans and channels ---- */
+
+value caml_tracer_span_begin(value phase, value parent)
+{
+    return Val_long(tracer_span_begin(Handle_val(phase), Span_val(parent)));
+}
+
+value caml_tracer_span_end(value handle, value span)
+{
+    tracer_span_end(Tracer_val(handle), Span_val(span));
+    return Val_unit;
+}
+
+value caml_tracer_span_annotate(value handle, value span, value key, value text)
+{
+    tracer_span_annotate(Tracer_val(handle), Span_val(span), String_val(key), String_val(text));
+    return Val_unit;
+}
+
+value caml_tracer_channel_define(value handle, value name)
+{
+    return defined(tracer_channel_define(Tracer_val(handle), String_val(name)));
+}
+
+value caml_tracer_channel_send(value channel, value id, value bytes)
+{
+    tracer_channel_send(Handle_val(channel), (uint64_t)Long_val(id), (uint64_t)Long_val(bytes));
+    return Val_unit;
+}
+
+value caml_tracer_channel_receive(value channel, value id)
+{
+    tracer_channel_receive(Handle_val(channel), (uint64_t)Long_val(id));
     return Val_unit;
 }
 

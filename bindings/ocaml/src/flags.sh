@@ -1,5 +1,6 @@
 #!/bin/sh
 # Prints the C flags ("cflags") or the libraries ("libs") of libtracer as a list for dune.
+# With "wraps OCAML_VERSION", it prints what gc_stubs.c needs of the linker.
 # TRACER_CFLAGS and TRACER_LIBS take the place of pkg-config, for a libtracer not yet installed.
 set -eu
 
@@ -17,7 +18,16 @@ cflags)
     [ "$(uname)" != Linux ] || flags="$flags -fno-plt"
     ;;
 libs) flags="${TRACER_LIBS-$(ask --libs) -Wl,-rpath,$(ask --variable=libdir)} -lpthread" ;;
+wraps)
+    flags=
+    case $(uname):$2 in
+    Linux:5.*)
+        flags=-Wl,--wrap=caml_empty_minor_heaps_once,--wrap=caml_major_collection_slice
+        flags=$flags,--wrap=caml_finish_major_cycle
+        ;;
+    esac
+    ;;
 esac
 
 # xargs splits words as pkg-config quotes them.
-echo "($(printf '%s\n' "$flags" | xargs printf '"%s" '))"
+echo "($(printf '%s\n' "$flags" | xargs -r printf '"%s" '))"

@@ -1,11 +1,11 @@
-/* Allocation and CPU time by phase: each event first charges what was used since the last. */
+/* Allocation by phase: each event first charges what was allocated since the last. */
 #include "stubs.h"
 
 #include <time.h>
 
 typedef struct {
     unsigned epoch;
-    int64_t bytes, major_bytes, cpu_ns;
+    int64_t bytes, major_bytes;
 } reading;
 
 /* This thread's last readings, so that a few tracers can measure at once. */
@@ -47,13 +47,6 @@ static int64_t program_bytes(void)
     return own.depth ? own.stopped_at : running_bytes();
 }
 
-static int64_t nanoseconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static inline void advance(tracer_counter_t *counter, int64_t *last, int64_t now)
 {
     int64_t used = now - *last;
@@ -64,20 +57,17 @@ static inline void advance(tracer_counter_t *counter, int64_t *last, int64_t now
 
 static RARE void charge_everything(const metered_tracer *meter, reading *last)
 {
-    reading now = {meter->epoch, program_bytes(), major_bytes(),
-                   meter->cpu ? nanoseconds(CLOCK_THREAD_CPUTIME_ID) : 0};
+    reading now = {meter->epoch, program_bytes(), major_bytes()};
     if (last->epoch != now.epoch)
         *last = now;
     advance(meter->allocated, &last->bytes, now.bytes);
     advance(meter->allocated_major, &last->major_bytes, now.major_bytes);
-    advance(meter->cpu, &last->cpu_ns, now.cpu_ns);
 }
 
 void caml_tracer_charge(const metered_tracer *meter)
 {
     reading *last = &last_readings[meter->epoch % READINGS];
-    if (last->epoch != meter->epoch || last->major_bytes != major_bytes() || meter->cpu ||
-        own.depth)
+    if (last->epoch != meter->epoch || last->major_bytes != major_bytes() || own.depth)
         charge_everything(meter, last);
     else
         advance(meter->allocated, &last->bytes, running_bytes());
@@ -93,8 +83,6 @@ value caml_tracer_meter_create(value tracer)
 {
     metered_tracer *meter = caml_stat_alloc(sizeof *meter);
     *meter = (metered_tracer){.tracer = Handle_val(tracer)};
-    const char *throttle = tracer_option(meter->tracer, "throttle");
-    meter->throttles = throttle && *throttle;
     return Val_handle(meter);
 }
 
@@ -104,7 +92,7 @@ static tracer_counter_t *counter_if(value wanted, tracer_t *t, const char *name,
 }
 
 /* Called under the lock of Tracer_own. */
-value caml_tracer_meter_set(value handle, value allocation, value cpu_time)
+value caml_tracer_meter_set(value handle, value allocation)
 {
     static unsigned epochs;
     metered_tracer *meter = Handle_val(handle);
@@ -112,7 +100,6 @@ value caml_tracer_meter_set(value handle, value allocation, value cpu_time)
     meter->epoch = ++epochs;
     meter->allocated = counter_if(allocation, tracer, "allocated_bytes", "bytes");
     meter->allocated_major = counter_if(allocation, tracer, "allocated_bytes_major", "bytes");
-    meter->cpu = counter_if(cpu_time, tracer, "cpu_ns", "ns");
     caml_tracer_charge(meter);
     return Val_unit;
 }
@@ -142,5 +129,7 @@ value caml_tracer_own_end(value unit)
 value caml_tracer_clock(value unit)
 {
     (void)unit;
-    return caml_copy_int64(nanoseconds(CLOCK_MONOTONIC));
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return caml_copy_int64((int64_t)now.tv_sec * 1000000000 + now.tv_nsec);
 }

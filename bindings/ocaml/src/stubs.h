@@ -22,24 +22,35 @@
 /* Keeps a function's registers and stack frame out of the hot path that calls it. */
 #define RARE __attribute__((noinline, cold))
 
-/* Defines a stub of the hot path, as NAME for bytecode and NAME_native. The second has no result to
- * make, so it ends in a jump to the library. OCaml declares an untagged int, and ignores it. */
-#define HOT_STUB(name, argument)                                                                   \
-    void name##_native(value argument);                                                            \
-    value name(value argument)                                                                     \
+/* Defines the stubs of the hot path for a function of one handle: caml_NAME for bytecode, and
+ * caml_NAME_native, which is one jump to the library. OCaml declares an untagged int for the result
+ * of that, and ignores it; or, for a HOT_QUESTION, uses its low bits alone. */
+#define HOT_STUB(name)                                                                             \
+    void caml_##name##_native(value handle)                                                        \
     {                                                                                              \
-        name##_native(argument);                                                                   \
-        return Val_unit;                                                                           \
+        (name)(Handle_val(handle));                                                                \
     }                                                                                              \
-    void name##_native(value argument)
+    value caml_##name(value handle)                                                                \
+    {                                                                                              \
+        (name)(Handle_val(handle));                                                                \
+        return Val_unit;                                                                           \
+    }
+#define HOT_QUESTION(name)                                                                         \
+    int caml_##name##_native(value handle)                                                         \
+    {                                                                                              \
+        return (name)(Handle_val(handle));                                                         \
+    }                                                                                              \
+    value caml_##name(value handle)                                                                \
+    {                                                                                              \
+        return Val_int((name)(Handle_val(handle)));                                                \
+    }
 
 /* A tracer, and what the binding measures for it. Like the handles of a tracer that has been the
  * default, which all of ours have, it is never freed: so nothing that OCaml holds can dangle. */
 typedef struct {
     tracer_t *tracer;
-    tracer_counter_t *allocated, *allocated_major, *cpu; /* NULL when not measured */
-    unsigned epoch;                                      /* new whenever those change */
-    bool throttles;
+    tracer_counter_t *allocated, *allocated_major; /* NULL when not measured */
+    unsigned epoch;                                /* new whenever those change */
 } metered_tracer;
 
 /* Handles are aligned, so with the low bit set the collector takes them for integers. */
@@ -53,6 +64,11 @@ static inline void *Handle_val(value handle)
     return (void *)(handle & ~(value)1); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static inline tracer_span_t Span_val(value span)
+{
+    return (tracer_span_t)Long_val(span);
+}
+
 static inline tracer_t *Tracer_val(value handle)
 {
     return ((metered_tracer *)Handle_val(handle))->tracer;
@@ -61,8 +77,9 @@ static inline tracer_t *Tracer_val(value handle)
 /* Raises Tracer.Error with the library's message. */
 _Noreturn void caml_tracer_fail(void);
 
-/* Charges what this thread has used since its last charge to the phase that is open. The caller
- * must not be [@@noalloc], since native code would then keep its allocation pointer to itself. */
+/* Charges what this thread has allocated since its last charge to the phase that is open. The
+ * caller must not be [@@noalloc], since native code would then keep its allocation pointer to
+ * itself. */
 void caml_tracer_charge(const metered_tracer *meter);
 
 #endif

@@ -60,7 +60,10 @@ let phase ?(group = "") ?(file = "") ?(line = 0) t name =
 
 let with_phase t name f = f (phase t name)
 let with_phase_running = Tracer_phase.run
-let with_phase_resumable = Tracer_effects.run
+
+let with_phase_resumable phase body =
+  Tracer_phase.(run phase (Tracer_effects.resumable ~leave ~reenter phase body))
+
 let begin_phase = Tracer_phase.enter
 let end_phase = Tracer_phase.leave
 let depth (t : t) = C.depth t.pointer
@@ -77,6 +80,34 @@ let gauge ?(unit = "") t name = define_metric C.gauge unit t name
 let[@inline] add counter amount = C.add counter amount
 let[@inline] set gauge level = C.set gauge level
 let annotate (t : t) key note = C.annotate t.pointer (text key) (text note)
+
+module Span = struct
+  type t = Handle.span
+
+  external c_begin : Tracer_phase.pointer -> t -> t = "caml_tracer_span_begin" [@@noalloc]
+  external c_end : C.tracer -> t -> unit = "caml_tracer_span_end" [@@noalloc]
+
+  external c_annotate : C.tracer -> t -> string -> string -> unit = "caml_tracer_span_annotate"
+    [@@noalloc]
+
+  let none = Handle.no_span
+  let begin_ ?(parent = none) (phase : phase) = c_begin phase.pointer parent
+  let end_ (tracer : Handle.t) span = c_end tracer.pointer span
+  let annotate (tracer : Handle.t) span key note = c_annotate tracer.pointer span (text key) (text note)
+end
+
+module Channel = struct
+  type t = int
+
+  external c_define : C.tracer -> string -> t = "caml_tracer_channel_define"
+  external c_send : t -> int -> int -> unit = "caml_tracer_channel_send" [@@noalloc]
+  external receive : t -> int -> unit = "caml_tracer_channel_receive" [@@noalloc]
+
+  let define (tracer : Handle.t) name =
+    if tracer.mode = Off then null else c_define tracer.pointer (text name)
+
+  let send ?(bytes = 0) channel id = c_send channel id (max 0 bytes)
+end
 
 module Track = struct
   type pointer = int

@@ -16,7 +16,7 @@ val version : string
 
 (** {1 Tracers} *)
 
-type t
+type t = Tracer_handle.t
 
 val with_tracer : ?options:string -> string -> (t -> 'a) -> 'a
 (** [with_tracer base f] calls [f] with a tracer whose files begin with [base], or with
@@ -87,6 +87,40 @@ val set : gauge -> float -> unit
 
 val annotate : t -> string -> string -> unit
 (** [annotate tracer key text] *)
+
+(** {1 Spans and channels} *)
+
+(** Work that outlives a call, such as a request. Spans overlap freely, and one may end on any
+    thread or domain. For Lwt, see [Tracer_lwt]. *)
+module Span : sig
+  type tracer := t
+  type t = Tracer_handle.span
+
+  val none : t
+
+  val begin_ : ?parent:t -> phase -> t
+  (** A call of the phase, under the call path of [parent], which may have ended. *)
+
+  val end_ : tracer -> t -> unit
+  (** Ending a span again is counted as a stray end, and harms nothing. *)
+
+  val annotate : tracer -> t -> string -> string -> unit
+  (** [annotate tracer span key text] *)
+end
+
+(** Who hands work to whom. A send and a receive with the same channel name and id are one message.
+    An id may be used again: such messages match in order. *)
+module Channel : sig
+  type tracer := t
+  type t
+
+  val define : tracer -> string -> t
+
+  val send : ?bytes:int -> t -> int -> unit
+  (** [send channel id], before the work is handed over. *)
+
+  val receive : t -> int -> unit
+end
 
 (** {1 Tracks} *)
 

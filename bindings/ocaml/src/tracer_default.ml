@@ -7,6 +7,8 @@ external hook_collector : unit -> unit = "caml_tracer_hook_collector"
 type follower = { allocation : bool; cpu_time : bool; moved_to : Handle.t option -> unit }
 
 let mode = ref Handle.Off
+let turn = ref 0
+let turns = ref 0
 let current : Handle.t option ref = ref None
 let follower : follower option ref = ref None
 
@@ -40,6 +42,8 @@ let settle () =
   | _ -> ());
   current := chosen;
   set_c_default (Option.map (fun (t : Handle.t) -> t.pointer) chosen);
+  incr turns;
+  turn := if Option.is_some chosen then !turns else 0;
   mode := match chosen with Some t -> t.mode | None -> Off
 
 let notice_foreign () =
@@ -68,10 +72,14 @@ let close t =
   in
   if exclusively withdraw then Handle.close t
 
+let steps path =
+  let path = if Filename.is_relative path then Filename.concat (Sys.getcwd ()) path else path in
+  List.filter (fun step -> step <> "" && step <> ".") (String.split_on_char '/' path)
+
 (* Loading this module opened TRACER_BASE. A program that asks for that base takes it over. *)
 let open_or_take_over ~base ~options =
   match (Handle.open_raw ~base ~options, !foreign) with
-  | Busy _, Some t when base = "" || base = Handle.option t "base" ->
+  | Busy _, Some t when base = "" || steps base = steps (Handle.option t "base") ->
       close t;
       Handle.open_raw ~base ~options
   | outcome, _ -> outcome

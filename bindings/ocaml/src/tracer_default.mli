@@ -4,6 +4,12 @@
 val mode : Tracer_handle.mode ref
 (** The default tracer's, and [Off] without one. Only this module sets it. *)
 
+val turn : int ref
+(** A number that grows each time a default tracer is chosen, and 0 without one. *)
+
+val current : Tracer_handle.t option ref
+(** Only this module sets these two. *)
+
 val get : unit -> Tracer_handle.t option
 (** Also notices a default that C code has set. *)
 

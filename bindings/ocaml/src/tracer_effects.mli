@@ -1,3 +1,5 @@
-(** Internal: phases whose body may perform effects. The build picks the implementation. *)
+(** Internal: bodies that an effect may suspend. *)
 
-val run : Tracer_phase.t -> (unit -> 'a) -> 'a
+val resumable :
+  leave:('phase -> unit) -> reenter:('phase -> unit) -> 'phase -> (unit -> 'a) -> unit -> 'a
+(** The body, which calls [leave] as it is suspended and [reenter] as it is resumed. *)

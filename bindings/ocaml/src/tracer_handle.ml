@@ -8,6 +8,10 @@ let () =
 
 type raw [@@immediate]
 type pointer [@@immediate]
+type span = int
+
+let no_span = 0
+
 type mode = Off | Plain | Metered
 type t = { raw : raw; pointer : pointer; mutable mode : mode }
 type opened = Opened of raw | Busy of string | Failed of string
@@ -16,7 +20,8 @@ external c_open : string -> string -> opened = "caml_tracer_open"
 external c_close : pointer -> unit = "caml_tracer_close"
 external c_option : pointer -> string -> string = "caml_tracer_option"
 external create_meter : raw -> pointer = "caml_tracer_meter_create"
-external set_meter : pointer -> bool -> bool -> unit = "caml_tracer_meter_set"
+external set_meter : pointer -> bool -> unit = "caml_tracer_meter_set"
+external measure_cpu_time : pointer -> bool -> unit = "caml_tracer_measure_cpu_time"
 external charge_meter : pointer -> unit = "caml_tracer_meter_charge"
 
 (* Not String.contains, whose exception would replace the backtrace of one on its way up. *)
@@ -37,11 +42,10 @@ let[@inline] charge t = if t.mode = Metered then charge_meter t.pointer
 let measure t ~allocation ~cpu_time =
   if t.mode <> Off then begin
     let allocation = allocation || option t "allocation" = "on" in
-    (* With that option, the C library measures it. *)
-    let cpu_time = cpu_time && option t "cpu-time" <> "on" in
     charge t;
-    set_meter t.pointer allocation cpu_time;
-    t.mode <- (if allocation || cpu_time then Metered else Plain)
+    set_meter t.pointer allocation;
+    measure_cpu_time t.pointer cpu_time;
+    t.mode <- (if allocation then Metered else Plain)
   end
 
 let adopt raw =

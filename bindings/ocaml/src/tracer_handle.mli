@@ -8,7 +8,11 @@ type raw
 type pointer
 (** What stubs take: a [metered_tracer *]. *)
 
-(** What a begin or an end has to do. [Metered] charges allocation or CPU time first. *)
+type span [@@immediate]
+
+val no_span : span
+
+(** What a begin or an end has to do. [Metered] charges allocation first. *)
 type mode = Off | Plain | Metered
 
 type t = private { raw : raw; pointer : pointer; mutable mode : mode }
@@ -29,7 +33,7 @@ val measure : t -> allocation:bool -> cpu_time:bool -> unit
 (** Measures these besides what the tracer's options ask for. *)
 
 val charge : t -> unit
-(** Charges what this thread has used so far to the phase that is open. *)
+(** Charges what this thread has allocated so far to the phase that is open. *)
 
 val text : string -> string
 (** C would stop at a NUL byte, so each becomes U+FFFD. *)

@@ -20,3 +20,7 @@ let run work f =
   | exception failure ->
       finish ();
       raise failure
+
+let disown work =
+  stop_counting work;
+  resume_counting ()

@@ -1,27 +1,39 @@
-type t = int
-type 'a ticket = bool
+type handle = int
 
-external create : string -> string -> string -> int -> t = "caml_tracer_site_create"
+(* [off_in] is the last turn of a default tracer that was known to skip or throttle the site. *)
+type t = { handle : handle; mutable off_in : int }
+type 'a ticket = int
 
-(* The results mean nothing: see HOT_STUB. *)
-external c_begin : t -> (int[@untagged])
+external create : string -> string -> string -> int -> handle = "caml_tracer_site_create"
+
+(* For the results, see HOT_STUB. *)
+external c_begin : handle -> (int[@untagged])
   = "caml_tracer_site_begin" "caml_tracer_site_begin_native"
   [@@noalloc]
 
-external c_end : t -> (int[@untagged])
-  = "caml_tracer_site_end" "caml_tracer_site_end_native"
+external c_end : handle -> (int[@untagged]) = "caml_tracer_site_end" "caml_tracer_site_end_native"
   [@@noalloc]
 
-external c_end_checked : t -> bool = "caml_tracer_site_end_checked" [@@noalloc]
-external c_slice : t -> bool -> unit = "caml_tracer_site_slice" [@@noalloc]
+external c_try_begin : handle -> (int[@untagged])
+  = "caml_tracer_site_try_begin" "caml_tracer_site_try_begin_native"
+  [@@noalloc]
+
+external c_try_end : handle -> (int[@untagged])
+  = "caml_tracer_site_try_end" "caml_tracer_site_try_end_native"
+  [@@noalloc]
+
+external c_reenter : handle -> unit = "caml_tracer_site_reenter" [@@noalloc]
+
+external c_span_begin : handle -> Tracer_handle.span -> Tracer_handle.span
+  = "caml_tracer_site_span_begin"
+  [@@noalloc]
+
 external c_charge : unit -> unit = "caml_tracer_site_charge"
-external mismatched : unit -> t option = "caml_tracer_site_mismatched"
-external open_sites : unit -> t list = "caml_tracer_open_sites"
+external open_phases : unit -> (string * string * int) list = "caml_tracer_open_phases"
 external arity : 'f -> int = "caml_tracer_arity" [@@noalloc]
 external reraise : exn -> 'a = "%reraise"
 
 let sites : (string * string * string * int, t) Hashtbl.t = Hashtbl.create 64
-let places : (t, string * string * int) Hashtbl.t = Hashtbl.create 64
 
 let define ~name ~group ~file ~line =
   let work = Tracer_own.start () in
@@ -30,39 +42,58 @@ let define ~name ~group ~file ~line =
   match Hashtbl.find_opt sites (name, group, file, line) with
   | Some site -> site
   | None ->
-      let site = create name group file line in
+      let site = { handle = create name group file line; off_in = 0 } in
       Hashtbl.add sites (name, group, file, line) site;
-      Hashtbl.add places site (name, file, line);
       site
 
-let place site = Tracer_own.(run (start ())) (fun () -> Hashtbl.find places site)
-let[@inline] recording () = !Tracer_default.mode <> Off
-let null = create "" "" "" 0
-
-(* A site is the address of its C struct plus one, and the byte before that struct is the flag. *)
-external byte_at : t -> int -> char = "%bytes_unsafe_get"
-
-let[@inline] is_on site = recording () && byte_at site (-2) = '\000'
+let[@inline] recording () = !Tracer_default.turn > 0
+let[@inline] is_on site = !Tracer_default.turn > site.off_in
+let never = { handle = 0; off_in = max_int }
 
 let define_if_recording ~name ~group ~file ~line =
-  if recording () then define ~name ~group ~file ~line else null
+  if recording () then define ~name ~group ~file ~line else never
 
-let[@inline] charge () = if !Tracer_default.mode = Metered then c_charge ()
+let[@inline] is_metered () = !Tracer_default.mode = Metered
+let[@inline] charge () = if is_metered () then c_charge ()
 
-let[@inline] enter site =
+module Handle = struct
+  type t = handle
+
+  let of_site site = site.handle
+
+  let[@inline] enter handle =
+    charge ();
+    ignore (c_begin handle : int)
+
+  let[@inline] leave handle =
+    charge ();
+    ignore (c_end handle : int)
+
+  let[@inline] leave_if_innermost handle =
+    charge ();
+    c_try_end handle land 1 = 1
+end
+
+(* The answer is 1, 0, or -1 if the site is off for good. *)
+let[@inline] try_enter site =
+  let turn = !Tracer_default.turn in
+  turn > site.off_in
+  &&
+  let answer = charge (); c_try_begin site.handle land 3 in
+  answer = 1 || (if answer <> 0 then site.off_in <- turn; false)
+
+let[@inline] leave site = Handle.leave site.handle
+
+let reenter site =
   charge ();
-  ignore (c_begin site : int)
+  c_reenter site.handle
 
-let[@inline] leave site =
-  charge ();
-  ignore (c_end site : int)
+let begin_span site ~parent = c_span_begin site.handle parent
 
-let[@inline] leave_checked site =
-  charge ();
-  c_end_checked site
+(* ---- Expressions ---- *)
 
-let[@inline] start site = is_on site && (enter site; true)
-let[@inline] abandon entered site = if entered then leave site
+let[@inline] start site = Bool.to_int (try_enter site)
+let[@inline] abandon entered site = if entered = 1 then leave site
 
 let[@inline] finish entered site result =
   abandon entered site;
@@ -71,15 +102,36 @@ let[@inline] finish entered site result =
 let witness _ = invalid_arg "Tracer_site.witness"
 let mark site = abandon (start site) site
 
+(* ---- Bodies that are closures ---- *)
+
+let[@inline] prepare () = if is_metered () then Tracer_own.start () else -1
+let[@inline] disown prepared = if prepared <> -1 then Tracer_own.disown prepared
+
+let finish_body site body =
+  match body () with
+  | result ->
+      leave site;
+      result
+  | exception failure ->
+      leave site;
+      reraise failure
+
+let run prepared site body =
+  disown prepared;
+  if try_enter site then finish_body site body else body ()
+
+let run_resumable prepared site body =
+  disown prepared;
+  if try_enter site then finish_body site (Tracer_effects.resumable ~leave ~reenter site body)
+  else body ()
+
+(* ---- Functions that work between their arguments ---- *)
+
 let takes count f = arity f >= count
 
 let stage site f apply =
-  if (not (recording ())) || takes 2 f then apply ()
+  if (not (is_on site)) || takes 2 f then apply ()
   else begin
-    let slice begins =
-      charge ();
-      c_slice site begins
-    in
-    slice true;
-    Fun.protect apply ~finally:(fun () -> slice false)
+    reenter site;
+    finish_body site apply
   end

@@ -1,56 +1,63 @@
 (** Phases of whichever tracer is the default. This is what the code written by [tracer.ppx] and
     [tracer-wrap] calls; it is not meant to be used by hand. *)
 
-type t [@@immediate]
+type t
 
 val define : name:string -> group:string -> file:string -> line:int -> t
 (** Equal arguments give the same site, which is kept until exit. *)
 
 val define_if_recording : name:string -> group:string -> file:string -> line:int -> t
-(** For a name computed at each use. With no default tracer, a site that must not be kept. *)
-
-val place : t -> string * string * int
-(** The name, file and line. *)
+(** For a name computed at each use. With no default tracer, a site that is never on. *)
 
 val recording : unit -> bool
-(** Whether there is a default tracer: one load and a test. *)
+(** Whether there is a default tracer. *)
 
 val is_on : t -> bool
-(** The same, and the site is not known to be throttled: one load more. *)
+(** The same, and the site is not known to be skipped or throttled: two loads and a test. *)
 
-(** {1 Timing}
+(** {1 Functions}
 
     None of these allocates. *)
 
-val enter : t -> unit
+val try_enter : t -> bool
+(** As [tracer_site_try_begin]. After false, make the tail call, and do not {!leave}. *)
+
 val leave : t -> unit
 
-val leave_checked : t -> bool
-(** The same, and false if the site was not the innermost one open on this thread. *)
+external reraise : exn -> 'a = "%reraise"
 
-val mismatched : unit -> t option
-(** After [leave_checked] has given false: the site that was the innermost one, if any was open. *)
+(** {1 Expressions} *)
 
 type 'a ticket [@@immediate]
-(** Remembers whether a site was entered. ['a] is the type of the expression being timed. *)
+(** What the end of an expression needs of its start. ['a] is the expression's type. *)
 
 val start : t -> 'a ticket
-(** Enters the site if {!is_on}. *)
-
 val finish : 'a ticket -> t -> 'a -> 'a
 val abandon : 'a ticket -> t -> unit
 
 val witness : 'a ticket -> 'a
 (** Never called. In dead code, it hands the type that the context expects to the ticket, and so to
-    the argument of {!finish}, whose constructors and fields may need it. *)
+    the timed expression, whose constructors and fields may need it. *)
 
 val mark : t -> unit
 (** A call that takes no time. *)
 
-external reraise : exn -> 'a = "%reraise"
+(** {1 Bodies that are closures} *)
 
-val open_sites : unit -> t list
-(** Those of this thread under the present default tracer, outermost first. *)
+val prepare : unit -> 'a ticket
+(** To be called just before the closure is made. *)
+
+val disown : 'a ticket -> unit
+(** Leaves what was allocated since {!prepare} out of the program's allocation. *)
+
+val run : 'a ticket -> t -> (unit -> 'a) -> 'a
+(** Disowns the closure, and times it or else makes a tail call of it. *)
+
+val run_resumable : 'a ticket -> t -> (unit -> 'a) -> 'a
+(** The same, and the phase is left while the body is suspended by an effect. *)
+
+val begin_span : t -> parent:Tracer_handle.span -> Tracer_handle.span
+(** In the default tracer. If the site is off or the tracer paused, it gives [parent]. *)
 
 (** {1 Functions that work between their arguments} *)
 
@@ -60,3 +67,21 @@ val takes : int -> 'f -> bool
 val stage : t -> 'f -> (unit -> 'a) -> 'a
 (** [stage site f apply] runs [apply], which gives [f] one argument but not its last, as a slice of
     [site] that is not a call. *)
+
+(** {1 For [Landmark]} *)
+
+(** A site as a plain integer, which is entered however deep the stack is. *)
+module Handle : sig
+  type site := t
+  type t [@@immediate]
+
+  val of_site : site -> t
+  val enter : t -> unit
+  val leave : t -> unit
+
+  val leave_if_innermost : t -> bool
+  (** Gives false, and does nothing, if it is not the innermost open phase. *)
+end
+
+val open_phases : unit -> (string * string * int) list
+(** The name, file and line of each that is open on this thread's track, outermost first. *)

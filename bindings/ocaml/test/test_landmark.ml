@@ -197,3 +197,23 @@ let () =
   let work () = for _ = 1 to 25 do wrap a step () done in
   List.iter Thread.join (List.init 4 (fun _ -> Thread.create work ()));
   expect [ "a 100"; "a/b 100"; "a/size 100" ]
+
+let () =
+  profile "CPU time counts from when it is asked for" @@ fun () ->
+  let spin seconds =
+    let until = Sys.time () +. seconds in
+    while Sys.time () < until do () done
+  in
+  inside a (fun () ->
+      spin 0.2;
+      set_profiling_options { quiet with sys_time = true };
+      spin 0.02;
+      set_profiling_options quiet;
+      spin 0.2);
+  holds "it is the middle part" (0.005 < (find "a").sys_time && (find "a").sys_time < 0.1)
+
+let () =
+  profile "an exit under another default tracer is no mismatch" @@ fun () ->
+  let across = register "across" in
+  enter across;
+  string "" (standard_error (fun () -> in_memory (fun _ -> exit across)))

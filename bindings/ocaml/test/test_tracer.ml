@@ -172,3 +172,12 @@ let () =
   let least = 0.05 /. (Unix.gettimeofday () -. began) in
   holds "it covers the pause" (overhead >= 0.9 *. least && overhead <= 1.);
   holds "so does a window" (Tracer.gc_overhead ~seconds:60. tracer > 0.)
+
+let () =
+  test "spans overlap, and count under their parent" @@ fun () ->
+  in_memory @@ fun tracer ->
+  let begin_ ?parent name = Tracer.Span.begin_ ?parent (Tracer.phase tracer name) in
+  let first = begin_ "request" and second = begin_ "request" in
+  let query = begin_ ~parent:first "query" in
+  List.iter (Tracer.Span.end_ tracer) [ first; second; query; Tracer.Span.none ];
+  strings [ "request 2"; "request/query 1" ] (paths tracer)

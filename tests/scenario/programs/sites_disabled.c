@@ -29,6 +29,12 @@ static void use_phases(tracer_t *tracer, tracer_phase_t *phase)
     tracer_track_sample(tracer_sample_track_open(NULL, "name", 1), NULL, 1, 1);
     tracer_phase_is_off(tracer_sample_define(NULL, "name", NULL, NULL, 0));
     tracer_interrupt(NULL);
+    tracer_measure_cpu_time(NULL, 1);
+    tracer_site_phase(NULL);
+    tracer_site_try_begin(NULL);
+    tracer_site_try_end(NULL);
+    tracer_stack_at(NULL, 0, NULL);
+    tracer_gc_heap_all(1);
     tracer_site_is_off(NULL);
     tracer_frame_begin(NULL, 1);
     tracer_frame_end(NULL);

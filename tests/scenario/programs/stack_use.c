@@ -91,6 +91,7 @@ static void use_collector(void)
     CALL(tracer_gc_end, a);
     CALL(tracer_gc_begin_all, "minor");
     CALL(tracer_gc_end_all, "minor");
+    CALL(tracer_gc_heap_all, 1);
     CALL(tracer_gc_overhead, tracer, 1);
 }
 
@@ -216,6 +217,11 @@ static void sites(void)
     CALL(tracer_site_begin, &site);
     CALL(tracer_site_end, &site);
     CALL(tracer_default);
+    CALL(tracer_measure_cpu_time, tracer_default(), 1);
+    CALL(tracer_site_phase, &site);
+    CALL(tracer_site_try_begin, &site);
+    CALL(tracer_stack_at, tracer_default(), 0, &(tracer_site_t){0});
+    CALL(tracer_site_try_end, &site);
     frames();
     pid_t child;
     MEASURE_AS("fork", child = fork());

@@ -1,2 +1,2 @@
 (* Without effects, a body cannot be suspended. *)
-let run = Tracer_phase.run
+let resumable ~leave:_ ~reenter:_ _ body = body

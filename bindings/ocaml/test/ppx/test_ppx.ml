@@ -10,7 +10,7 @@ let scale ?(by = 2) ~offset = function 0 -> offset | n -> offset + (by * n) [@@t
 
 let () =
   test "a function is timed at each full application" @@ fun () ->
-  recorded [ "add 2"; "scaled 1" ] @@ fun () ->
+  recorded [ "Test_ppx.add 2"; "scaled 1" ] @@ fun () ->
   let add_one = add 1 and shifted = scale ~offset:1 in
   int 7 (add_one 2 + add_one 3);
   int 7 (shifted ~by:3 2)
@@ -28,8 +28,8 @@ and[@landmark] odd n = n <> 0 && even (n - 1)
 
 let () =
   test "under let rec only calls from outside count, and tail calls stay" @@ fun () ->
-  recorded [ "even 1"; "local 1" ] @@ fun () ->
-  let[@landmark] rec local n = if n > 0 then local (n - 1) in
+  recorded [ "Test_ppx.even 1"; "local 1" ] @@ fun () ->
+  let[@tracer] rec local n = if n > 0 then local (n - 1) in
   holds "it is even" (even 3_000_000);
   local 3_000_000
 
@@ -40,16 +40,51 @@ let () =
   let rec loop n = if n = 0 then 0 else continue_with loop (n - 1) in
   int 0 (loop 3_000_000)
 
+let bounce k x = k x [@tracer "expression"]
+let bouncer = object method bounce k (x : int) : int = k x [@@tracer "method"] end
+
+let loops () =
+  let rec through step n = if n = 0 then 0 else step (through step) (n - 1) in
+  List.iter (fun step -> int 0 (through step 3_000_000)) [ continue_with; bounce; bouncer#bounce ]
+
+let () =
+  test "a paused or skipped function, expression or method makes its tail call" @@ fun () ->
+  loops ();
+  List.iter
+    (fun options -> in_memory ~options (fun tracer -> loops (); strings [] (paths tracer)))
+    [ "paused"; "skip=*" ]
+
+let () =
+  test "a loop that is recorded does not fill the stack, and every call is timed or counted"
+  @@ fun () ->
+  in_memory @@ fun tracer ->
+  loops ();
+  let calls name =
+    let named (n : Tracer.Graph.node) = if n.name = name then n.calls else 0 in
+    List.fold_left (fun sum n -> sum + named n) 0 (Tracer.Graph.nodes (Tracer.graph tracer))
+  in
+  List.iter (fun name -> int 1024 (calls name)) [ "Test_ppx.continue_with"; "expression"; "method" ];
+  int (3 * (3_000_000 - 1024)) (calls "untimed_calls");
+  int 0 (Tracer.depth tracer)
+
+let () =
+  test "what such a loop calls is timed however deep it is" @@ fun () ->
+  in_memory @@ fun tracer ->
+  let rec loop n = if add n 0 > 0 then continue_with loop (n - 1) in
+  loop 3000;
+  let of_add (n : Tracer.Graph.node) = if n.name = "Test_ppx.add" then n.calls else 0 in
+  int 3001 (List.fold_left (fun sum n -> sum + of_add n) 0 (Tracer.Graph.nodes (Tracer.graph tracer)))
+
 let[@landmark] fail () = raise Exit
 
 let () =
   test "an exception ends the phase" @@ fun () ->
-  recorded [ "add 1"; "fail 1" ] @@ fun () ->
+  recorded [ "Test_ppx.add 1"; "Test_ppx.fail 1" ] @@ fun () ->
   holds "it goes on" (raises fail = Exit);
   int 2 (add 1 1)
 
 class stack =
-  let[@landmark] checked x = max 0 x in
+  let[@tracer] checked x = max 0 x in
   object
     val mutable items = []
     method push x = items <- checked x :: items [@@landmark]
@@ -59,7 +94,7 @@ class stack =
 
 let () =
   test "methods are timed" @@ fun () ->
-  recorded [ "pair 2"; "push 1"; "push/checked 1"; "stack size 2" ] @@ fun () ->
+  recorded [ "Test_ppx.push 1"; "Test_ppx.push/checked 1"; "pair 2"; "stack size 2" ] @@ fun () ->
   let s = new stack in
   s#push 1;
   int 6 (s#size + s#size + List.length (s#pair (Some 1)) + List.length (s#pair (Some "")))
@@ -81,7 +116,7 @@ let identity = ((print_string ""; fun x -> chosen x) [@landmark "identity"])
 
 let () =
   test "types are as they would be without annotations" @@ fun () ->
-  recorded [ "choose 1"; "eval 2"; "eval/int 1" ] @@ fun () ->
+  recorded [ "Test_ppx.eval 2"; "Test_ppx.eval/int 1"; "choose 1" ] @@ fun () ->
   holds "a GADT is refined" (eval (Int 3) = 3 && not (eval (Not Truth)));
   holds "the expected type picks the constructor" (choose 0 <> Other && (Same : second) = Same);
   holds "values stay polymorphic" (identity (1 :: empty) = [ 1 ] && identity ("" :: empty) = [ "" ])
@@ -99,7 +134,7 @@ type point = Point of int * int
 
 let () =
   test "the several arguments of a constructor may be annotated together" @@ fun () ->
-  recorded [ "both 1"; "both/add 2" ] @@ fun () ->
+  recorded [ "both 1"; "both/Test_ppx.add 2" ] @@ fun () ->
   let (Point (x, y)) = Point ((add 1 2, add 3 4) [@landmark "both"]) in
   int 10 (x + y)
 
@@ -126,6 +161,11 @@ module Sub = struct
 end
 
 let after_sub () = ()
+let[@tracer.off] left_alone () = ()
+
+module[@tracer.off] Left = struct
+  let alone () = ()
+end
 
 [@@@landmark "auto-off"]
 
@@ -137,7 +177,7 @@ let () =
     [ "Test_ppx.Sub.Make.get 1"; "Test_ppx.Sub.inner 1"; "Test_ppx.Sub.inner/own name 1";
       "Test_ppx.Sub.inner/own name/Test_ppx.plain 1"; "Test_ppx.after_sub 1" ]
   @@ fun () ->
-  List.iter (fun f -> f ()) [ before_auto; Sub.inner; Sub.untimed; after_sub ];
+  List.iter (fun f -> f ()) [ before_auto; Sub.inner; Sub.untimed; after_sub; left_alone; Left.alone ];
   int 1 (Made.get ())
 
 let[@landmark] build count = build_list count
@@ -148,6 +188,13 @@ let () =
   ((build 10; build 20 [@landmark String.sub "name" 0 4]) [@landmark "both"]);
   let name_bytes = 2 * Sys.word_size / 8 in
   float (Float.of_int ((30 * cell_bytes) + name_bytes)) (node tracer "both").allocated_bytes
+
+let () =
+  test "nor does an expression in tail position" @@ fun () ->
+  in_memory ~options:"allocation" @@ fun tracer ->
+  let[@inline never] last count = build_list count [@tracer "last"] in
+  ((last 10; ()) [@tracer "outer"]);
+  float (Float.of_int (10 * cell_bytes)) (node tracer "outer").allocated_bytes
 
 let () =
   test "annotated code records into Landmark's profile" @@ fun () ->

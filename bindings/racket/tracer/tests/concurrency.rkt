@@ -6,6 +6,8 @@
          racket/place
          rackunit
          tracer
+         version/utils
+         (only-in "../private/shared.rkt" chez?)
          "support.rkt")
 
 (define (lane-names trace name)
@@ -88,38 +90,40 @@
   (check <= (length (trace-lanes trace)) 3)
   (check-repairs trace 0))
 
-(test-case "a future that blocks inside a phase goes on with it where it is touched"
-  (define trace
-    (traced [_]
-      (define inside (box #f))
-      (define blocked (future (λ () (with-phase "a" (set-box! inside #t) (current-thread)))))
-      (for ([_ 6000] #:break (unbox inside)) (sleep 0.01))
-      (with-phase "touch" (touch blocked))))
-  (check-equal? (lane-names trace "a") '("future" "main"))
-  (check-equal? (sort (paths trace) string<?) '("a" "touch" "touch/a+"))
-  (check-repairs trace 0))
-
-(test-case "a blocked future's phases stand still until it is touched, and nest as they did"
-  (for ([guard (list (λ (body) (body)) call-with-continuation-prompt)])
+;; The portable mode stands in for Racket BC, which runs the winders of a future that blocks.
+(when (or chez? (version<? (version) "8.17"))
+  (test-case "a future that blocks inside a phase goes on with it where it is touched"
     (define trace
       (traced [_]
         (define inside (box #f))
-        (define blocked
-          (future (λ () (with-phase "a"
-                          (guard (λ () (with-phase "b"
-                                         (set-box! inside #t)
-                                         (current-thread)
-                                         (with-phase "inner" (void)))))
-                          (with-phase "last" (void))))))
+        (define blocked (future (λ () (with-phase "a" (set-box! inside #t) (current-thread)))))
         (for ([_ 6000] #:break (unbox inside)) (sleep 0.01))
-        (with-phase "idle" (sleep 0.2))
-        (with-phase "touch" (touch blocked))
-        (with-phase "later" (void))))
-    (check-equal? (sort (paths trace) string<?)
-                  '("a" "a/b" "idle" "later" "touch" "touch/a+" "touch/a/b+" "touch/a/b/inner"
-                        "touch/a/last"))
-    (check < (slice-end (car (named trace "a"))) (slice-end (car (named trace "idle"))))
-    (check-repairs trace 0)))
+        (with-phase "touch" (touch blocked))))
+    (check-equal? (lane-names trace "a") '("future" "main"))
+    (check-equal? (sort (paths trace) string<?) '("a" "touch" "touch/a+"))
+    (check-repairs trace 0))
+
+  (test-case "a blocked future's phases stand still until it is touched, and nest as they did"
+    (for ([guard (list (λ (body) (body)) call-with-continuation-prompt)])
+      (define trace
+        (traced [_]
+          (define inside (box #f))
+          (define blocked
+            (future (λ () (with-phase "a"
+                            (guard (λ () (with-phase "b"
+                                           (set-box! inside #t)
+                                           (current-thread)
+                                           (with-phase "inner" (void)))))
+                            (with-phase "last" (void))))))
+          (for ([_ 6000] #:break (unbox inside)) (sleep 0.01))
+          (with-phase "idle" (sleep 0.2))
+          (with-phase "touch" (touch blocked))
+          (with-phase "later" (void))))
+      (check-equal? (sort (paths trace) string<?)
+                    '("a" "a/b" "idle" "later" "touch" "touch/a+" "touch/a/b+" "touch/a/b/inner"
+                          "touch/a/last"))
+      (check < (slice-end (car (named trace "a"))) (slice-end (car (named trace "idle"))))
+      (check-repairs trace 0))))
 
 (test-case "a future that runs long is one slice"
   (define trace

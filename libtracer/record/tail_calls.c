@@ -1,0 +1,37 @@
+#include "record/tail_calls.h"
+
+#include "record/current.h"
+#include "record/define.h"
+#include "record/stack.h"
+
+static void count_untimed(tracer_track_t *track)
+{
+    tracer_t *tracer = track->tracer;
+    const tr_handle *counter = tracer->untimed_calls;
+    if (!counter) {
+        tr_guard guard = tr_guard_begin();
+        if (!(counter = tracer->untimed_calls = tr_metric_handle(tracer, &TR_UNTIMED_METRIC)))
+            tr_give_up(tracer);
+        tr_guard_end_quietly(&guard);
+    }
+    if (counter)
+        tr_emit_value(track, counter->tag | TR_WORD_ADD, 1);
+}
+
+int tr_begin_unless_deep(const tr_handle *phase)
+{
+    if (tr_is_off(phase))
+        return -1;
+    tracer_t *tracer = phase->tracer;
+    tracer_track_t *track = TR_LOAD(tracer->header->paused) ? NULL : tr_enter(tracer, NULL);
+    if (!track)
+        return 0;
+    uint32_t depth = TR_LOAD(track->depth);
+    if (depth >= TR_DEEP && tr_find_frame(track, phase->tag) > 0)
+        count_untimed(track);
+    else
+        tr_begin(track, phase, TR_WORD_BEGIN, 0);
+    bool begun = TR_LOAD(track->depth) > depth;
+    tr_leave();
+    return begun;
+}
