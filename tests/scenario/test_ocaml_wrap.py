@@ -42,6 +42,18 @@ def test_an_installed_library_works_through_its_wrappers(package):
     assert (row["calls"], row["group"]) == (1, package)
 
 
+@pytest.mark.parametrize("options", ["", "paused", "skip=*"])
+def test_a_loop_through_a_wrapper_does_not_overflow(options):
+    write_files({"lib/monad/META": 'archive(byte) = "monad.cma" archive(native) = "monad.cmxa"',
+                 "lib/monad/monad.ml": "let bind x f = f x"})
+    for compiler, archive in ("ocamlc", "monad.cma"), ("ocamlopt", "monad.cmxa"):
+        run(compiler, "-a", "monad.ml", "-o", archive, cwd="lib/monad")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OCAMLPATH", str(Path("lib").resolve()), prepend=":")
+        program = wrapped_program("monad", "let rec loop n = if n > 0 then Monad.bind (n - 1) loop;; loop 3_000_000")
+    run(program, env={"TRACER_BASE": "out", "TRACER_OPTIONS": options, "OCAMLRUNPARAM": "l=1M"})
+
+
 LIBRARY = '''
     let spent = ref 0.
     let work seconds =
@@ -128,7 +140,8 @@ def test_output_that_cannot_be_written_is_an_error():
 
 def test_a_package_that_cannot_be_read_is_an_error_with_the_cause(secret):
     assert "OCAMLPATH" in run("tracer-wrap", "absent", status=1).stderr
-    assert "threads.posix" in run("tracer-wrap", "threads", status=1).stderr
+    if run("ocamlc", "-version").stdout.startswith("4."):  # later, it is a plain package
+        assert "threads.posix" in run("tracer-wrap", "threads", status=1).stderr
     write_files({"lib/umbrella/META": 'requires = "secret"'})
     assert run("tracer-wrap", "umbrella", status=1).stderr.endswith("requires: secret\n")
     assert "standard library" in run("tracer-wrap", "stdlib", status=1).stderr

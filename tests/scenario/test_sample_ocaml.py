@@ -3,13 +3,14 @@
 import bisect
 import collections
 import math
+import platform
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, despite_stalls, report, require, run
+from support import PROGRAMS, compile_c, despite_stalls, report, require, run
 from support.ocaml import compile_ocaml, ocaml5_environment, ocaml5_prefix, require_ocaml
 from support.sampling import (each_backend, flags_for, needs_sampler, perf_record, sample, share,
                               write_large_ocaml_file)
@@ -65,6 +66,17 @@ def test_sampled_gc_overhead_agrees_with_the_binding_s(backend):
     result = sample(backend, compile_ocaml(PROGRAMS / "sample_garbage.ml", flags=["-linkall"]))
     assert result["sampled_gc_overhead"] == pytest.approx(
         result["gc_ns"] / result["duration_ns"], abs=0.05)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the program has x86-64 assembly")
+@despite_stalls
+def test_ptrace_takes_over_a_process_that_switches_stacks_and_no_other():
+    switching = compile_c("sample_two_stacks", "-O2", "-fomit-frame-pointer", "-rdynamic", packages=())
+    copied = "dd if=/dev/zero bs=64M count=5 | wc -c >bytes"  # which a stop would cut short
+    result = sample("perf", "sh", "-c", f"{switching} && {copied}")
+    assert result["by_name"]["work"]["samples"] == pytest.approx(997, rel=0.1)
+    assert share(result, "main", "caml_runstack", "work") > 0.95 * share(result, "work")
+    assert int(Path("bytes").read_text()) == 5 << 26
 
 
 def function_starts(program):

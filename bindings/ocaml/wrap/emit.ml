@@ -16,10 +16,10 @@ let timed arguments =
   let arguments = String.concat " " arguments in
   [
     sprintf "fun %s ->" arguments;
-    "  let ticket = Tracer_site.start site in";
+    sprintf "  if not (Tracer_site.try_enter site) then f %s else" arguments;
     sprintf "  match f %s with" arguments;
-    "  | result -> Tracer_site.finish ticket site result";
-    "  | exception e -> Tracer_site.abandon ticket site; Tracer_site.reraise e";
+    "  | result -> Tracer_site.leave site; result";
+    "  | exception e -> Tracer_site.leave site; Tracer_site.reraise e";
   ]
 
 (* A function may work, or make state, as soon as it has some of its arguments. Unless its closure

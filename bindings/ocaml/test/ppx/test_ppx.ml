@@ -185,7 +185,7 @@ let[@landmark] build count = build_list count
 let () =
   test "annotated code adds no allocation" @@ fun () ->
   in_memory ~options:"allocation" @@ fun tracer ->
-  ((build 10; build 20 [@landmark String.sub "name" 0 4]) [@landmark "both"]);
+  ((build 10; build 20 [@landmark String.sub "names" 0 4]) [@landmark "both"]);
   let name_bytes = 2 * Sys.word_size / 8 in
   float (Float.of_int ((30 * cell_bytes) + name_bytes)) (node tracer "both").allocated_bytes
 
