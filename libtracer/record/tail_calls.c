@@ -10,7 +10,9 @@ static void count_untimed(tracer_track_t *track)
     const tr_handle *counter = tracer->untimed_calls;
     if (!counter) {
         tr_guard guard = tr_guard_begin();
-        if (!(counter = tracer->untimed_calls = tr_metric_handle(tracer, &TR_UNTIMED_METRIC)))
+        counter = tr_metric_handle(tracer, &TR_UNTIMED_METRIC);
+        tracer->untimed_calls = counter;
+        if (!counter)
             tr_give_up(tracer);
         tr_guard_end_quietly(&guard);
     }

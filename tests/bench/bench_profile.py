@@ -8,7 +8,8 @@ from support import BUILD, SOURCE, run
 
 def bench_fold(bench):
     """Folding a pair into the running profile. Under 1 F, it can keep up with a recording thread."""
-    fold = program("fold", f"-I{SOURCE}/libtracer", BUILD / "libtracer/.libs/libcore.a", packages=())
+    fold = program("fold", f"-I{SOURCE}/libtracer", f"-I{SOURCE}/libtracer/include",
+                   BUILD / "libtracer/.libs/libcore.a", packages=())
     shapes = {"loop": "one phase in a loop", "nested": "16 nested phases in turn",
               "random": "16 nested phases at random", "capped": "the same, past the cap on paths"}
     took = bench.race({shape: [fold, bench.scaled(10_000_000), shape] for shape in shapes})

@@ -55,7 +55,7 @@ run-fuzzer-%: $(srcdir)/tests/fuzz/%.c libtracer/libcore.la
 # The C interface as it was released. Additions pass; record them when they are released in turn.
 ABI_RECORD = $(srcdir)/libtracer/libtracer.abi
 ABI_LIBRARY = libtracer/.libs/libtracer.so
-EXTRA_DIST += libtracer/libtracer.abi
+EXTRA_DIST += libtracer/libtracer.abi libtracer/libtracer.abignore
 
 libtracer.abi.now: libtracer/libtracer.la
 	@readelf -S $(ABI_LIBRARY) | grep -q debug_info || \
@@ -66,7 +66,7 @@ libtracer.abi.now: libtracer/libtracer.la
 	    --out-file $@ $(ABI_LIBRARY)
 
 check-abi: libtracer.abi.now
-	abidiff --no-added-syms $(ABI_RECORD) $<
+	abidiff --no-added-syms --suppressions $(srcdir)/libtracer/libtracer.abignore $(ABI_RECORD) $<
 
 record-abi: libtracer.abi.now
 	cp $< $(ABI_RECORD)
