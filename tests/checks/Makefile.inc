@@ -28,7 +28,7 @@ variants/%/Makefile:
 	    CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$*)'
 
 # These have nothing to gain from a sanitizer: they build their own copy, or test another language.
-NOT_C_TESTS = install racket library_example ocaml view sample symbols mpi
+NOT_C_TESTS = install racket raco library_example ocaml view sample symbols mpi
 C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
 THREADED_TESTS = $(filter tests/scenario/test_threads% tests/scenario/test_links.py,$(TESTS))
 
