@@ -32,11 +32,13 @@ NOT_C_TESTS = install racket raco library_example ocaml view sample symbols mpi
 C_TESTS = $(filter-out $(foreach name,$(NOT_C_TESTS),tests/scenario/test_$(name)%),$(TESTS))
 THREADED_TESTS = $(filter tests/scenario/test_threads% tests/scenario/test_links.py,$(TESTS))
 
+# LeakSanitizer guesses where the thread-local storage of a loaded library is, and at times crashes.
 check-asan: variants/asan/Makefile
-	$(MAKE) -C variants/asan check TESTS='$(C_TESTS)'
+	ASAN_OPTIONS=intercept_tls_get_addr=0 $(MAKE) -C variants/asan check TESTS='$(C_TESTS)'
 
 check-tsan: variants/tsan/Makefile
-	$(MAKE) -C variants/tsan check UNIT_TESTS= TESTS='$(THREADED_TESTS)'
+	TSAN_OPTIONS=suppressions=$(CHECKS)/tsan.supp \
+	    $(MAKE) -C variants/tsan check UNIT_TESTS= TESTS='$(THREADED_TESTS)'
 
 # make fuzz [FUZZ_SECONDS=600]. What a fuzzer learns is kept for its next run.
 FUZZ_SECONDS = 15

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         strncat(output, tr_options_get(&options, "output"), sizeof output - sizeof "output=");
         if (tr_options_parse(&again, output, NULL) < 0 || again.outputs != options.outputs)
             abort();
-        tr_options_skip(&options, "name", "group");
+        tr_filter_leaves_out(&options.filter, "name", "group");
     }
     tr_options_free(&options);
 
