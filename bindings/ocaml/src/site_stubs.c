@@ -27,6 +27,7 @@ HOT_STUB(tracer_site_begin)
 HOT_STUB(tracer_site_end)
 HOT_QUESTION(tracer_site_try_begin)
 HOT_QUESTION(tracer_site_try_end)
+HOT_QUESTION(tracer_site_is_off)
 
 value caml_tracer_site_reenter(value site)
 {

@@ -22,6 +22,10 @@ external c_try_end : handle -> (int[@untagged])
   = "caml_tracer_site_try_end" "caml_tracer_site_try_end_native"
   [@@noalloc]
 
+external c_is_off : handle -> (int[@untagged])
+  = "caml_tracer_site_is_off" "caml_tracer_site_is_off_native"
+  [@@noalloc]
+
 external c_reenter : handle -> unit = "caml_tracer_site_reenter" [@@noalloc]
 
 external c_span_begin : handle -> Tracer_handle.span -> Tracer_handle.span
@@ -74,13 +78,14 @@ module Handle = struct
     c_try_end handle land 1 = 1
 end
 
-(* The answer is 1, 0, or -1 if the site is off for good. *)
-let[@inline] try_enter site =
+let[@inline never] note_refusal site =
   let turn = !Tracer_default.turn in
-  turn > site.off_in
-  &&
-  let answer = charge (); c_try_begin site.handle land 3 in
-  answer = 1 || (if answer <> 0 then site.off_in <- turn; false)
+  if c_is_off site.handle land 1 = 1 then site.off_in <- turn;
+  false
+
+(* The answer is 1, 0 or -1. *)
+let[@inline] try_enter site =
+  is_on site && (c_try_begin (charge (); site.handle) land 3 = 1 || note_refusal site)
 
 let[@inline] leave site = Handle.leave site.handle
 
