@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 LIBRARY_CFLAGS = $(OTF2_CFLAGS) $(ZLIB_CFLAGS) $(LIBOTF_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) \
-	$(CMOCKA_CFLAGS)
+	$(YAJL_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CPPFLAGS = -D_GNU_SOURCE -include $(top_builddir)/config.h -I$(top_srcdir)/libtracer/include \
 	-I$(top_srcdir)/libtracer -I$(top_srcdir)/tools -I$(top_srcdir) $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden $(WARNING_CFLAGS)
@@ -34,7 +34,9 @@ include libtracer/profile/Makefile.inc
 include symbols/Makefile.inc
 include tools/Makefile.inc
 include tools/export/Makefile.inc
+include tools/import/Makefile.inc
 include tools/manual/Makefile.inc
+include tools/processes/Makefile.inc
 include tools/sampler/Makefile.inc
 include tools/viewer/Makefile.inc
 include bindings/functions/Makefile.inc

@@ -53,6 +53,8 @@ TRACER_OPTIONAL([libotf], [LIBOTF], [classic OTF output], [libopen-trace-format-
   [TRACER_FIND_LIBOTF])
 TRACER_OPTIONAL([jansson], [JANSSON], [reading of JSON profiles], [libjansson-dev],
   [PKG_CHECK_MODULES([JANSSON], [jansson], [have_jansson=yes], [:])])
+TRACER_OPTIONAL([yajl], [YAJL], [reading of Chrome JSON], [libyajl-dev],
+  [PKG_CHECK_MODULES([YAJL], [yajl >= 2.1], [have_yajl=yes], [:])])
 TRACER_OPTIONAL([libdw], [LIBDW], [symbols and unwinding], [libdw-dev],
   [PKG_CHECK_MODULES([LIBDW], [libdw], [have_libdw=yes], [:])])
 ])

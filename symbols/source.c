@@ -54,6 +54,7 @@ static int read_declaration(Dwarf_Die *function, void *context)
             dwarf_decl_line(function, &line) != 0)
             continue;
         set_place(row, declaring_file(function), line);
+        row->declaration = *function;
         if (self->is_fortran)
             take_source_name(row, function);
     }
@@ -151,4 +152,34 @@ void symbols_locate(symbol_table *table, Dwfl_Module *module, symbol *function)
     Dwarf_Die *unit = function->file ? NULL : unit_at(module, function->start, &bias);
     if (unit)
         read_unit(table, unit, bias);
+}
+
+/* Blocks of code lie between a function and the calls that were inlined in it. */
+static bool find_copy(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    for (int end = dwarf_child(scope, scope); end == 0;) {
+        int tag = dwarf_tag(scope);
+        bool holds = (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+                     dwarf_haspc(scope, address) == 1;
+        if (holds && tag == DW_TAG_inlined_subroutine)
+            return true;
+        end = holds ? dwarf_child(scope, scope) : dwarf_siblingof(scope, scope);
+    }
+    return false;
+}
+
+bool symbols_inlined(Dwfl_Module *module, Dwarf_Die outer, uint64_t address,
+                     inlined_function *found)
+{
+    Dwarf_Addr bias;
+    if (!outer.addr || !dwfl_module_getdwarf(module, &bias) || !find_copy(&outer, address - bias))
+        return false;
+    Dwarf_Attribute attribute;
+    const char *linked =
+        dwarf_formstring(dwarf_attr_integrate(&outer, DW_AT_linkage_name, &attribute));
+    int line = 0;
+    dwarf_decl_line(&outer, &line);
+    *found = (inlined_function){outer, linked ? linked : dwarf_diename(&outer),
+                                declaring_file(&outer), (uint32_t)line};
+    return found->name;
 }

@@ -19,6 +19,7 @@ typedef struct {
     bool is_clone;         /* or a part */
     uint64_t merit;        /* of two that start together, the greater is kept */
     uint64_t unwind_entry; /* the address of its FDE in .eh_frame, or 0 */
+    Dwarf_Die declaration; /* once it is located, if it has one; this lasts as long as the module */
     union {                /* the user's, and zero at first */
         uint32_t number;
         void *pointer;
@@ -75,6 +76,19 @@ char *symbols_group(Dwfl_Module *module, const char *path);
 /* Fills in the files and lines: of all functions, or of one and its neighbours. */
 void symbols_locate_all(symbol_table *table, Dwfl_Module *module);
 void symbols_locate(symbol_table *table, Dwfl_Module *module, symbol *function);
+
+/* A function whose body the compiler has copied into another. Its strings are the module's. */
+typedef struct {
+    Dwarf_Die copy;
+    const char *name; /* the linker's where the debug information has it, else the source's */
+    const char *file; /* or NULL */
+    uint32_t line;
+} inlined_function;
+
+/* Finds the function that is inlined at the address directly inside `outer`, which is a symbol's
+ * declaration or an earlier result's copy. Gives false if there is none. */
+bool symbols_inlined(Dwfl_Module *module, Dwarf_Die outer, uint64_t address,
+                     inlined_function *found);
 
 /* ---- name.c ---- */
 

@@ -41,6 +41,7 @@ SCENARIO_TESTS += tests/scenario/test_cut.py
 SCENARIO_TESTS += tests/scenario/test_production.py
 UNIT_TESTS += tests/unit/diff
 SCENARIO_TESTS += tests/scenario/test_diff.py
+SCENARIO_TESTS += tests/scenario/test_compare.py
 SCENARIO_TESTS += tests/scenario/test_functions.py
 SCENARIO_TESTS += tests/scenario/test_filters.py
 SCENARIO_TESTS += tests/scenario/test_landings.py

@@ -18,13 +18,13 @@
 const command *cli_command;
 int (*cli_usage_reporter)(void);
 
-static bool progress_shown;
+static bool progress_shown, bar_shown;
 
 static void clear_progress(void)
 {
     if (progress_shown)
         fputs("\r\033[K", stderr);
-    progress_shown = false;
+    progress_shown = bar_shown = false;
 }
 
 void cli_progress(double done)
@@ -35,11 +35,22 @@ void cli_progress(double done)
         clear_progress();
     } else if (next_ns == 0) {
         next_ns = now + TR_SECOND / 2;
-    } else if (now >= next_ns && isatty(STDERR_FILENO)) {
+    } else if (now >= next_ns && !bar_shown && isatty(STDERR_FILENO)) {
         fprintf(stderr, "\rtracer: %2d%% done", (int)(100 * done));
         progress_shown = true;
         next_ns = now + TR_SECOND / 10;
     }
+}
+
+void cli_progress_bar(const char *label, size_t done, size_t steps)
+{
+    static const char full[] = "##############################";
+    const int width = sizeof full - 1;
+    if (!isatty(STDERR_FILENO))
+        return;
+    fprintf(stderr, "\r\033[K[%-*.*s] %zu/%zu %s", width, (int)(done * width / steps), full, done,
+            steps, label);
+    progress_shown = bar_shown = true;
 }
 
 void cli_say(const char *format, ...)

@@ -3,6 +3,7 @@
 #define TOOLS_CLI_H
 
 #include <getopt.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -49,5 +50,8 @@ int cli_failure(void);
 
 /* For tr_source.progress: a percentage, on a terminal and once the work has proved long. */
 void cli_progress(double done);
+
+/* A bar for work in long steps, on a terminal. It stays until cli_progress(1) or a message. */
+void cli_progress_bar(const char *label, size_t done, size_t steps);
 
 #endif

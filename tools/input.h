@@ -1,4 +1,5 @@
-/* The TRACE operand: a base, an anchor file, a folder of one trace, a journal or a profile. */
+/* The TRACE operand: a base, an anchor file, a folder of one trace, a journal, a profile or Chrome
+ * JSON. */
 #ifndef TOOLS_INPUT_H
 #define TOOLS_INPUT_H
 
@@ -7,7 +8,7 @@
 #include "profile/summary.h"
 #include "stream/source.h"
 
-typedef enum { INPUT_ARCHIVE, INPUT_JOURNAL, INPUT_PROFILE } input_kind;
+typedef enum { INPUT_ARCHIVE, INPUT_JOURNAL, INPUT_PROFILE, INPUT_CHROME } input_kind;
 
 /* The file that `name` means, which the caller frees. A base's journal is newer than its archive,
  * and so comes first. */

@@ -11,6 +11,7 @@
 extern const command report_command;
 extern const command view_command;
 extern const command convert_command;
+extern const command compare_command;
 extern const command diff_command;
 extern const command filter_command;
 extern const command merge_command;
@@ -23,9 +24,9 @@ extern const command pause_command;
 extern const command resume_command;
 
 static const command *const commands[] = {
-    &report_command, &view_command,  &convert_command, &diff_command,    &filter_command,
-    &merge_command,  &run_command,   &sample_command,  &recover_command, &top_command,
-    &stats_command,  &pause_command, &resume_command,
+    &report_command, &view_command,  &convert_command, &compare_command, &diff_command,
+    &filter_command, &merge_command, &run_command,     &sample_command,  &recover_command,
+    &top_command,    &stats_command, &pause_command,   &resume_command,
 };
 
 static void print_help(FILE *out)
@@ -36,7 +37,7 @@ static void print_help(FILE *out)
     for (size_t i = 0; i < TR_COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nA TRACE is a base, an .otf2 file, a folder that holds one trace, a journal\n"
-          "(live or crashed) or, where no timeline is needed, a profile.\n"
+          "(live or crashed), Chrome JSON or, where no timeline is needed, a profile.\n"
           "'tracer COMMAND --help' tells more of each command.\n\n"
           "Example:\n  TRACER_BASE=out ./program && tracer report out\n",
           out);

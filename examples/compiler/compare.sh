@@ -24,14 +24,11 @@ build hoisted
 echo "== Where the compiler spent its time"
 tracer report "$out/compiling-hoisted"
 
-# The two take turns, so that a busy moment of the machine falls on both.
-for run in 1 2 3 4 5; do
-    for name in plain hoisted; do
-        TRACER_BASE=$out/$name-$run "$out/$name" >"$out/$name.answer"
-    done
-done
+"$out/plain" >"$out/plain.answer"
+"$out/hoisted" >"$out/hoisted.answer"
 cmp "$out/plain.answer" "$out/hoisted.answer"
 
 echo
 echo "== What the optimization won (both answer $(cat "$out/plain.answer"))"
-tracer diff --compensate "$out"/plain-?.otf2 --vs "$out"/hoisted-?.otf2
+cd "$out"
+tracer compare --compensate -o runs ./plain ./hoisted

@@ -1,6 +1,6 @@
 #include "drain/link_queue.h"
 
-#include "stream/link_bytes.h"
+#include "stream/event_bytes.h"
 
 void tr_link_queue_append(tr_link_queue *queue, tr_link_queue *more)
 {
@@ -62,7 +62,7 @@ void tr_link_queue_pack(const tr_link_queue *queue, tr_packer *out)
             tr_event event;
             tr_link link;
             tr_expand_link(&block->rows[i], &event, &link);
-            tr_link_pack(&event, &last_ns, out);
+            tr_event_pack(&event, &last_ns, out);
         }
     }
 }

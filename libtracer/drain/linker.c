@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "profile/part.h"
-#include "stream/link_bytes.h"
+#include "stream/event_bytes.h"
 
 void tr_linker_init(tr_linker *self, const tr_trace *trace)
 {
@@ -201,7 +201,7 @@ static int unpack_queue(tr_linker *self, uint32_t lane, tr_unpacker *in)
     for (size_t left = tr_unpack_count(in); left > 0 && !in->failed; left--) {
         tr_event event;
         tr_link link;
-        tr_link_unpack(&event, &link, &last_ns, self->trace, in);
+        tr_event_unpack(&event, &link, &last_ns, self->trace, in);
         in->failed |= !tr_is_link(event.kind) || event.kind == TR_SPAN_ANNOTATION ||
                       event.kind == TR_COLLECTIVE;
         if (!in->failed && tr_link_queue_add(&queue, &self->store, &event) < 0)

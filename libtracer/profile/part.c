@@ -62,6 +62,8 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
             (tr_repair_count){event->id, event->kind == TR_UNCLOSED, event->kind == TR_STRAY_END});
     case TR_STOPPED:
         return keep_last_stack(part);
+    case TR_SPAN_BEGIN:
+        return part->lane == TR_NONE ? tr_fold_span_begin(part, event) : 0;
     case TR_SPAN_END:
         return tr_fold_span(part, event);
     case TR_SEND:
@@ -71,7 +73,6 @@ TR_RARE static int fold_other(tr_part *part, const tr_event *event)
     case TR_END:
     case TR_REQUEST:
     case TR_ANNOTATION:
-    case TR_SPAN_BEGIN:
     case TR_SPAN_ANNOTATION:
         break;
     }
@@ -92,7 +93,7 @@ int tr_part_fold(tr_part *part, const tr_event *events, size_t count)
         part->depth = (size_t)(folder.top - folder.root);
         if (fold_other(part, event) < 0)
             return -1;
-        if (tr_is_edge(event->kind))
+        if (tr_is_edge(event->kind) || event->kind == TR_SPAN_BEGIN || event->kind == TR_SPAN_END)
             folder = tr_folder_of(part);
     }
     part->depth = (size_t)(folder.top - folder.root);

@@ -18,7 +18,7 @@ typedef struct {
 struct tr_part {
     tr_profile profile;
     uint32_t lane;    /* TR_NONE for spans */
-    tr_frame *frames; /* frames[0] is the root's */
+    tr_frame *frames; /* frames[0] is the root's, or an open span's */
     size_t depth, capacity;
     tr_last_stack last_stack;
     struct tr_marked *marked; /* see recursion.c */
@@ -70,7 +70,9 @@ TR_INLINE int tr_fold_end(tr_folder *folder, uint64_t ns)
     return tr_histogram_add(path->histogram, &folder->profile->arena, length);
 }
 
-/* span.c: counts a span that has been linked, at its end. */
+/* span.c: counts a span that has been linked, at its end. From its begin until then, the lane's
+ * other events count under its path. */
+int tr_fold_span_begin(tr_part *part, const tr_event *begin);
 int tr_fold_span(tr_part *part, const tr_event *end);
 
 /* TR_IN_OWN_PHASE and TR_IN_OWN_GROUP for a begin of `phase` now, or -1 on failure. If it sets

@@ -23,21 +23,40 @@ static int add_a_path(tr_part *part, uint32_t id)
         def = tr_span_path(profile->trace, id = def->parent);
     const tr_path *parent =
         def->parent == TR_NONE ? profile->paths[TR_LANE_THREAD] : part->span_paths[def->parent];
+    tr_path *of_slices = tr_path_find(profile, parent, def->phase, 0);
     part->span_paths[id] =
-        tr_path_add(profile, parent, def->phase, recursion_of(profile->trace, def));
+        of_slices ? of_slices
+                  : tr_path_add(profile, parent, def->phase, recursion_of(profile->trace, def));
     return part->span_paths[id] ? 0 : -1;
+}
+
+static tr_path *path_of(tr_part *part, uint32_t id)
+{
+    if (TR_ARENA_RESERVE(&part->profile.arena, part->span_paths, part->span_path_capacity,
+                         (size_t)id + 1) < 0)
+        return NULL;
+    while (!part->span_paths[id])
+        if (add_a_path(part, id) < 0)
+            return NULL;
+    return part->span_paths[id];
+}
+
+int tr_fold_span_begin(tr_part *part, const tr_event *begin)
+{
+    tr_path *path = path_of(part, begin->id);
+    if (!path)
+        return -1;
+    part->frames[0].path = path;
+    return 0;
 }
 
 int tr_fold_span(tr_part *part, const tr_event *end)
 {
     tr_profile *profile = &part->profile;
-    if (TR_ARENA_RESERVE(&profile->arena, part->span_paths, part->span_path_capacity,
-                         (size_t)end->id + 1) < 0)
+    tr_path *path = path_of(part, end->id);
+    if (!path)
         return -1;
-    while (!part->span_paths[end->id])
-        if (add_a_path(part, end->id) < 0)
-            return -1;
-    tr_path *path = part->span_paths[end->id];
+    part->frames[0].path = profile->paths[TR_LANE_THREAD];
     const tr_link *span = end->link;
     uint64_t length = tr_saturating_sub(end->ns, span->since_ns);
     path->of_spans = true;

@@ -61,7 +61,7 @@ static int start_edge(cutter *self)
     const tr_lane_state *state = self->state;
     self->made_count = 0;
     return TR_RESERVE(self->made, self->made_capacity,
-                      2 * state->depth + state->metric_count + state->annotation_count + 1);
+                      tr_lane_state_edge_size(state) + state->metric_count + 1);
 }
 
 static tr_event *make(cutter *self, tr_event_kind kind, uint32_t id)
@@ -79,16 +79,8 @@ static ssize_t enter(cutter *self)
     for (size_t i = 0; i < state->metric_count; i++)
         if (tr_window_has_gauge_from(self->window, self->lane, state->metrics[i].id))
             make(self, TR_SET, state->metrics[i].id)->value = state->metrics[i].value;
-
-    for (size_t depth = 0, i = 0; depth <= state->depth; depth++) {
-        if (depth > 0) {
-            make(self, state->open[depth - 1].kind, state->open[depth - 1].phase);
-            make(self, TR_CLIPPED, state->open[depth - 1].phase);
-        }
-        for (; i < state->annotation_count && state->annotations[i].depth == depth; i++)
-            make(self, TR_ANNOTATION, state->annotations[i].key)->text =
-                state->texts + state->annotations[i].start;
-    }
+    self->made_count +=
+        tr_lane_state_begin_clipped(state, self->last_ns, self->made + self->made_count);
     return (ssize_t)self->made_count;
 }
 
@@ -105,10 +97,8 @@ static ssize_t leave(cutter *self)
     if (unheard_ns > 0 && self->state->depth > 0 &&
         tr_lane(window->trace, self->lane)->kind == TR_LANE_THREAD)
         make(self, TR_GC, window->gc_metric)->amount = (int64_t)unheard_ns;
-    for (size_t level = self->state->depth; level-- > 0;) {
-        make(self, TR_CLIPPED, self->state->open[level].phase);
-        make(self, TR_END, self->state->open[level].phase);
-    }
+    self->made_count +=
+        tr_lane_state_end_clipped(self->state, self->last_ns, self->made + self->made_count);
     return (ssize_t)self->made_count;
 }
 

@@ -233,3 +233,28 @@ int tr_lane_state_unpack(tr_lane_state *state, const tr_trace *trace, tr_unpacke
                 return -1;
     return 0;
 }
+
+size_t tr_lane_state_begin_clipped(const tr_lane_state *state, uint64_t ns, tr_event *events)
+{
+    tr_event *next = events;
+    for (size_t depth = 0, i = 0; depth <= state->depth; depth++) {
+        if (depth > 0) {
+            const tr_open_slice *slice = &state->open[depth - 1];
+            *next++ = (tr_event){ns, slice->kind, .id = slice->phase};
+            *next++ = (tr_event){ns, TR_CLIPPED, .id = slice->phase};
+        }
+        for (; i < state->annotation_count && state->annotations[i].depth == depth; i++)
+            *next++ = (tr_event){ns, TR_ANNOTATION, state->annotations[i].key,
+                                 .text = state->texts + state->annotations[i].start};
+    }
+    return (size_t)(next - events);
+}
+
+size_t tr_lane_state_end_clipped(const tr_lane_state *state, uint64_t ns, tr_event *events)
+{
+    for (size_t level = state->depth; level-- > 0;) {
+        *events++ = (tr_event){ns, TR_CLIPPED, .id = state->open[level].phase};
+        *events++ = (tr_event){ns, TR_END, .id = state->open[level].phase};
+    }
+    return 2 * state->depth;
+}

@@ -51,6 +51,17 @@ static inline void tr_lane_state_unwind(tr_lane_state *state, size_t depth)
         state->annotation_count--;
 }
 
+/* At the edges of a cut in time: the events that begin the open slices again, with their
+ * annotations, and those that end them. Each returns how many it made. */
+size_t tr_lane_state_begin_clipped(const tr_lane_state *state, uint64_t ns, tr_event *events);
+size_t tr_lane_state_end_clipped(const tr_lane_state *state, uint64_t ns, tr_event *events);
+
+/* The most that either makes. */
+static inline size_t tr_lane_state_edge_size(const tr_lane_state *state)
+{
+    return 2 * state->depth + state->annotation_count;
+}
+
 /* What a counter, or GC time, has gained on the lane. It wraps around. */
 int64_t tr_lane_state_total(const tr_lane_state *state, uint32_t metric);
 

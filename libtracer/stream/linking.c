@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "stream/event_bytes.h"
 #include "stream/heads.h"
-#include "stream/link_bytes.h"
 #include "stream/messages.h"
 #include "stream/mpi_linker.h"
 #include "stream/span_rows.h"
@@ -52,8 +52,9 @@ static int collect_earlier_links(linker *self, tr_unpacker in)
         for (size_t left = tr_unpack_count(&in); left > 0 && !in.failed; left--) {
             tr_event event;
             tr_link link = {0};
-            tr_link_unpack(&event, &link, &last_ns, trace, &in);
-            in.failed |= event.kind == TR_COLLECTIVE || link.flags & TR_LINK_MPI;
+            tr_event_unpack(&event, &link, &last_ns, trace, &in);
+            in.failed |=
+                !tr_is_link(event.kind) || event.kind == TR_COLLECTIVE || link.flags & TR_LINK_MPI;
             link.flags |= TR_LINK_EARLIER;
             if (!in.failed && collect(self, (uint32_t)lane - 1, &event) < 0)
                 return -1;
@@ -69,7 +70,7 @@ static bool is_collected(const tr_lane_def *lane, const tr_event *event)
 {
     if (tr_is_message(event->kind))
         return !lane->row && lane->links & TR_HAS_MESSAGES && !tr_is_mpi_link(event);
-    return tr_is_link(event->kind) || (lane->row && tr_is_mark(event->kind));
+    return tr_is_link(event->kind) || lane->row;
 }
 
 bool tr_is_read_for_linking(const tr_lane_def *lane, bool has_several_ranks)

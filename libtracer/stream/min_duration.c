@@ -115,6 +115,8 @@ static bool join(filter *self, const tr_event *add)
     size_t limit = self->end - TR_MIN(self->end - self->first, JOIN_REACH);
     for (size_t i = self->end; i-- > limit && !is_begin(&self->held[i]);) {
         tr_event *earlier = &self->held[i];
+        if (earlier->kind == TR_SPAN_BEGIN)
+            break;
         if (earlier->kind == add->kind && earlier->id == add->id) {
             earlier->amount = (int64_t)((uint64_t)earlier->amount + (uint64_t)add->amount);
             return true;

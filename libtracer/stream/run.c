@@ -21,6 +21,7 @@ const tr_run_field tr_run_fields[] = {
     FIELD(live, TR_MERGE_BY_HAND, TR_OPTIONAL),
     FIELD(interrupted, TR_MERGE_MAX, TR_SPARSE),
     FIELD(interleaved, TR_MERGE_MAX, TR_SPARSE),
+    FIELD(followed_processes, TR_MERGE_SUM, TR_SPARSE),
     FIELD(start_dropped, TR_MERGE_MAX, TR_REQUIRED),
     FIELD(cut, TR_MERGE_MAX, TR_OPTIONAL),
     FIELD(cut_from_ns, TR_MERGE_MIN, TR_OPTIONAL),

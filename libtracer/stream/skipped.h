@@ -1,4 +1,4 @@
-/* What other tools' archives may hold that has no event here, and so is counted and skipped. */
+/* What other tools' traces may hold that has no event here, and so is counted and skipped. */
 #ifndef TR_STREAM_SKIPPED_H
 #define TR_STREAM_SKIPPED_H
 
@@ -38,12 +38,18 @@
     X(ProgramEnd, program_end) X(NonBlockingCollectiveRequest, non_blocking_collective_request) \
     X(NonBlockingCollectiveComplete, non_blocking_collective_complete) \
     X(CommCreate, comm_create) X(CommDestroy, comm_destroy)
+
+/* Those of Chrome JSON. A malformed event lacks its time, or has one that is no number. */
+#define TR_SKIPPED_EVENTS(X) \
+    X(Object, object) X(Sample, sample) X(MemoryDump, memory_dump) X(ClangTotal, clang_total) \
+    X(Malformed, malformed)
 /* clang-format on */
 
 /* Beside those: the list of attributes before an enter or a leave, and records that name a region,
  * a metric or a parameter which the archive does not define. */
 #define TR_SKIPPED_KINDS(X)                                                                        \
-    TR_SKIPPED_RECORDS(X) X(AttributeList, attribute_list) X(Undefined, undefined)
+    TR_SKIPPED_RECORDS(X)                                                                          \
+    X(AttributeList, attribute_list) X(Undefined, undefined) TR_SKIPPED_EVENTS(X)
 
 #define TR_SKIPPED_COUNT_(Kind, kind) uint64_t kind;
 

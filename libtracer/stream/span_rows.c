@@ -11,14 +11,23 @@ struct tr_process_rows {
     tr_tape early_annotations;
 };
 
+/* The span that began last on a lane of the source, and the slices that are open inside it. */
+struct tr_span_contents {
+    uint64_t span;
+    tr_lane_state state;
+};
+
 int tr_span_rows_start(tr_span_rows *self, tr_trace *trace, tr_links *out, uint64_t from_ns,
                        uint64_t until_ns)
 {
     *self = (tr_span_rows){trace, out, from_ns, until_ns, .early_spool.folder = out->spool.folder};
-    if (!(self->processes = tr_alloc(trace->processes.count, sizeof *self->processes)))
+    if (!(self->processes = tr_alloc(trace->processes.count, sizeof *self->processes)) ||
+        !(self->contents = tr_alloc(trace->lanes.count, sizeof *self->contents)))
         return -1;
-    for (uint32_t id = 0; id < trace->lanes.count; id++)
+    for (uint32_t id = 0; id < trace->lanes.count; id++) {
         self->processes[tr_lane(trace, id)->process].lanes[tr_lane(trace, id)->row] = id + 1;
+        self->contents[id].state.arena = &self->arena;
+    }
     return 0;
 }
 
@@ -64,17 +73,51 @@ static int put_repair(tr_span_rows *self, uint32_t process, tr_event_kind mark, 
                (tr_event){.kind = mark, .id = tr_span_path(self->trace, path)->phase});
 }
 
+static uint8_t free_row(const tr_span_rows *self, uint32_t process)
+{
+    uint64_t taken = self->processes[process].taken;
+    return ~taken ? (uint8_t)__builtin_ctzll(~taken) + 1 : TR_CROWDED_ROW;
+}
+
+/* Of the slices that are open inside the span, or NULL if there are none. */
+static tr_lane_state *state_inside(const tr_span_rows *self, const tr_open_span *span)
+{
+    struct tr_span_contents *contents = &self->contents[span->lane];
+    return contents->state.depth > 0 && contents->span == span->entry.id ? &contents->state : NULL;
+}
+
+/* Puts the events that `make` gives for those slices. */
+static int clip_contents(tr_span_rows *self, const tr_open_span *span,
+                         size_t (*make)(const tr_lane_state *, uint64_t, tr_event *))
+{
+    const tr_lane_state *state = state_inside(self, span);
+    if (!state || span->row == TR_CROWDED_ROW)
+        return 0;
+    tr_event *events = tr_alloc(tr_lane_state_edge_size(state), sizeof *events);
+    int result = events ? 0 : -1;
+    for (size_t i = 0, count = events ? make(state, 0, events) : 0; i < count && result == 0; i++)
+        result = put(self, span->entry.scope, span->row, events[i]);
+    free(events);
+    return result;
+}
+
 static int show(tr_span_rows *self, tr_open_span *span)
 {
+    span->row = free_row(self, span->entry.scope);
     uint64_t *taken = &self->processes[span->entry.scope].taken;
-    span->row = ~*taken ? (uint8_t)__builtin_ctzll(~*taken) + 1 : TR_CROWDED_ROW;
     *taken |= *taken + 1; /* its lowest bit that was not set */
-    return put_edge(self, span, TR_SPAN_BEGIN);
+    return put_edge(self, span, TR_SPAN_BEGIN) < 0
+               ? -1
+               : clip_contents(self, span, tr_lane_state_begin_clipped);
 }
 
 static int end(tr_span_rows *self, tr_open_span *span)
 {
-    int result = self->place == TR_IN_STRETCH ? put_edge(self, span, TR_SPAN_END) : 0;
+    int result = 0;
+    if (self->place == TR_IN_STRETCH)
+        result = clip_contents(self, span, tr_lane_state_end_clipped) < 0
+                     ? -1
+                     : put_edge(self, span, TR_SPAN_END);
     if (span->row > 0 && span->row < TR_CROWDED_ROW)
         self->processes[span->entry.scope].taken &= ~(UINT64_C(1) << (span->row - 1));
     tr_spans_end(&self->spans, span);
@@ -161,6 +204,34 @@ static int take_end(tr_span_rows *self, uint32_t process, const tr_event *event)
                : 0;
 }
 
+static int take_begin(tr_span_rows *self, uint32_t process, uint32_t lane, const tr_event *event)
+{
+    tr_open_span *span = tr_spans_begin(&self->spans, process, lane, event);
+    if (!span)
+        return -1;
+    self->contents[lane].span = span->entry.id;
+    self->contents[lane].state.depth = self->contents[lane].state.annotation_count = 0;
+    return self->place == TR_IN_STRETCH ? show(self, span) : 0;
+}
+
+/* What a counter gains between spans goes between spans again. */
+static int take_other(tr_span_rows *self, uint32_t process, uint32_t lane, const tr_event *event)
+{
+    struct tr_span_contents *contents = &self->contents[lane];
+    bool is_of_repaired_span = tr_is_mark(event->kind) && contents->state.depth == 0;
+    if (tr_lane_state_follow(&contents->state, event, 1) < 0)
+        return -1;
+    if (self->place != TR_IN_STRETCH)
+        return 0;
+    if (is_of_repaired_span)
+        return put(self, process, 1, *event);
+    const tr_open_span *span = tr_pending_find(&self->spans.open, process, contents->span);
+    if (event->kind == TR_ADD || (span && span->row < TR_CROWDED_ROW))
+        return put(self, process, span ? span->row : free_row(self, process), *event);
+    self->trace->run.lost_events++;
+    return 0;
+}
+
 int tr_span_rows_take(tr_span_rows *self, uint32_t lane, const tr_event *event)
 {
     uint32_t process = tr_lane(self->trace, lane)->process;
@@ -172,16 +243,13 @@ int tr_span_rows_take(tr_span_rows *self, uint32_t lane, const tr_event *event)
         return -1;
     if (self->place == TR_AFTER_STRETCH)
         return 0;
-    bool is_inside = self->place == TR_IN_STRETCH;
-    if (event->kind == TR_SPAN_BEGIN) {
-        tr_open_span *span = tr_spans_begin(&self->spans, process, lane, event);
-        return !span ? -1 : is_inside ? show(self, span) : 0;
-    }
+    if (event->kind == TR_SPAN_BEGIN)
+        return take_begin(self, process, lane, event);
     if (event->kind == TR_SPAN_ANNOTATION)
         return take_annotation(self, process, event);
     if (event->kind == TR_SPAN_END)
         return take_end(self, process, event);
-    return is_inside ? put(self, process, 1, *event) : 0;
+    return take_other(self, process, lane, event);
 }
 
 int tr_span_rows_finish(tr_span_rows *self)
@@ -205,6 +273,8 @@ void tr_span_rows_free(tr_span_rows *self)
     for (uint32_t id = 0; self->processes && id < self->trace->processes.count; id++)
         tr_tape_free(&self->processes[id].early_annotations);
     free(self->processes);
+    free(self->contents);
+    tr_arena_free(&self->arena);
     tr_spool_free(&self->early_spool);
     tr_pending_free(&self->spans.open);
 }

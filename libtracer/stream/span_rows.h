@@ -1,8 +1,10 @@
 /* The part of linking that is for spans: it repairs them, cuts them, and gives each the lowest row
- * of its process that is free as it begins. The marks of repairs go on the first row. */
+ * of its process that is free as it begins. What a span holds goes with it. The marks of its
+ * repairs go on the first row. */
 #ifndef TR_STREAM_SPAN_ROWS_H
 #define TR_STREAM_SPAN_ROWS_H
 
+#include "stream/lane_state.h"
 #include "stream/spans.h"
 #include "stream/tape.h"
 
@@ -13,6 +15,8 @@ typedef struct {
     enum { TR_BEFORE_STRETCH, TR_IN_STRETCH, TR_AFTER_STRETCH } place;
     tr_spans spans;
     struct tr_process_rows *processes;
+    struct tr_span_contents *contents; /* by the source's lanes */
+    tr_arena arena;
     tr_spool early_spool; /* for the annotations from before the stretch */
 } tr_span_rows;
 
@@ -20,7 +24,7 @@ typedef struct {
 int tr_span_rows_start(tr_span_rows *rows, tr_trace *trace, tr_links *out, uint64_t from_ns,
                        uint64_t until_ns);
 
-/* A span's event or a mark, from that lane. */
+/* A span's event, or any event of a lane of spans. */
 int tr_span_rows_take(tr_span_rows *rows, uint32_t lane, const tr_event *event);
 
 /* Ends the spans that are still open. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "stream/link_bytes.h"
+#include "stream/event_bytes.h"
 
 /* A block ends with the event that takes it past this size. */
 enum { BLOCK_SIZE = 8000 };
@@ -38,7 +38,7 @@ int tr_tape_add(tr_tape *tape, tr_spool *spool, const tr_event *event)
 {
     if (tr_tape_make_room(tape, spool) < 0)
         return -1;
-    tr_link_pack(event, &tape->last_ns, &tape->newest);
+    tr_event_pack(event, &tape->last_ns, &tape->newest);
     return tape->newest.failed ? -1 : 0;
 }
 
@@ -126,7 +126,7 @@ ssize_t tr_tape_read(tr_tape_reader *reader, tr_event *events, tr_link *links, s
         return -1;
     size_t count = 0;
     for (; count < most && in->next != in->end; count++)
-        tr_link_unpack(&events[count], &links[count], &reader->last_ns, reader->trace, in);
+        tr_event_unpack(&events[count], &links[count], &reader->last_ns, reader->trace, in);
     return in->failed ? tr_fail(EIO, "a temporary file has been damaged") : (ssize_t)count;
 }
 

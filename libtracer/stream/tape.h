@@ -1,4 +1,4 @@
-/* A series of links and marks that is written, finished, and then read in order. Many tapes may be
+/* A series of events that is written, finished, and then read in order. Many tapes may be
  * written at once into one spool, in which each has a list of blocks. */
 #ifndef TR_STREAM_TAPE_H
 #define TR_STREAM_TAPE_H

@@ -84,7 +84,8 @@ typedef enum {
 } tr_lane_kind;
 
 /* A process's spans lie on lanes of their own: on rows, each of which has one span at a time, and
- * when all those are taken, on one last lane where they overlap. */
+ * when all those are taken, on one last lane where they overlap. A span may hold other events, as a
+ * slice does: they follow its begin on its lane. Only on a row can those be slices. */
 enum { TR_SPAN_ROWS = 64, TR_CROWDED_ROW };
 
 enum { TR_HAS_SPANS = 1, TR_HAS_MESSAGES = 2, TR_HAS_MPI = 4 };

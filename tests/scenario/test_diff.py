@@ -2,14 +2,18 @@
 
 import dataclasses
 import json
+import re
 import shutil
+import xml.etree.ElementTree
 from pathlib import Path
 
 import _otf2
 import otf2
 import pytest
 
-from support import built_with, compile_c, report, run, tracer, unavailable
+from support import built_with, compile_c, report, require, run, tracer, unavailable
+from support.script import script
+from support.terminal import AWKWARD_TEXTS
 
 MS = 1_000_000
 WOBBLES = (1 / 1.02, 1 / 1.01, 1, 1.01, 1.02)  # their geometric mean is 1
@@ -23,6 +27,7 @@ class Phase:
     calls: int = 1
     group: str = ""
     line: int = 1
+    file: str = "program.c"
 
 
 def write_run(folder, phases, scale=1, rows=None, pair_ms=0, waiting=False):
@@ -40,7 +45,7 @@ def write_run(folder, phases, scale=1, rows=None, pair_ms=0, waiting=False):
         groups = {}
 
         def play(phase, now):
-            region = define.region(phase.name, source_file="program.c", begin_line_number=phase.line)
+            region = define.region(phase.name, source_file=phase.file, begin_line_number=phase.line)
             groups.setdefault(phase.group, set()).add(region)
             for _ in range(phase.calls):
                 writer.enter(now, region)
@@ -163,7 +168,134 @@ def test_a_pattern_that_matches_every_file_of_a_run_counts_it_once():
 def test_a_phase_that_changed_its_group_is_pointed_out():
     before = runs("old", Phase("main", 1, group="slow"), wobbles=[1])
     after = runs("new", Phase("main", 1, group="fast"), wobbles=[1])
-    assert "'main' is in the group 'slow' before and 'fast' after" in diff(before, after)["stderr"]
+    result = diff(before, after)
+    assert "'main' is in the group 'slow' before and 'fast' after" in result["stderr"]
+    assert [phase["presence"] for phase in result["phases"]] == ["both"]
+
+
+def test_namesakes_in_different_files_are_compared_each_with_itself():
+    def build(folder, first_ms, second_ms):
+        return runs(folder, Phase("init", first_ms, file=f"/{folder}/a/util.c"),
+                    Phase("init", second_ms, file=f"/{folder}/b/util.c"), Phase("moved", 5, file=f"{folder}.c"))
+    before, after = build("old", 10, 60), build("new", 60, 10)
+    assert {(phase["name"], phase["file"]): phase["total_ns"]["percent"] for phase in diff(before, after)["phases"]} \
+        == pytest.approx({("init", "a/util.c"): 500, ("init", "b/util.c"): -500 / 6, ("moved", ""): 0}, abs=1e-3)
+    assert "init (a/util.c), +500.0%" in tracer("diff", "--fail-above=5", *before, "--vs", *after, status=3).stdout
+
+
+def test_a_file_that_has_a_new_name_in_each_run_is_one():
+    sides = ([write_run(Path(f"{side}{n}"), [Phase("f", 1, file=f"/tmp/{side}{n}.c")]) for n in range(2)]
+             for side in ("old", "new"))
+    assert [phase["presence"] for phase in diff(*sides)["phases"]] == ["both"]
+
+
+def test_one_name_in_many_groups_is_as_many_phases():
+    one = runs("old", *(Phase("run", 1, group=f"g{n}", line=n) for n in range(500)), wobbles=[1])
+    assert len({phase["group"] for phase in diff(one, one)["phases"]}) == 500
+
+
+@pytest.mark.parametrize("solve, answer", [
+    (25, "Faster: 101 ms before and 76.0 ms after, -24.8%."),
+    (151, "Slower: 101 ms before and 202 ms after, +100.0%, 2 times as long."),
+    (50.5, "No clear change: 101 ms before and 102 ms after, +0.5%."),
+])
+def test_the_first_line_is_the_answer(solve, answer):
+    text = tracer("diff", *runs("old", compiler()), "--vs", *runs("new", compiler(solve=solve))).stdout
+    assert text.splitlines()[0] == answer
+
+
+def test_the_answer_tells_of_changes_that_cancel_out():
+    text = tracer("diff", *runs("old", compiler()), "--vs", *runs("new", compiler(solve=40, emit=50))).stdout
+    assert text.splitlines()[0].endswith("But 2 phases changed.")
+
+
+def test_only_the_phases_that_explain_the_change_are_listed():
+    def program(hot_ms):
+        return Phase("main", 1, (Phase("caller", 1, (Phase("hot", hot_ms),)), *(Phase(f"p{n}", 1) for n in range(100))))
+    words = ["diff", *runs("old", program(100)), "--vs", *runs("new", program(300))]
+
+    def titles(*options):
+        return re.findall(r"^(\w+)\n  ", tracer(*words, *options).stdout, re.MULTILINE)
+    assert titles() == ["hot"]
+    assert "102 phases are left out, 2 with a real change. --threshold 0 lists all." in tracer(*words).stdout
+    assert len(titles("--threshold", 0)) == len(json.loads(tracer(*words, "--format=json").stdout)["phases"]) == 103
+    assert titles("--threshold", 90) == []
+
+
+def test_min_change_keeps_a_tiny_phase_from_failing_a_long_run():
+    before, after = (runs(name, Phase("long", 2000), Phase("tiny", ms)) for name, ms in (("old", 1e-4), ("new", 2e-4)))
+    diff(before, after, "--fail-above", 5, status=3)
+    assert diff(before, after, "--fail-above", 5, "--min-change", "1us")["passed"]
+    diff(before, after, "--fail-above", 5, "--min-change", "50ns", status=3)
+
+
+def counted(name, words, count=3, options=""):
+    for number in range(count):
+        script(words, f"{name}{number}", options, status=None)
+    return [f"{name}{number}" for number in range(count)]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_count_that_is_the_same_in_every_run_needs_no_statistics(count):
+    before, after = (counted(name, f"main( emit( +instructions={n} )emit )main", count)
+                     for name, n in (("old", 1000), ("new", 9000)))
+    result = diff(before, after, "--metric", "instructions", "--fail-above", 799, status=3)
+    for row in result["run"], result["by_name"]["emit"]:
+        assert row["counters"]["instructions"]["percent"] == pytest.approx(800) and row["regression"]
+    assert list(result["by_name"]) == ["emit", "main"]
+    diff(before, after, "--metric", "instructions", "--fail-above", 800)
+    diff(before, after, "--metric", "instructions", "--fail-above", 0, "--min-change", 8000)
+    assert tracer("diff", "--metric", "instructions", *before, "--vs", *after).stdout.startswith(
+        "Up in instructions: 1000 before and 9000 after, +800.0%.")
+    assert re.search(r"instructions +1000 +9000 +\+800.0%", tracer("diff", *before, "--vs", *after).stdout)
+
+
+def test_a_count_that_was_zero_fails_the_gate():
+    before, after = counted("old", "A( +spills=0 )A"), counted("new", "A( +spills=2 )A")
+    assert diff(before, after, "--metric", "spills", "--fail-above", 50, status=3)["run"]["regression"]
+
+
+@pytest.mark.parametrize("metric, complaint", [
+    ("spill", "no run has a counter 'spill'; there are 'calls', 'spills'"), ("spills", "only the runs before"),
+    ("cpu_ns", "cpu-time"),
+])
+def test_a_metric_must_be_on_both_sides(metric, complaint):
+    before, after = counted("old", "A( +spills=1 )A", 1), counted("new", "A( )A", 1)
+    assert complaint in tracer("diff", "--metric", metric, *before, "--vs", *after, status=1).stderr
+
+
+def test_cpu_time_and_gc_time_are_those_of_the_report():
+    [old], [new] = (counted(name, f"A( gc:minor( sleep={ms} )gc:minor )A", 1, "cpu-time") for name, ms in (("old", 1), ("new", 9)))
+    row = diff([old], [new])["by_name"]["A"]
+    for side, trace in ("before", old), ("after", new):
+        reported = report(trace)["by_name"]["A"]
+        assert (row["gc_ns"][side], row["counters"]["cpu_ns"][side]) == pytest.approx(
+            (reported["gc_ns"], reported["counters"]["cpu_ns"]))
+    text = tracer("diff", old, "--vs", new).stdout
+    assert "  GC time " in text and "  CPU time " in text
+
+
+def test_runs_that_crashed_never_pass_the_gate():
+    before, after = counted("old", "A( sleep=20 )A"), counted("new", "A( _exit")
+    result = diff(before, after, "--fail-above", 5, status=1)
+    assert result["passed"] is False
+    assert result["unfinished"] == [{"trace": name, "side": "after", "why": "did not finish"} for name in after]
+    text = tracer("diff", "--fail-above", 5, *before, "--vs", *after, status=1).stdout
+    assert text.startswith("No answer: 3 of the 6 runs are not whole. new0 did not finish.") and "No significant" not in text
+    assert diff(after, before, "--fail-above", 5, status=1)["unfinished"][0]["side"] == "before"
+    assert diff(before, after)["passed"] is None
+
+
+def test_markdown_is_a_table_in_which_names_stay_text():
+    names = [*AWKWARD_TEXTS, "``tick`", "**@someone #1 [a](b)"]
+    before, after = (runs(side, *(Phase(name, ms) for name in names)) for side, ms in (("old", 10), ("new", 20)))
+    markdown = tracer("diff", "--format", "markdown", "--threshold", 0, *before, "--vs", *after).stdout
+    page = xml.etree.ElementTree.fromstring("<page>" + run(require("cmark-gfm"), "-e", "table", input=markdown).stdout + "</page>")
+    assert page.find("p/strong").text.startswith("Slower: ")
+    rows = [["".join(cell.itertext()) for cell in row] for row in page.iterfind("table/tbody/tr")]
+    totals = {row[0]: row[2:5] for row in rows if row[1] == "total"}
+    shown = [name.replace("\n", "\\n").replace("\x1b", "\\x1b") or "(unnamed)" for name in names]
+    assert totals == dict.fromkeys(shown, ["10.0 ms", "20.0 ms", "+100.0%"])
 
 
 def test_probes_that_inlining_removed_do_not_pass_for_a_win():
@@ -260,7 +392,7 @@ def test_a_trace_that_is_missing_fails_the_comparison_by_name():
 @pytest.mark.parametrize("arguments, complaint", [
     ("a b", "--vs is missing"), ("--vs b", "missing before"), ("a --vs", "missing after"),
     ("a --vs b --vs c", "twice"), ("--fail-above fast a --vs b", "percentage"),
-    ("a --vs b --format xml", "text or json"),
+    ("a --vs b --format xml", "text, json or markdown"),
 ])
 def test_wrong_usage_says_what_is_wrong(arguments, complaint):
     assert complaint in tracer("diff", *arguments.split(), status=2).stderr

@@ -6,8 +6,8 @@ import pytest
 
 from support import BUILD, SOURCE, require, run, tracer
 
-COMMANDS = ["report", "recover", "convert", "view", "merge", "diff", "filter", "run", "sample", "top",
-            "stats", "pause", "resume"]
+COMMANDS = ["report", "recover", "convert", "view", "merge", "compare", "diff", "filter", "run",
+            "sample", "top", "stats", "pause", "resume"]
 
 
 def words(text):

@@ -10,8 +10,8 @@ from pathlib import Path
 import otf2
 import pytest
 
-from support import (PROGRAMS, SANITIZER, despite_stalls, listings, read_trace, report, require, run, tracer,
-                     vite_arrows)
+from support import (PROGRAMS, SANITIZER, built_with, despite_stalls, listings, read_trace, report, require,
+                     run, tracer, vite_arrows)
 from support.mpi import KINDS, LOCAL_ONLY, compile_mpi, launcher
 
 pytestmark = pytest.mark.skipif(SANITIZER is not None, reason="a sanitizer must be the first to be preloaded")
@@ -373,3 +373,11 @@ def test_hpcc_gives_the_same_results_traced_and_every_message_is_matched():
     result = report("job")
     assert sum(messages for messages, _ in traffic(result).values()) > 1000
     assert (result["unclosed"], result["lost_events"]) == (0, 0)
+
+
+@pytest.mark.skipif(not built_with("yajl"), reason="built without yajl")
+@pytest.mark.parametrize("scene", ["waits", "kinds", "collectives", "after_a_group"])
+def test_chrome_json_reads_back_with_its_waiting_and_delays(scene):
+    trace_scene(scene)
+    tracer("convert", "--to", "chrome", "-o", "job.json", "job")
+    assert report("job.json") == report("job")

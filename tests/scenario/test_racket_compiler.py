@@ -33,7 +33,7 @@ def test_the_script_ends_in_a_diff_that_shows_the_calls_saved(example):
     assert "hoist-invariant-calls" not in read_trace("out/compiling-plain").calls
 
     lines = (example / "divisors.tiny").read_text().splitlines()
-    rows = report("out/hoisted-1")["by_name"]
+    rows = report("out/runs/new/1")["by_name"]
     assert rows["rivals"]["file"].endswith("divisors.tiny")
     assert lines[rows["rivals"]["line"] - 1] == "(define (rivals n)"
     assert lines[rows["rivals: loop over m"]["line"] - 1].strip() == "(sum (m 1 n)"

@@ -24,7 +24,7 @@ MUSL = "musl" in CC[0]
 
 
 def built_with(library):
-    """Whether configure found "libotf", "jansson" or "libdw"."""
+    """Whether configure found "libotf", "jansson", "yajl" or "libdw"."""
     return f"#define HAVE_{library.upper()} 1" in (BUILD / "config.h").read_text()
 
 

@@ -1,160 +1,123 @@
 #include "diff/matrix.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
-#include "profile/compensate.h"
 
-static diff_matrix_row *add_row(diff_matrix *matrix, const tr_row *phase)
+/* Makes the rows, and gives each phase's row in `row_of`. */
+static int add_rows(diff_matrix *matrix, uint32_t *row_of)
 {
-    size_t runs = matrix->runs_before + matrix->runs_after;
-    double *cells = tr_arena_alloc(&matrix->arena, (FIGURES + 2) * runs * sizeof(double));
-    const char *name = tr_arena_text(&matrix->arena, phase->name);
-    const char *group = tr_arena_text(&matrix->arena, phase->group);
-    if (!cells || !name || !group ||
-        TR_RESERVE(matrix->rows, matrix->capacity, matrix->count + 1) < 0)
-        return NULL;
-
-    diff_matrix_row *row = &matrix->rows[matrix->count++];
-    *row = (diff_matrix_row){.name = name, .group = group, .kind = phase->kind};
-    for (size_t i = 0; i < FIGURES; i++)
-        row->values[i] = cells + runs * i;
-    row->probes = cells + runs * FIGURES;
-    row->probe_ns = row->probes + runs;
-    return row;
-}
-
-typedef struct {
-    const diff_matrix *matrix;
-    const tr_row *phase;
-} row_key;
-
-static bool row_matches(const void *context, uint32_t index)
-{
-    const row_key *key = context;
-    const diff_matrix_row *row = &key->matrix->rows[index];
-    return row->kind == key->phase->kind && strcmp(row->name, key->phase->name) == 0 &&
-           strcmp(row->group, key->phase->group) == 0;
-}
-
-/* The hash leaves out the group, so that namesakes can be found too. */
-static diff_matrix_row *row_of(diff_matrix *matrix, const tr_row *phase)
-{
-    uint32_t hash = tr_hash(0, phase->name);
-    uint32_t index = tr_index_find(&matrix->index, hash, row_matches, &(row_key){matrix, phase});
-    if (index != TR_NONE)
-        return &matrix->rows[index];
-    diff_matrix_row *row = add_row(matrix, phase);
-    if (!row || tr_index_add(&matrix->index, &matrix->arena, hash, (uint32_t)matrix->count - 1) < 0)
-        return NULL;
-    return row;
-}
-
-static bool is_new_namesake(const void *context, uint32_t index)
-{
-    const row_key *key = context;
-    const diff_matrix_row *row = &key->matrix->rows[index];
-    return !row->seen_before && row->kind == key->phase->kind &&
-           strcmp(row->name, key->phase->name) == 0;
-}
-
-const diff_matrix_row *diff_matrix_new_namesake(const diff_matrix *matrix,
-                                                const diff_matrix_row *row)
-{
-    row_key key = {matrix, &(tr_row){.name = row->name, .kind = row->kind}};
-    uint32_t index = tr_index_find(&matrix->index, tr_hash(0, row->name), is_new_namesake, &key);
-    return index == TR_NONE ? NULL : &matrix->rows[index];
-}
-
-/* What one phase, or the whole, took in one run. */
-typedef struct {
-    uint64_t total_ns, self_ns, calls, probes;
-    double probe_ns;
-} entry;
-
-static void add_entry(diff_matrix *matrix, diff_matrix_row *row, entry taken)
-{
-    size_t column = matrix->runs_entered;
-    row->values[FIGURE_TOTAL][column] += (double)taken.total_ns;
-    row->values[FIGURE_SELF][column] += (double)taken.self_ns;
-    row->values[FIGURE_CALLS][column] += (double)taken.calls;
-    row->probes[column] += (double)taken.probes;
-    row->probe_ns[column] += taken.probe_ns;
-    if (column < matrix->runs_before)
-        row->seen_before = true;
-    else
-        row->seen_after = true;
-}
-
-static entry phase_entry(const tr_summary *run, const tr_row *phase)
-{
-    return (entry){
-        .total_ns = phase->figures.total_ns,
-        .self_ns = phase->figures.self_ns,
-        .calls = phase->figures.calls,
-        .probes = phase->outer_slices + phase->inner_slices,
-        .probe_ns = (double)tr_row_probe_cost(run, phase).total_ns,
-    };
-}
-
-/* Compensation takes the run to have waited for the thread with most probes. What that one has
- * beyond the longest thread may have been subtracted wrongly, and so counts as a negative cost. */
-static entry whole_entry(const tr_summary *run)
-{
-    entry whole = {.total_ns = tr_summary_duration(run), .probes = tr_summary_most_slices(run)};
-    tr_figures longest = {0};
-    for (size_t i = 0; i < run->thread_count; i++) {
-        const tr_row *thread = &run->threads[i];
-        if (thread->kind != TR_LANE_THREAD)
-            continue;
-        whole.calls += thread->figures.calls;
-        if (!thread->of_spans && thread->figures.total_ns >= longest.total_ns)
-            longest = thread->figures;
+    const diff_runs *runs = matrix->runs;
+    uint32_t phases = runs->names.phases.count;
+    phase_key *keys = match_phases(runs, &matrix->regrouped);
+    if (!keys ||
+        !(matrix->rows = tr_arena_alloc(&matrix->arena, (phases + 1) * sizeof *matrix->rows))) {
+        free(keys);
+        return -1;
     }
-    double price_ns = run->run.pair_ps / 1000.0;
-    if (run->compensated)
-        whole.probes -= longest.slices;
-    whole.probe_ns = (double)whole.probes * (run->compensated ? -price_ns : price_ns);
-    return whole;
+    matrix->rows[matrix->count++] =
+        (diff_row){{.name = "the whole run", .group = "", .file = ""}, .seen = {true, true}};
+    for (uint32_t i = 0; i < phases; i++) {
+        if (i == 0 || compare_keys(&keys[i - 1], &keys[i]) != 0)
+            matrix->rows[matrix->count++].key = keys[i];
+        const phase_facts *facts = &runs->phases[keys[i].phase];
+        diff_row *row = &matrix->rows[row_of[keys[i].phase] = (uint32_t)matrix->count - 1];
+        row->seen[BEFORE] |= facts->seen[BEFORE];
+        row->seen[AFTER] |= facts->seen[AFTER];
+        row->throttled |= facts->throttled;
+        matrix->rows[0].throttled |= facts->throttled;
+    }
+    free(keys);
+    return 0;
+}
+
+static int add_series(diff_matrix *matrix, diff_row *row, uint32_t figure)
+{
+    const size_t *runs = matrix->runs->runs;
+    double *values = tr_arena_alloc(&matrix->arena, (runs[BEFORE] + runs[AFTER]) * sizeof *values);
+    row->series[row->series_count++] = (diff_series){figure, values};
+    return values ? 0 : -1;
+}
+
+static int by_figure(const void *left, const void *right)
+{
+    const observation *a = left, *b = right;
+    return (a->figure > b->figure) - (a->figure < b->figure);
+}
+
+static diff_row *row_for(const diff_matrix *matrix, const uint32_t *row_of, const observation *seen)
+{
+    return &matrix->rows[seen->phase == TR_NONE ? 0 : row_of[seen->phase]];
+}
+
+/* Observations are in order of their figures, so a row gets each figure once. */
+static int make_room(diff_matrix *matrix, const uint32_t *row_of)
+{
+    const diff_runs *runs = matrix->runs;
+    uint32_t *latest = tr_alloc(matrix->count, sizeof *latest);
+    if (!latest)
+        return -1;
+    for (const observation *seen = runs->observations; seen < runs->observations + runs->count;
+         seen++) {
+        diff_row *row = row_for(matrix, row_of, seen);
+        row->series_count +=
+            seen->figure >= FIGURE_METRIC && seen->figure != latest[row - matrix->rows];
+        latest[row - matrix->rows] = seen->figure;
+    }
+    free(latest);
+    for (diff_row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
+        size_t at_once = FIGURE_METRIC + (row == matrix->rows ? runs->names.metrics.count : 0);
+        if (!(row->series = tr_arena_alloc(&matrix->arena,
+                                           (at_once + row->series_count) * sizeof *row->series)))
+            return -1;
+        for (row->series_count = 0; row->series_count < at_once;)
+            if (add_series(matrix, row, (uint32_t)row->series_count) < 0)
+                return -1;
+    }
+    return 0;
+}
+
+static int add_up(diff_matrix *matrix, const uint32_t *row_of)
+{
+    const diff_runs *runs = matrix->runs;
+    for (const observation *seen = runs->observations; seen < runs->observations + runs->count;
+         seen++) {
+        diff_row *row = row_for(matrix, row_of, seen);
+        if (row->series[row->series_count - 1].figure < seen->figure &&
+            add_series(matrix, row, seen->figure) < 0)
+            return -1;
+        bool is_fixed = seen->figure < FIGURE_METRIC || row == matrix->rows;
+        double *values = row->series[is_fixed ? seen->figure : row->series_count - 1].values;
+        values[(seen->side == AFTER ? runs->runs[BEFORE] : 0) + seen->run] += seen->value;
+    }
+    return 0;
 }
 
 /* This comes after adding up. Calls have no noise, so a rounding error would be a real change. */
-static void divide_column(diff_matrix *matrix, double work)
+static void divide_by_work(const diff_runs *runs, const diff_series *series)
 {
-    size_t column = matrix->runs_entered;
-    for (diff_matrix_row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
-        for (size_t i = 0; i < FIGURES; i++)
-            row->values[i][column] /= work;
-        row->probes[column] /= work;
-        row->probe_ns[column] /= work;
-    }
+    double *value = series->values;
+    for (diff_side side = 0; side < SIDES; side++)
+        for (size_t run = 0; run < runs->runs[side]; run++)
+            *value++ /= runs->work[side][run];
 }
 
-int diff_matrix_enter(diff_matrix *matrix, const tr_summary *run, double work)
+int diff_matrix_make(diff_matrix *matrix, diff_runs *runs)
 {
-    if (matrix->count == 0 && !add_row(matrix, &(tr_row){.name = "the whole run"}))
-        return -1;
-    add_entry(matrix, &matrix->rows[0], whole_entry(run));
-    for (size_t i = 0; i < run->phase_count; i++) {
-        const tr_row *phase = &run->phases[i];
-        if (phase->figures.calls == 0 && phase->figures.total_ns == 0)
-            continue;
-        diff_matrix_row *row = row_of(matrix, phase);
-        if (!row)
-            return -1;
-        add_entry(matrix, row, phase_entry(run, phase));
-        row->throttled |= phase->throttled;
-        matrix->rows[0].throttled |= phase->throttled;
-    }
-    divide_column(matrix, work);
-    matrix->runs_entered++;
-    return 0;
+    *matrix = (diff_matrix){.runs = runs};
+    if (runs->count > 0)
+        qsort(runs->observations, runs->count, sizeof *runs->observations, by_figure);
+    uint32_t *row_of = tr_alloc(runs->names.phases.count, sizeof *row_of);
+    bool made = row_of && add_rows(matrix, row_of) == 0 && make_room(matrix, row_of) == 0 &&
+                add_up(matrix, row_of) == 0;
+    free(row_of);
+    for (size_t i = 0; made && i < matrix->count; i++)
+        for (size_t j = 0; j < matrix->rows[i].series_count; j++)
+            divide_by_work(runs, &matrix->rows[i].series[j]);
+    return made ? 0 : -1;
 }
 
 void diff_matrix_free(diff_matrix *matrix)
 {
-    free(matrix->rows);
     tr_arena_free(&matrix->arena);
 }

@@ -2,36 +2,32 @@
 #ifndef TOOLS_DIFF_MATRIX_H
 #define TOOLS_DIFF_MATRIX_H
 
-#include "profile/summary.h"
+#include "diff/match.h"
 
-typedef enum { FIGURE_TOTAL, FIGURE_SELF, FIGURE_CALLS, FIGURES } figure;
-
-/* Phases of one name and group, whatever their lines. */
 typedef struct {
-    const char *name, *group;
-    tr_lane_kind kind; /* a sampled frame is never added to a recorded phase */
-    bool seen_before, seen_after;
-    bool throttled;          /* in any run; for the whole, any phase */
-    double *values[FIGURES]; /* zero for a run without the phase */
-    double *probes;          /* how many begins, with their ends, the total includes... */
-    double *probe_ns;        /* ...and what they cost, unless that was subtracted */
-} diff_matrix_row;
+    uint32_t figure;
+    double *values; /* the runs before, then those after; zero for a run without it */
+} diff_series;
 
-/* Row 0 is the whole run. Zeros, but for the numbers of runs, are an empty matrix. */
 typedef struct {
-    size_t runs_before, runs_after, runs_entered;
-    diff_matrix_row *rows;
-    size_t count, capacity;
-    tr_index index;
+    phase_key key;
+    bool seen[SIDES];
+    bool throttled;      /* in any run; for the whole, any phase */
+    diff_series *series; /* in order: each figure below FIGURE_METRIC, and the others that it has */
+    size_t series_count;
+} diff_row;
+
+/* Row 0 is the whole run, and has every figure. */
+typedef struct {
+    const diff_runs *runs;
+    diff_row *rows;
+    size_t count;
+    regrouping regrouped;
     tr_arena arena;
 } diff_matrix;
 
-/* Fills in the next column, with every figure divided by `work`. */
-int diff_matrix_enter(diff_matrix *matrix, const tr_summary *run, double work);
+/* Reorders the runs' observations. They must outlive the matrix, which is freed even on failure. */
+int diff_matrix_make(diff_matrix *matrix, diff_runs *runs);
 void diff_matrix_free(diff_matrix *matrix);
-
-/* A phase of the same name that ran only on the second side, or NULL. */
-const diff_matrix_row *diff_matrix_new_namesake(const diff_matrix *matrix,
-                                                const diff_matrix_row *row);
 
 #endif

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+/* Less than this is an error of arithmetic, as between exactly 10% more and a margin of 10%. */
+#define ROUNDING 1e-13
+
 /* The finite series of Abramowitz and Stegun, 26.7.3 and 26.7.4, for the chance of |T| < t. */
 double student_tail(double t, size_t freedom)
 {
@@ -18,7 +21,7 @@ double student_tail(double t, size_t freedom)
     return within >= 1 ? 0 : (1 - within) / 2;
 }
 
-static double student_quantile(double tail, size_t freedom)
+double student_quantile(double tail, size_t freedom)
 {
     double low = 0, high = 100;
     while (high - low > 1e-9) {
@@ -34,7 +37,7 @@ static double student_quantile(double tail, size_t freedom)
 experiment experiment_of(size_t before, size_t after, double margin)
 {
     size_t freedom = before + after - 2;
-    double critical_t = freedom > 0 ? student_quantile(FALSE_ALARM_RATE / 2, freedom) : NAN;
+    double critical_t = freedom > 0 ? student_quantile(0.05 / 2, freedom) : NAN;
     return (experiment){before, after, margin, critical_t};
 }
 
@@ -73,7 +76,7 @@ static double as_shift(scale axis, double percent, double before)
 {
     if (axis.logarithmic)
         return log1p(percent / 100);
-    return before > 0 ? before * percent / 100 : NAN;
+    return fabs(before) * percent / 100;
 }
 
 typedef struct {
@@ -96,7 +99,7 @@ static double p_above(double shift, double error, size_t freedom)
 {
     if (freedom == 0)
         return NAN;
-    return student_tail(shift == 0 ? 0 : shift / error, freedom);
+    return student_tail(fabs(shift) < ROUNDING ? 0 : shift / error, freedom);
 }
 
 estimate estimate_change(const experiment *runs, const double *values)
@@ -112,13 +115,21 @@ estimate estimate_change(const experiment *runs, const double *values)
 
     return (estimate){
         .before = base,
-        .after = back_from(axis, after.mean),
+        .after = after.squared_deviations == 0 ? values[runs->before] : back_from(axis, after.mean),
         .percent = as_percent(axis, shift, base),
         .low = freedom > 0 ? as_percent(axis, shift - reach, base) : NAN,
         .high = freedom > 0 ? as_percent(axis, shift + reach, base) : NAN,
         .p_changed = 2 * p_above(fabs(shift), error, freedom),
         .p_slower = p_above(shift - as_shift(axis, runs->margin, base), error, freedom),
+        .noise = sqrt(variance) / (axis.logarithmic ? 1 : fabs(base)),
     };
+}
+
+estimate exact_change(const experiment *runs, const double *values)
+{
+    double before = values[0], after = values[runs->before];
+    return estimate_change(&(experiment){2, 2, runs->margin, 0},
+                           (double[]){before, before, after, after});
 }
 
 static int ascending(const void *left, const void *right)
@@ -127,7 +138,7 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double holm_cutoff(double *p_values, size_t count)
+double holm_cutoff(double *p_values, size_t count, double alarm_rate)
 {
     size_t tests = 0;
     for (size_t i = 0; i < count; i++)
@@ -136,7 +147,7 @@ double holm_cutoff(double *p_values, size_t count)
     qsort(p_values, tests, sizeof *p_values, ascending);
 
     double cutoff = -1;
-    for (size_t i = 0; i < tests && p_values[i] <= FALSE_ALARM_RATE / (double)(tests - i); i++)
+    for (size_t i = 0; i < tests && p_values[i] <= alarm_rate / (double)(tests - i); i++)
         cutoff = p_values[i];
     return cutoff;
 }

@@ -4,8 +4,11 @@
 
 #include <stddef.h>
 
-/* The accepted chance of calling anything changed when nothing has. */
-#define FALSE_ALARM_RATE 0.05
+/* The accepted chance of calling anything changed when nothing has is 5%. The figure that answers
+ * the question, mostly time, gets the larger share: once for the whole run, and once for all phases
+ * together. All other figures likewise get the smaller share twice. */
+#define MAIN_ALARM_RATE 0.02
+#define OTHER_ALARM_RATE 0.005
 
 /* How one figure changed. What the runs can't tell is NaN: all that concerns noise when there is
  * one run a side, and all percentages when the figure was zero before. */
@@ -14,6 +17,7 @@ typedef struct {
     double percent, low, high; /* the change, and its 95% confidence interval */
     double p_changed;          /* against "it is the same" */
     double p_slower;           /* against "it grew by at most the margin" */
+    double noise;              /* the standard deviation of one run, as a share of the mean */
 } estimate;
 
 typedef struct {
@@ -28,11 +32,17 @@ experiment experiment_of(size_t before, size_t after, double margin);
  * logarithms and the means are geometric, unless a value is zero. */
 estimate estimate_change(const experiment *runs, const double *values);
 
+/* For a figure that is known to have no noise, which one run a side is then enough for. */
+estimate exact_change(const experiment *runs, const double *values);
+
 /* The chance that Student's t is above `t`. */
 double student_tail(double t, size_t freedom);
 
+/* The `t` of that chance. */
+double student_quantile(double tail, size_t freedom);
+
 /* A test of this family is significant if its p-value is at most the result, which is negative if
  * none is. NaNs are not tests. Reorders `p_values`. */
-double holm_cutoff(double *p_values, size_t count);
+double holm_cutoff(double *p_values, size_t count, double alarm_rate);
 
 #endif

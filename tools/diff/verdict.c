@@ -2,53 +2,86 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 
-static double shift_of(const estimate *change)
+static estimate estimate_series(const verdict *result, const experiment *runs, const diff_row *row,
+                                const diff_series *series)
 {
-    return change->after - change->before;
+    /* With one run a side, a count that is asked for by name is taken to have no noise. */
+    bool is_exact = !result->can_judge_noise && series->figure == result->settings.figure &&
+                    !diff_is_time(result->runs, series->figure);
+    estimate made = (is_exact ? exact_change : estimate_change)(runs, series->values);
+
+    /* Of the whole run, throttling spoils only the number of calls. */
+    if (row->throttled && (row != result->matrix->rows || series->figure == FIGURE_CALLS))
+        return (estimate){made.before, made.after, NAN, NAN, NAN, NAN, NAN, NAN};
+    if (!row->seen[BEFORE]) /* a new phase fails through its caller, or the whole run */
+        made.p_slower = NAN;
+    return made;
 }
 
-/* Of the whole run, throttling spoils only the number of calls. */
-static finding examine(const diff_matrix_row *row, const experiment *runs, bool is_whole)
+static int examine(verdict *result, const experiment *runs, const diff_row *row)
 {
-    finding found = {.row = row};
-    for (int i = 0; i < FIGURES; i++) {
-        estimate change = estimate_change(runs, row->values[i]);
-        bool is_partial = row->throttled && (!is_whole || i == FIGURE_CALLS);
-        found.changes[i] =
-            is_partial ? (estimate){change.before, change.after, NAN, NAN, NAN, NAN, NAN} : change;
+    finding *found = &result->findings[result->count++];
+    *found = (finding){row, .changes =
+                                tr_arena_alloc(&result->arena, row->series_count * sizeof(change))};
+    if (!found->changes)
+        return -1;
+    for (size_t i = 0; i < row->series_count; i++) {
+        found->changes[i] = (change){estimate_series(result, runs, row, &row->series[i]),
+                                     .figure = row->series[i].figure};
+        if (row->series[i].figure == result->settings.figure)
+            found->main = &found->changes[i];
     }
-    return found;
+    return 0;
 }
 
-/* The figures from `first` to `last`, of all phases, are one family of tests. */
-static void mark_real(verdict *result, double *scratch, int first, int last)
+/* A figure that is the same in all runs is no test, and must not make the others stricter. */
+static bool is_in_family(const verdict *result, const change *is, bool of_main)
+{
+    uint32_t main = result->settings.figure;
+    bool is_main = is->figure == main || (main == FIGURE_TOTAL && is->figure == FIGURE_SELF);
+    return is_public(is->figure) && is_main == of_main && is->estimate.p_changed < 1;
+}
+
+/* The main figure, or else all others, of these findings are one family of tests. */
+static void mark_real(const verdict *result, finding *first, finding *end, bool of_main,
+                      double *scratch)
 {
     size_t tests = 0;
-    for (size_t i = 0; i < result->count; i++)
-        for (int j = first; j <= last; j++)
-            scratch[tests++] = result->findings[i].changes[j].p_changed;
-    double cutoff = holm_cutoff(scratch, tests);
-    for (size_t i = 0; i < result->count; i++)
-        for (int j = first; j <= last; j++)
-            result->findings[i].real[j] = result->findings[i].changes[j].p_changed <= cutoff;
+    for (const finding *found = first; found < end; found++)
+        for (const change *is = found->changes; is < found->changes + found->row->series_count;
+             is++)
+            if (is_in_family(result, is, of_main))
+                scratch[tests++] = is->estimate.p_changed;
+    double cutoff = holm_cutoff(scratch, tests, of_main ? MAIN_ALARM_RATE : OTHER_ALARM_RATE);
+    for (finding *found = first; found < end; found++)
+        for (change *is = found->changes; is < found->changes + found->row->series_count; is++)
+            is->real |= is_in_family(result, is, of_main) && is->estimate.p_changed <= cutoff;
 }
 
-/* Only totals count. Inlining moves time into a caller's self, and that is no slowdown. */
-static void mark_regressions(verdict *result, double *scratch)
+/* Self times do not count. Inlining moves time into a caller's self, and that is no slowdown. */
+static void mark_regressions(verdict *result, finding *first, finding *end, double *scratch)
 {
-    for (size_t i = 0; i < result->count; i++)
-        scratch[i] = result->findings[i].changes[FIGURE_TOTAL].p_slower;
-    double cutoff = holm_cutoff(scratch, result->count);
-    for (size_t i = 0; i < result->count; i++) {
-        finding *found = &result->findings[i];
-        found->regression = found->changes[FIGURE_TOTAL].p_slower <= cutoff;
-        found->real[FIGURE_TOTAL] |= found->regression;
-        result->regressions += found->regression;
+    for (const finding *found = first; found < end; found++)
+        scratch[found - first] = found->main ? found->main->estimate.p_slower : NAN;
+    double cutoff = holm_cutoff(scratch, (size_t)(end - first), MAIN_ALARM_RATE);
+    for (finding *found = first; found < end; found++) {
+        if (!found->main || !(found->main->estimate.p_slower <= cutoff) ||
+            shift_of(found->main) <= result->settings.min_change)
+            continue;
+        found->regression = found->changes[found->main - found->changes].real = true;
+        result->regressions++;
     }
+}
+
+static void judge(verdict *result, finding *first, finding *end, double *scratch)
+{
+    mark_real(result, first, end, true, scratch);
+    mark_real(result, first, end, false, scratch);
+    if (result->settings.gate)
+        mark_regressions(result, first, end, scratch);
 }
 
 static double mean_of(const double *values, size_t count)
@@ -63,14 +96,15 @@ static double mean_of(const double *values, size_t count)
  * get one price for all runs, so that the noise in measuring that price explains nothing. */
 static bool probes_could_explain(const diff_matrix *matrix, const finding *found)
 {
-    const diff_matrix_row *row = found->row;
-    size_t runs = matrix->runs_before + matrix->runs_after;
-    double gained = mean_of(row->probes + matrix->runs_before, matrix->runs_after) -
-                    mean_of(row->probes, matrix->runs_before);
+    const diff_row *row = found->row;
+    const double *probes = row->series[FIGURE_PROBES].values;
+    size_t before = matrix->runs->runs[BEFORE], after = matrix->runs->runs[AFTER];
+    double gained = mean_of(probes + before, after) - mean_of(probes, before);
     double shift = shift_of(&found->changes[FIGURE_TOTAL]);
     if (gained == 0 || shift == 0 || (row->throttled && row != matrix->rows))
         return false;
-    double price = mean_of(row->probe_ns, runs) / mean_of(row->probes, runs);
+    double price = mean_of(row->series[FIGURE_PROBE_NS].values, before + after) /
+                   mean_of(probes, before + after);
     return gained * price / shift >= 0.5;
 }
 
@@ -83,60 +117,39 @@ static void mark_probe_suspects(verdict *result)
     }
 }
 
-/* A change in a phase is also one in the total of each caller. Going by self time first puts the
- * cause above its effects. */
-typedef enum { REAL_IN_SELF, REAL_IN_TOTAL, REAL_IN_CALLS, NOT_REAL, NOT_COMPARED } standing;
-
-static standing standing_of(const finding *found)
+int verdict_reach(verdict *result, const diff_matrix *matrix, const diff_settings *settings)
 {
-    if (found->row->throttled)
-        return NOT_COMPARED;
-    if (found->real[FIGURE_SELF])
-        return REAL_IN_SELF;
-    if (found->real[FIGURE_TOTAL])
-        return REAL_IN_TOTAL;
-    return found->real[FIGURE_CALLS] ? REAL_IN_CALLS : NOT_REAL;
-}
-
-static double size_of(const finding *found)
-{
-    figure which = standing_of(found) == REAL_IN_TOTAL ? FIGURE_TOTAL : FIGURE_SELF;
-    return fabs(shift_of(&found->changes[which]));
-}
-
-static int largest_real_first(const void *left, const void *right)
-{
-    const finding *a = left, *b = right;
-    if (standing_of(a) != standing_of(b))
-        return standing_of(a) < standing_of(b) ? -1 : 1;
-    if (size_of(a) != size_of(b))
-        return size_of(a) > size_of(b) ? -1 : 1;
-    int order = strcmp(a->row->name, b->row->name);
-    return order ? order : strcmp(a->row->group, b->row->group);
-}
-
-verdict *verdict_reach(const diff_matrix *matrix, const diff_settings *settings)
-{
-    verdict *result = tr_alloc(1, sizeof(verdict) + matrix->count * sizeof(finding));
-    double *scratch = result ? tr_alloc(matrix->count * FIGURES, sizeof(double)) : NULL;
-    if (!scratch) {
-        free(result);
-        return NULL;
+    const size_t *counts = matrix->runs->runs;
+    *result = (verdict){matrix, matrix->runs, *settings,
+                        .can_judge_noise = counts[BEFORE] + counts[AFTER] > 2};
+    if (!(result->findings = tr_arena_alloc(&result->arena, matrix->count * sizeof(finding))))
+        return -1;
+    experiment runs = experiment_of(counts[BEFORE], counts[AFTER], settings->margin);
+    size_t tests = 0;
+    for (const diff_row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
+        if (examine(result, &runs, row) < 0)
+            return -1;
+        tests += row->series_count;
     }
-    result->matrix = matrix;
-    result->settings = *settings;
-    result->count = matrix->count;
-    result->can_judge_noise = matrix->runs_before + matrix->runs_after > 2;
-
-    experiment runs = experiment_of(matrix->runs_before, matrix->runs_after, settings->margin);
-    for (size_t i = 0; i < matrix->count; i++)
-        result->findings[i] = examine(&matrix->rows[i], &runs, i == 0);
-    mark_real(result, scratch, FIGURE_TOTAL, FIGURE_SELF);
-    mark_real(result, scratch, FIGURE_CALLS, FIGURE_CALLS);
-    if (settings->gate)
-        mark_regressions(result, scratch);
-    mark_probe_suspects(result);
-    qsort(result->findings + 1, result->count - 1, sizeof(finding), largest_real_first);
+    double *scratch = tr_alloc(tests, sizeof *scratch);
+    if (!scratch)
+        return -1;
+    judge(result, result->findings, result->findings + 1, scratch);
+    judge(result, result->findings + 1, result->findings + result->count, scratch);
     free(scratch);
-    return result;
+    mark_probe_suspects(result);
+    return verdict_rank(result);
+}
+
+void verdict_free(verdict *result)
+{
+    tr_arena_free(&result->arena);
+}
+
+bool has_real_change(const finding *found)
+{
+    for (size_t i = 0; i < found->row->series_count; i++)
+        if (found->changes[i].real)
+            return true;
+    return false;
 }

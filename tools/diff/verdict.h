@@ -1,5 +1,4 @@
-/* What the runs of a matrix show: which changes are real, and which are slowdowns to fail on.
- */
+/* What the runs of a matrix show: which changes are real, and which are slowdowns to fail on. */
 #ifndef TOOLS_DIFF_VERDICT_H
 #define TOOLS_DIFF_VERDICT_H
 
@@ -8,34 +7,67 @@
 #include "diff/matrix.h"
 #include "diff/statistics.h"
 
+/* Zeros are the defaults. */
 typedef struct {
     bool compensate;
-    bool gate;       /* whether to look for regressions... */
-    double margin;   /* ...of more than this percentage */
-    const char *per; /* the counter that the figures were divided by, or NULL */
+    const char *per;   /* the counter that the figures were divided by, or NULL */
+    uint32_t figure;   /* that answers the question */
+    bool gate;         /* whether to look for regressions of that figure... */
+    double margin;     /* ...of more than this percentage... */
+    double min_change; /* ...and more than this amount */
+    bool has_threshold;
+    double
+        threshold; /* 0..1: the least share of the run by which a phase that is shown has changed */
 } diff_settings;
 
 typedef struct {
-    const diff_matrix_row *row;
-    estimate changes[FIGURES];
-    bool real[FIGURES];
+    estimate estimate;
+    uint32_t figure;
+    bool real;
+} change;
+
+typedef struct {
+    const diff_row *row;
+    change *changes;    /* as the row's series */
+    const change *main; /* of the settings' figure, or NULL if the row has none */
     bool regression;
     bool probes_could_explain; /* when compensating, only ever for the whole run */
+    bool shown;                /* to people; JSON has all */
 } finding;
 
 typedef struct {
     const diff_matrix *matrix;
+    const diff_runs *runs;
     diff_settings settings;
     bool can_judge_noise;
     size_t regressions, probe_suspects;
-    size_t count;
-    finding findings[]; /* the whole run, then the phases, the largest real change first */
+    finding *findings; /* the whole run, then the phases, the largest real change first */
+    size_t count, left_out;
+    tr_arena arena;
 } verdict;
 
-/* `matrix` must be full, and outlive the result, which is released with free(). */
-verdict *verdict_reach(const diff_matrix *matrix, const diff_settings *settings);
+/* The matrix must outlive the verdict, which must be freed even on failure. */
+int verdict_reach(verdict *result, const diff_matrix *matrix, const diff_settings *settings);
+void verdict_free(verdict *result);
+
+static inline double shift_of(const change *is)
+{
+    return is->estimate.after - is->estimate.before;
+}
+
+/* Whether people are told of this figure at all. */
+static inline bool is_public(uint32_t figure)
+{
+    return figure != FIGURE_PROBES && figure != FIGURE_PROBE_NS;
+}
+
+bool has_real_change(const finding *found);
+
+/* ranking.c: puts the phases in order, and chooses those to show. */
+int verdict_rank(verdict *result);
 
 void verdict_put_text(FILE *out, const verdict *result);
+void verdict_put_markdown(FILE *out, const verdict *result);
 void verdict_put_json(FILE *out, const verdict *result);
 
 #endif

@@ -1,5 +1,7 @@
 tools_libtools_la_SOURCES += tools/convert.c
 tools_libtools_la_SOURCES += tools/export/chrome.c
+tools_libtools_la_SOURCES += tools/export/chrome_extras.c
+tools_libtools_la_SOURCES += tools/export/chrome_extras.h
 tools_libtools_la_SOURCES += tools/export/deflater.c
 tools_libtools_la_SOURCES += tools/export/deflater.h
 tools_libtools_la_SOURCES += tools/export/export.h

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "cli.h"
+#include "export/chrome_extras.h"
 #include "export/export.h"
 #include "export/json.h"
 #include "export/output.h"
@@ -52,11 +53,17 @@ static void put_microseconds(FILE *out, uint64_t ns)
         putc_unlocked('0' + (int)(ns / unit % 10), out);
 }
 
-static void end_record(lane_writer *self, uint64_t ns)
+static void put_place_and_time(lane_writer *self, uint64_t ns)
 {
     fputs(self->place, self->out);
     put_microseconds(self->out, tr_saturating_sub(ns, self->trace->run.start_ns));
     putc_unlocked('}', self->out);
+}
+
+static void end_record(lane_writer *self, const tr_event *event)
+{
+    chrome_put_numbers(self->out, event);
+    put_place_and_time(self, event->ns);
 }
 
 /* An end repeats all that its begin said, because speedscope pairs them by name and arguments. */
@@ -89,7 +96,7 @@ static int put_begin(lane_writer *self, const tr_event *event)
     self->open[self->depth] = (tr_open_slice){event->ns, event->kind, event->id};
     if (self->depth < PERFETTO_DEPTH) {
         begin_slice_record(self, 'B', &self->open[self->depth]);
-        end_record(self, event->ns);
+        end_record(self, event);
     }
     self->depth++;
     return 0;
@@ -105,7 +112,8 @@ static void put_end(lane_writer *self, uint64_t ns)
         fputs(",\"dur\":", self->out);
         put_microseconds(self->out, ns - slice->since_ns);
     }
-    end_record(self, is_too_deep ? slice->since_ns : ns);
+    end_record(self, &(tr_event){is_too_deep ? slice->since_ns : ns,
+                                 is_too_deep ? slice->kind : TR_END, .id = slice->phase});
 }
 
 static void begin_metric(lane_writer *self, const tr_metric_def *metric)
@@ -123,7 +131,7 @@ static int put_counter(lane_writer *self, const tr_event *event)
     *total += (uint64_t)event->amount;
     begin_metric(self, tr_metric(self->trace, event->id));
     fprintf(self->out, ":%" PRId64 "},\"id\":\"%" PRIu32 "\"", (int64_t)*total, self->tid);
-    end_record(self, event->ns);
+    end_record(self, event);
     return 0;
 }
 
@@ -135,15 +143,16 @@ static void put_gauge(lane_writer *self, const tr_event *event)
     }
     begin_metric(self, tr_metric(self->trace, event->id));
     fprintf(self->out, ":%.17g}", event->value);
-    end_record(self, event->ns);
+    end_record(self, event);
 }
 
-static void put_instant(lane_writer *self, uint64_t ns, const char *name, const char *text)
+static void put_instant(lane_writer *self, const tr_event *event, const char *name,
+                        const char *text)
 {
     begin_record(self->out, 'i', name);
     json_text(self->out, ",\"s\":\"t\",\"args\":{\"text\":", text);
     putc_unlocked('}', self->out);
-    end_record(self, ns);
+    end_record(self, event);
 }
 
 /* Each span is an asynchronous slice with a track of its own, by its id. */
@@ -166,7 +175,7 @@ static void put_span(lane_writer *self, const tr_event *event)
         fputs(phase->throttled ? ",\"throttled\":true" : "", out);
     }
     fprintf(out, "},\"cat\":\"span\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", span->id);
-    end_record(self, event->ns);
+    end_record(self, event);
 }
 
 /* A flow joins slices, so each end is also a slice of no length. */
@@ -186,12 +195,12 @@ static void put_message(lane_writer *self, const tr_event *event)
             message->peer_lane == TR_PEER_OUTSIDE   ? ",\"clipped\":true"
             : message->peer_lane == TR_PEER_MISSING ? ",\"unmatched\":true"
                                                     : "");
-    end_record(self, event->ns);
+    end_record(self, event);
     if (!tr_has_peer(event->link) || event->kind == TR_COLLECTIVE)
         return;
     begin_record(self->out, event->kind == TR_SEND ? 's' : 'f', channel);
     fprintf(self->out, ",\"cat\":\"message\",\"bp\":\"e\",\"id\":%" PRIu32, message->serial);
-    end_record(self, event->ns);
+    put_place_and_time(self, event->ns);
 }
 
 static int put_event(lane_writer *self, const tr_event *event)
@@ -209,11 +218,11 @@ static int put_event(lane_writer *self, const tr_event *event)
         put_gauge(self, event);
         return 0;
     case TR_ANNOTATION:
-        put_instant(self, event->ns, tr_key(self->trace, event->id), event->text);
+        put_instant(self, event, tr_key(self->trace, event->id), event->text);
         return 0;
     case TR_CLIPPED:
     case TR_STOPPED:
-        put_instant(self, event->ns, tr_event_kinds[event->kind].name,
+        put_instant(self, event, tr_event_kinds[event->kind].name,
                     tr_phase(self->trace, event->id)->name);
         return 0;
     case TR_SPAN_BEGIN:
@@ -227,9 +236,12 @@ static int put_event(lane_writer *self, const tr_event *event)
         put_message(self, event);
         return 0;
     case TR_REQUEST:
-    case TR_GC: /* the collector's lane shows the same */
+    case TR_GC:
     case TR_UNCLOSED:
-    case TR_STRAY_END: /* these two are counted in "otherData" */
+    case TR_STRAY_END: /* as metadata, which viewers do not draw */
+        begin_record(self->out, 'M', tr_event_kinds[event->kind].name);
+        fputs(",\"args\":{}", self->out);
+        end_record(self, event);
         break;
     }
     return 0;
@@ -310,8 +322,10 @@ static int start(tr_sink *sink, const tr_trace *trace)
 {
     chrome *self = (chrome *)sink;
     self->trace = trace;
+    fputs("{\"displayTimeUnit\":\"ns\",", output_stream(self->output));
+    chrome_put_definitions(output_stream(self->output), trace);
     /* Every other record begins with a comma, so one that names nothing goes first. */
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
+    fputs(",\"traceEvents\":[\n"
           "{\"ph\":\"M\",\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0},"
           "\"pid\":1,\"tid\":0}",
           output_stream(self->output));
@@ -326,7 +340,7 @@ static int finish(tr_sink *sink)
         if (name_process(out, self->trace, id) < 0)
             return -1;
     for (uint32_t id = 0; id < self->trace->lanes.count; id++)
-        if (!tr_lane(self->trace, id)->row)
+        if (!tr_lane(self->trace, id)->row || self->trace->run.followed_processes > 0)
             name_lane(out, self->trace, id);
     fputs("\n],\"otherData\":", out);
     for (const tr_run_field *field = NULL; (field = tr_run_next(&self->trace->run, field));)

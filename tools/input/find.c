@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "import/import.h"
 #include "input.h"
 #include "journal/journal.h"
 
@@ -97,6 +98,8 @@ static int take_file(const char *name, char **path, input_kind *kind)
         *kind = INPUT_JOURNAL;
     else if (tr_ends_with(name, ".otf2"))
         *kind = INPUT_ARCHIVE;
+    else if (!tr_ends_with(name, ".profile.json") && chrome_form_of(name) != CHROME_NOT)
+        *kind = INPUT_CHROME;
     else if (tr_ends_with(name, ".json"))
         *kind = INPUT_PROFILE;
     else
@@ -126,7 +129,8 @@ static void explain_absence(const char *name)
     else if (is_a(name, S_IFREG))
         tr_fail(ENOENT,
                 "%s is a file in a format that tracer does not read, such as pprof or folded "
-                "stacks; give an .otf2, .journal or .profile.json file, or the base of one",
+                "stacks; give an .otf2, .journal or .profile.json file, the base of one, or Chrome "
+                "JSON",
                 name);
     else
         tr_fail(ENOENT,
@@ -156,7 +160,11 @@ char *input_find_timeline(const char *name, input_kind *kind)
     char *path = input_find(name, kind);
     if (!path || *kind != INPUT_PROFILE)
         return path;
-    tr_fail(EINVAL, "%s is a profile, which has no timeline; record with output=otf2", path);
+    if (tr_ends_with(path, ".profile.json"))
+        tr_fail(EINVAL, "%s is a profile, which has no timeline; record with output=otf2", path);
+    else
+        tr_fail(EINVAL,
+                "%s has no timeline: it is a profile, or other JSON with no \"traceEvents\"", path);
     free(path);
     return NULL;
 }

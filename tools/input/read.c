@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "cli.h"
+#include "import/import.h"
 #include "input.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
@@ -46,6 +47,8 @@ tr_source *input_source(const char *name)
         return NULL;
     if (kind == INPUT_ARCHIVE)
         source = tr_otf2_source(path);
+    else if (kind == INPUT_CHROME)
+        source = chrome_source(path, cli_progress);
     else if (announce_journal(path, &facts) == 0)
         source = tr_journal_source(path);
     free(path);
@@ -110,6 +113,7 @@ tr_summary *input_summary(const char *name)
         return NULL;
     tr_summary *summary = kind == INPUT_ARCHIVE   ? summarize_archive(path)
                           : kind == INPUT_JOURNAL ? summarize_journal(path)
+                          : kind == INPUT_CHROME  ? summarize(chrome_source(path, cli_progress))
                                                   : profile_file_read(path);
     if (summary)
         input_warn(path, &summary->run);

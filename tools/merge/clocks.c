@@ -78,7 +78,8 @@ static const char *describe(const clock_set *set)
     if (set->count <= 1)
         return "by the monotonic clock of one boot";
     if (dated == set->count)
-        return "by wall time, since they are of different boots (--align corrects the clocks)";
+        return "by wall time, since they are of different boots or clocks (--align corrects the "
+               "clocks)";
     return dated > 1 ? "by wall time, and those without a date by their starts"
                      : "by their starts, since they share no clock";
 }

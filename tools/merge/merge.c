@@ -43,9 +43,15 @@ static void tell(const merge_plan *plan, const tr_trace *merged, const merge_set
     if (merged->run.skipped_records > 0)
         cli_say("%" PRIu64 " records of kinds that tracer does not model were left out: %s",
                 merged->run.skipped_records, named_skipped(&merged->run).text);
+    if (plan->nested_count > 0)
+        cli_say("%zu file%s of Chrome JSON went inside the process that wrote %s",
+                plan->nested_count, plan->nested_count == 1 ? "" : "s",
+                plan->nested_count == 1 ? "it" : "each");
     uint32_t count = merged->processes.count;
     const char *name = settings->name;
-    if (count == 1 || plan->list->count == 1)
+    if (merged->run.followed_processes > 0)
+        cli_say("wrote %s", name);
+    else if (count == 1 || plan->list->count == 1)
         cli_say("wrote %s, with %" PRIu32 " process%s", name, count, count == 1 ? "" : "es");
     else if (settings->align)
         cli_say("wrote %s, with %" PRIu32 " processes lined up by the ends of '%s'", name, count,
@@ -101,7 +107,8 @@ int merge_parts(part_list *parts, const merge_settings *settings)
     tr_source *source = NULL;
     if (plan_survey(&plan, parts) == 0 && plan_line_up(&plan, &method) == 0 &&
         (settings->align ? plan_align(&plan, settings->align)
-                         : plan_apply_offsets(&plan, &method)) == 0)
+                         : plan_apply_offsets(&plan, &method)) == 0 &&
+        plan_nest(&plan) == 0)
         source = plan_source(&plan);
     int result = source ? write_outputs(&plan, source, settings) : -1;
     if (result == 0)

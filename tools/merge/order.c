@@ -15,7 +15,7 @@
 typedef struct {
     tr_process_def def; /* on the merged clock */
     uint32_t id;        /* in the plan */
-    uint32_t joins;     /* the process that it is part of; usually itself */
+    uint32_t joins;     /* the process that it is part of: usually itself, and TR_NONE if nested */
     bool recorded, sampled;
 } process_row;
 
@@ -87,6 +87,8 @@ static void describe_processes(const merge_plan *plan, process_row *rows)
     for (size_t i = 0; i < plan->list->count; i++)
         for (uint32_t id = 0; id < plan->parts[i].process_count; id++)
             rows[plan->parts[i].first_process + id].sampled = plan->parts[i].run.sample_period_ns;
+    for (size_t i = 0; i < plan->nested_count; i++)
+        rows[plan->parts[plan->nested[i].part].first_process].joins = TR_NONE;
     for (uint32_t id = 0; id < plan->all.lanes.count; id++) {
         const tr_lane_def *lane = tr_lane(&plan->all, id);
         rows[lane->process].recorded |= lane->kind != TR_LANE_SAMPLES;
@@ -107,7 +109,8 @@ static int define_processes(merge_plan *plan, tr_trace *merged, process_row *row
             return -1;
     }
     for (const process_row *row = rows; row < rows + count; row++)
-        plan->processes[row->id].merged = plan->processes[row->joins].merged;
+        plan->processes[row->id].merged =
+            row->joins == TR_NONE ? TR_NONE : plan->processes[row->joins].merged;
     return 0;
 }
 
@@ -159,8 +162,9 @@ static int define_lanes(merge_plan *plan, tr_trace *merged, lane_row *rows)
     for (const lane_row *row = rows; row < rows + count; row++) {
         tr_lane_def lane = *tr_lane(&plan->all, row->id);
         lane.process = row->process;
-        plan->lanes[row->id] = tr_define_lane(merged, &lane);
-        if (plan->lanes[row->id] == TR_NONE)
+        plan->lanes[row->id] = TR_NONE;
+        if (lane.process != TR_NONE &&
+            (plan->lanes[row->id] = tr_define_lane(merged, &lane)) == TR_NONE)
             return -1;
     }
     return 0;

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "import/import.h"
 #include "input.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
@@ -86,11 +87,11 @@ static int append(part_list *parts, part item)
     return 0;
 }
 
-/* Takes over `base`, which is NULL after a failure. */
-static int add_once(part_list *parts, const char *path, char *base, bool optional)
+/* Takes over the item's base, which is NULL after a failure. */
+static int add_once(part_list *parts, const char *path, part item)
 {
-    part item = {.path = tr_copy(path), .base = base, .optional = optional};
-    int claimed = item.path && base ? claim_base(parts, base) : -1;
+    item.path = tr_copy(path);
+    int claimed = item.path && item.base ? claim_base(parts, item.base) : -1;
     if (claimed > 0)
         return append(parts, item);
     free_part(&item);
@@ -99,12 +100,16 @@ static int add_once(part_list *parts, const char *path, char *base, bool optiona
 
 static int add_file(part_list *parts, const char *path, bool optional)
 {
-    return add_once(parts, path, tr_format("%.*s", stem_length(path), path), optional);
+    bool is_chrome = !tr_ends_with(path, ANCHOR) && !tr_ends_with(path, JOURNAL) &&
+                     chrome_form_of(path) != CHROME_NOT;
+    char *base = is_chrome ? tr_copy(path) : tr_format("%.*s", stem_length(path), path);
+    return add_once(parts, path,
+                    (part){.base = base, .is_chrome = is_chrome, .optional = optional});
 }
 
 int parts_add_journal(part_list *parts, const char *path, const char *base)
 {
-    return add_once(parts, path, tr_copy(base), true);
+    return add_once(parts, path, (part){.base = tr_copy(base), .optional = true});
 }
 
 static bool is_anchor_of(const char *path, const char *base)
@@ -115,6 +120,13 @@ static bool is_anchor_of(const char *path, const char *base)
                 ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
     free(anchor);
     return same;
+}
+
+/* Our own export is mostly beside the trace that it is of, which it would repeat. */
+static bool is_foreign_json(const char *path)
+{
+    return (tr_ends_with(path, ".json") || tr_ends_with(path, ".json.gz")) &&
+           chrome_form_of(path) == CHROME_FOREIGN;
 }
 
 static int add_entries(part_list *parts, const char *folder, const char *output, bool descend);
@@ -131,7 +143,7 @@ static int add_entry(part_list *parts, const char *path, const char *output, boo
     bool wanted = tr_ends_with(path, JOURNAL)
                       ? !is_empty(path)
                       : tr_ends_with(path, ANCHOR) && !is_anchor_of(path, output);
-    return wanted ? add_file(parts, path, true) : 0;
+    return wanted || is_foreign_json(path) ? add_file(parts, path, true) : 0;
 }
 
 static int is_child(const struct dirent *entry)
@@ -213,13 +225,15 @@ void parts_free(part_list *parts)
 
 bool part_is_journal(const part *item)
 {
-    return item->path && !tr_ends_with(item->path, ANCHOR);
+    return item->path && !item->is_chrome && !tr_ends_with(item->path, ANCHOR);
 }
 
 tr_source *part_open(const part *item)
 {
     if (!item->path)
         return item->source;
+    if (item->is_chrome)
+        return chrome_source(item->path, NULL);
     if (!part_is_journal(item))
         return tr_otf2_source(item->path);
     tr_source *source = tr_journal_source(item->path);

@@ -5,11 +5,13 @@
 #include "stream/source.h"
 
 typedef struct {
-    char *path;        /* an anchor file or a journal; NULL for a part that is given as a source */
-    char *base;        /* of its trace */
+    char *path; /* an anchor file, a journal or Chrome JSON; NULL for a part that is given as a
+                   source */
+    char *base; /* of its trace */
     tr_source *source; /* such a part, until it has been played */
-    bool optional;     /* it was only found in a folder, so the merge can go on without it */
-    bool skipped;      /* it is optional, and could not be read */
+    bool is_chrome;
+    bool optional; /* it was only found in a folder, so the merge can go on without it */
+    bool skipped;  /* it is optional, and could not be read */
 } part;
 
 /* Zeros are an empty list. */

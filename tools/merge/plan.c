@@ -176,5 +176,6 @@ void plan_free(merge_plan *plan)
     free(plan->parts);
     free(plan->processes);
     free(plan->lanes);
+    free(plan->nested);
     tr_trace_free(&plan->all);
 }

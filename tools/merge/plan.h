@@ -26,6 +26,7 @@ typedef struct {
     uint64_t event_count;
     tr_playback playback; /* while it is open; a live one stays so, since it would have changed */
     bool damaged, can_join;
+    bool is_nested; /* its one lane is played inside a span of another part; see nest.c */
 } planned_part;
 
 typedef struct {
@@ -33,15 +34,25 @@ typedef struct {
     uint32_t merged; /* its id in the merged trace */
 } planned_process;
 
+/* A part that is played inside a span. */
+typedef struct {
+    uint32_t lane; /* the span's, in the plan's `all` */
+    uint64_t span;
+    uint64_t begin_ns, end_ns; /* the span's, on the merged clock */
+    uint32_t part;
+} nested_part;
+
 typedef struct {
     part_list *list;
     planned_part *parts;        /* one for each of the list */
     tr_trace all;               /* every part's definitions, and a shared command */
     planned_process *processes; /* one for each of `all` */
-    uint32_t *lanes;            /* for each of `all`, its id in the merged trace */
+    uint32_t *lanes;            /* for each of `all`, its id in the merged trace, if any */
     int64_t wall_offset_ns;     /* of the merged trace */
     int64_t offset_ns;          /* by which its clock is behind rank 0's */
     bool drift_unknown;         /* as in its run */
+    nested_part *nested;        /* by lane, and then by time */
+    size_t nested_count, nested_capacity;
 } merge_plan;
 
 /* plan.c: reads the definitions of every part. */
@@ -69,6 +80,15 @@ int plan_apply_offsets(merge_plan *plan, const char **method);
 
 /* align.c: corrects the timings by the first and last end of a phase, and says by how much. */
 int plan_align(merge_plan *plan, const char *phase);
+
+/* nest.c: finds the parts that belong inside a span, once the timings are set. */
+int plan_nest(merge_plan *plan);
+
+/* nested_cursor.c: plays a lane of the plan's `all` with the parts that are nested in it, each from
+ * the cursor that `open` gives. It owns `own`, the lane's cursor, and takes NULL for a failure. */
+tr_cursor *plan_nesting_cursor(const merge_plan *plan, uint32_t lane, tr_cursor *own,
+                               tr_cursor *(*open)(void *context, uint32_t part, tr_run *counts),
+                               void *context, tr_run *counts);
 
 /* order.c: defines the processes and lanes of the merged trace, as a viewer should list them. */
 int plan_order(merge_plan *plan, tr_trace *merged);

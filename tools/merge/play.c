@@ -93,23 +93,35 @@ static int open_part(merged_source *self, uint32_t index)
     return result;
 }
 
-static tr_cursor *open_lane(tr_source *source, const tr_range *range)
+static tr_cursor *open_translated(merged_source *owner, lane_origin origin, tr_run *counts)
 {
-    merged_source *owner = (merged_source *)source;
     const merge_plan *plan = owner->plan;
-    lane_origin origin = owner->origins[range->lane];
     const planned_part *planned = &plan->parts[origin.part];
     translator *self = open_part(owner, origin.part) < 0 ? NULL : tr_alloc(1, sizeof *self);
     if (!self)
         return NULL;
-    *self = (translator){{next, destroy_cursor}, owner, origin.part, .counts = range->counts};
+    *self = (translator){{next, destroy_cursor}, owner, origin.part, .counts = counts};
     self->clock =
         plan->processes[tr_lane(&plan->all, planned->first_lane + origin.lane)->process].clock;
-    self->lane = tr_playback_open(&planned->playback, origin.lane, NULL, NULL, range->counts);
+    self->lane = tr_playback_open(&planned->playback, origin.lane, NULL, NULL, counts);
     if (self->lane)
         return &self->cursor;
     tr_cursor_free(&self->cursor);
     return NULL;
+}
+
+static tr_cursor *open_nested(void *owner, uint32_t part, tr_run *counts)
+{
+    return open_translated(owner, (lane_origin){part, 0}, counts);
+}
+
+static tr_cursor *open_lane(tr_source *source, const tr_range *range)
+{
+    merged_source *self = (merged_source *)source;
+    lane_origin origin = self->origins[range->lane];
+    return plan_nesting_cursor(self->plan, self->plan->parts[origin.part].first_lane + origin.lane,
+                               open_translated(self, origin, range->counts), open_nested, self,
+                               range->counts);
 }
 
 static void add_run(tr_run *total, const tr_run *run)
@@ -167,7 +179,8 @@ static int find_origins(merged_source *self)
             const tr_lane_def *def = tr_lane(&plan->all, planned->first_lane + lane);
             played->lanes_to_link += tr_is_read_for_linking(def, has_several_ranks);
             played->lanes_to_play += !def->row;
-            self->origins[plan->lanes[planned->first_lane + lane]] = (lane_origin){index, lane};
+            if (!planned->is_nested)
+                self->origins[plan->lanes[planned->first_lane + lane]] = (lane_origin){index, lane};
         }
     }
     return 0;

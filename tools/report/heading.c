@@ -24,8 +24,10 @@ static cell extent(const tr_summary *summary)
     size_t threads = 0;
     for (size_t i = 0; i < summary->thread_count; i++)
         threads += summary->threads[i].kind == TR_LANE_THREAD && !summary->threads[i].of_spans;
-    if (summary->process_count > 1)
-        return cell_of(", %s processes", cell_count(summary->process_count).text);
+    uint64_t processes =
+        summary->run.followed_processes ? summary->run.followed_processes : summary->process_count;
+    if (processes > 1)
+        return cell_of(", %s processes", cell_count(processes).text);
     return threads > 1 ? cell_of(", %s threads", cell_count(threads).text) : (cell){""};
 }
 
@@ -273,6 +275,8 @@ int report_heading(const screen *s, const tr_summary *summary)
     put_unfinished(s, summary);
     if (report_stopped(s, summary) < 0)
         return -1;
+    if (summary->run.followed_processes > 0)
+        report_cores(s, summary);
     put_spans(s, summary);
     put_turns(s, summary);
     put_collector(s, summary);

@@ -41,6 +41,11 @@ void report_delays(const report *r);
 /* Names the phases that are mostly the cost of recording them, and says what to do. */
 int report_probe_advice(const report *r);
 
+/* ---- build.c: for a trace from `tracer run --processes` ---- */
+
+void report_cores(const screen *s, const tr_summary *summary);
+int report_source_files(const report *r);
+
 /* ---- figure.c ---- */
 
 /* Ids from COLUMN_COUNTER up are those of summary->metrics. */

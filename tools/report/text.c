@@ -84,7 +84,8 @@ static int put_parts(const report *r)
             (r->view.by == TR_BY_PHASE && report_imbalance(r, kind) < 0))
             return -1;
     }
-    if (report_channels(r) < 0 || put_readings(r, TR_COUNTER) < 0 || put_readings(r, TR_GAUGE) < 0)
+    if (report_source_files(r) < 0 || report_channels(r) < 0 || put_readings(r, TR_COUNTER) < 0 ||
+        put_readings(r, TR_GAUGE) < 0)
         return -1;
     report_delays(r);
     return report_probe_advice(r);

@@ -220,7 +220,7 @@ static int remove_if_unbegun(const char *entry, void *context)
 int folder_remove_parts(const parts_folder *folder, const part_list *parts)
 {
     for (const part *item = parts->items; item < parts->items + parts->count; item++)
-        if (item->path && remove_part(item) < 0)
+        if (item->path && !item->is_chrome && remove_part(item) < 0)
             return -1;
     return tr_each_entry(folder->path, remove_if_unbegun, NULL);
 }

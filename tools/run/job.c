@@ -8,6 +8,7 @@
 
 #include "cli.h"
 #include "input.h"
+#include "processes/processes.h"
 #include "report/report.h"
 #include "run/environment.h"
 #include "run/preload.h"
@@ -43,6 +44,12 @@ static const char *advice_on_missing(const char *program)
     return is_path ? "" : "; it is not on PATH";
 }
 
+/* Takes the source, which is NULL after a failure. */
+static void add_source(job *self, tr_source *source)
+{
+    check(self, source ? parts_add_source(&self->parts, source) : -1);
+}
+
 /* Tells whether the command ran. */
 static bool execute(job *self, child *process)
 {
@@ -51,12 +58,17 @@ static bool execute(job *self, child *process)
         process->pid = 0;
         return false;
     }
-    sampler *samples = settings->sample ? sampler_attach(process->pid, &settings->sampling) : NULL;
-    bool ready =
-        check(self, settings->sample && !samples ? -1 : supervisor_answer(&self->supervisor));
+    sampler *samples = NULL;
+    follower *processes = NULL;
+    bool attached =
+        (!settings->sample || (samples = sampler_attach(process->pid, &settings->sampling))) &&
+        (!settings->processes || (processes = follower_start(process->pid)));
+    bool ready = check(self, attached ? supervisor_answer(&self->supervisor) : -1);
     child_release(process, ready);
     if (samples && ready)
         check(self, sampler_watch(samples, 0, NULL));
+    if (processes)
+        add_source(self, follower_finish(processes));
     child_wait(process);
 
     if (!ready) {
@@ -67,8 +79,7 @@ static bool execute(job *self, child *process)
                 process->exec_error == ENOENT ? advice_on_missing(settings->command[0]) : "");
         sampler_free(samples);
     } else if (samples) {
-        tr_source *source = sampler_finish(samples);
-        check(self, source ? parts_add_source(&self->parts, source) : -1);
+        add_source(self, sampler_finish(samples));
     }
     return ready && !process->exec_error;
 }
@@ -120,7 +131,8 @@ static void make_trace(job *self)
         cli_say("warning: %s keeps what is not in the trace: late processes, or those that chose "
                 "an output without OTF2",
                 self->folder.path);
-    check(self, show_report(self));
+    if (!self->settings->quiet)
+        check(self, show_report(self));
 }
 
 static void tell_nothing_recorded(const job *self)
@@ -135,9 +147,12 @@ static void tell_nothing_recorded(const job *self)
         cli_say("no MPI call was recorded, so no trace was written. The program must be linked "
                 "with MPI as a shared library, and call it from C or C++");
     else
-        cli_say("nothing was recorded, so no trace was written. Instrument the program (with "
-                "TRACER_SITE, or -finstrument-functions and -ltracer-functions) and leave its base "
-                "to TRACER_BASE, or add --sample to profile it as it is");
+        cli_say("nothing was recorded, so no trace was written. For a command as it is, add "
+                "--processes to see each process of a build or a script, or --sample to see its "
+                "functions. "
+                "Or instrument the program (with TRACER_SITE, or -finstrument-functions and "
+                "-ltracer-functions) and leave its base "
+                "to TRACER_BASE");
 }
 
 static void conclude(job *self)

@@ -10,7 +10,8 @@ typedef struct {
     char **command;
     merge_settings trace;
     const char *journals; /* the absolute journal=DIR, or "" */
-    bool mpi, sample;
+    bool mpi, sample, processes;
+    bool quiet; /* no report is shown */
     sampler_settings sampling;
 } job_settings;
 

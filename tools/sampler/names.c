@@ -47,31 +47,57 @@ static uint32_t define_ocaml(tr_trace *trace, tr_phase_def *phase, const char *p
     return id;
 }
 
-static uint32_t define_function(tr_trace *trace, const object *owner, const symbol *function)
+static uint32_t define_function(tr_trace *trace, const object *owner, const char *linked,
+                                uint64_t start, const char *file, uint32_t line)
 {
     char name[SYMBOL_NAME_ROOM], path[SYMBOL_NAME_ROOM];
-    symbols_name(name, function->name, owner->group, function->start);
-    tr_phase_def phase = {name, owner->group, function->file, function->line, .sampled = true};
+    symbols_name(name, linked, owner->group, start);
+    tr_phase_def phase = {name, owner->group, file, line, .sampled = true};
     if (ocaml_demangle(name, path))
         return define_ocaml(trace, &phase, path);
     phase.collector = ocaml_is_collector(name) || is_chez_collector(name);
     return tr_define_phase(trace, &phase);
 }
 
-/* A function's note is its phase plus one. */
+enum { MAX_INLINED = 256 };
+
+/* Returns how many there are. The last is TR_NONE after a failure. A function's note is its phase
+ * plus one. */
+static size_t define_frames(tr_trace *trace, const site *where, symbol *function,
+                            uint32_t phases[MAX_INLINED])
+{
+    const object *owner = where->object;
+    if (!function->note.number)
+        function->note.number = define_function(trace, owner, function->name, function->start,
+                                                function->file, function->line) +
+                                1;
+    phases[0] = function->note.number - 1;
+    size_t depth = 1;
+    inlined_function inner = {.copy = function->declaration};
+    while (depth < MAX_INLINED && phases[depth - 1] != TR_NONE &&
+           symbols_inlined(owner->elf.module, inner.copy, where->address, &inner))
+        phases[depth++] = define_function(trace, owner, inner.name, 0, inner.file, inner.line);
+    return depth;
+}
+
 int name_site(tr_trace *trace, const site *where, named_frame *frame)
 {
     symbol *function;
     if (object_function(where->object, where->address, &function) < 0)
         return -1;
-    if (function) {
-        if (!function->note.number)
-            function->note.number = define_function(trace, where->object, function) + 1;
-        *frame = (named_frame){function->note.number - 1, role_of(function->name)};
-    } else {
-        *frame = (named_frame){name_marker(trace, where->object->group), FRAME_INNER};
-    }
-    return frame->phase == TR_NONE ? -1 : 0;
+    uint32_t phases[MAX_INLINED];
+    size_t depth = 1;
+    if (function)
+        depth = define_frames(trace, where, function, phases);
+    else
+        phases[0] = name_marker(trace, where->object->group);
+    uint32_t *kept =
+        phases[depth - 1] == TR_NONE ? NULL : tr_arena_alloc(&trace->arena, depth * sizeof *kept);
+    if (!kept)
+        return -1;
+    *frame = (named_frame){memcpy(kept, phases, depth * sizeof *kept), depth,
+                           function ? role_of(function->name) : FRAME_INNER};
+    return 0;
 }
 
 uint32_t name_marker(tr_trace *trace, const char *name)

@@ -12,7 +12,8 @@ typedef enum {
 } frame_role;
 
 typedef struct {
-    uint32_t phase;
+    const uint32_t *phases; /* its function's, then those of the functions inlined there */
+    size_t depth;
     frame_role role;
 } named_frame;
 

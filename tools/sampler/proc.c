@@ -97,9 +97,14 @@ bool proc_in_system_call(pid_t tid)
     return text[0] >= '0' && text[0] <= '9';
 }
 
+size_t proc_arguments(pid_t pid, char *arguments, size_t size)
+{
+    return read_text(arguments, size, "/proc/%d/cmdline", pid);
+}
+
 bool proc_command(pid_t pid, char *command, size_t size)
 {
-    size_t length = read_text(command, size, "/proc/%d/cmdline", pid);
+    size_t length = proc_arguments(pid, command, size);
     while (length > 0 && command[length - 1] == '\0')
         length--;
     for (size_t i = 0; i < length; i++)

@@ -33,6 +33,9 @@ bool proc_cpu_ns(pid_t tid, uint64_t *ns);
 /* Whether a stopped thread is on its way out of a system call. */
 bool proc_in_system_call(pid_t tid);
 
+/* As many of the arguments as fit, each ended by a null. Returns how many bytes they take. */
+size_t proc_arguments(pid_t pid, char *arguments, size_t size);
+
 /* The arguments, with spaces between. */
 bool proc_command(pid_t pid, char *command, size_t size);
 

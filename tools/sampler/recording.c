@@ -66,7 +66,11 @@ static int translate(player *self, const sample_run *run)
     enum { MARKERS = 2 };
     const call_stack *stack = run->stack;
     phase_stack *next = &self->next;
-    if (TR_RESERVE(next->phases, next->capacity, stack->depth + MARKERS) < 0)
+    const named_frame *frames = self->recording->frames;
+    size_t most = MARKERS;
+    for (size_t i = 0; i < stack->depth; i++)
+        most += frames[stack->sites[i]].depth;
+    if (TR_RESERVE(next->phases, next->capacity, most) < 0)
         return -1;
 
     size_t start = 0;
@@ -76,7 +80,8 @@ static int translate(player *self, const sample_run *run)
         next->phases[next->depth++] = self->recording->broken_phase;
     }
     for (size_t i = start; i < stack->depth; i++)
-        push_unless_recursive(next, self->recording->frames[stack->sites[i]].phase);
+        for (size_t level = 0; level < frames[stack->sites[i]].depth; level++)
+            push_unless_recursive(next, frames[stack->sites[i]].phases[level]);
     if (stack->in_kernel)
         next->phases[next->depth++] = self->recording->kernel_phase;
     return 0;

@@ -20,7 +20,7 @@ struct sampler {
     family members;
     backend *backend;   /* NULL once it has left */
     backend *assistant; /* of perf events, from when a process needs one */
-    bool held;
+    bool held, followed;
 };
 
 /* There is an event for each thread and processor, and an open file for each library. */
@@ -81,6 +81,7 @@ static int start(sampler *self, pid_t pid, const sampler_settings *settings)
         return -1;
     allow_many_files();
     self->held = settings->held;
+    self->followed = settings->followed;
     self->backend =
         (settings->ptrace ? ptrace_backend : perf_backend)(&self->members, settings->held);
     return self->backend ? 0 : explain_refusal(self->root);
@@ -109,7 +110,7 @@ static int collect(sampler *self, uint64_t *due_ns)
     if (self->backend->collect(self->backend, due_ns) < 0)
         return -1;
     for (thread *member = self->members.threads; member && !self->assistant; member = member->next)
-        if (member->process->needs_ptrace &&
+        if (member->process->needs_ptrace && !self->followed &&
             !(self->assistant = ptrace_assistant(&self->members, self->held ? self->root : 0)))
             return -1;
     uint64_t also_due_ns = UINT64_MAX;

@@ -16,6 +16,7 @@ typedef struct {
     const char *base; /* from tr_path_base; samples wait in an unlinked file beside it */
     unsigned rate;    /* samples per second of a thread's CPU time; 0 for the default */
     bool ptrace;      /* stop running threads, in place of perf events */
+    bool followed;    /* --processes has it under ptrace, which the sampler then cannot use */
     bool held;        /* the process is the caller's child, which waits to exec */
 } sampler_settings;
 

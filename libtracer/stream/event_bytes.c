@@ -1,17 +1,17 @@
-#include "stream/link_bytes.h"
+#include "stream/event_bytes.h"
 
 #include <string.h>
 
 #include "base/text.h"
 
-void tr_link_pack(const tr_event *event, uint64_t *last_ns, tr_packer *out)
+static void pack_text(const char *text, tr_packer *out)
 {
-    tr_pack(out, event->kind);
-    tr_pack(out, event->id);
-    tr_pack(out, event->ns - *last_ns);
-    *last_ns = event->ns;
-    if (!tr_is_link(event->kind))
-        return;
+    tr_pack(out, strlen(text) + 1);
+    tr_pack_bytes(out, text, strlen(text) + 1);
+}
+
+static void pack_link(const tr_event *event, tr_packer *out)
+{
     const tr_link *link = event->link;
     tr_pack(out, link->id);
     tr_pack(out, link->flags);
@@ -27,13 +27,27 @@ void tr_link_pack(const tr_event *event, uint64_t *last_ns, tr_packer *out)
     if (tr_is_message(event->kind)) {
         tr_pack_bytes(out, &link->message, sizeof link->message);
     } else if (event->kind == TR_SPAN_ANNOTATION) {
-        tr_pack(out, strlen(link->text) + 1);
-        tr_pack_bytes(out, link->text, strlen(link->text) + 1);
+        pack_text(link->text, out);
     } else {
         tr_pack(out, link->parent);
         tr_pack(out, link->since_ns ? event->ns - link->since_ns : 0);
         tr_pack(out, link->covered_ns);
     }
+}
+
+void tr_event_pack(const tr_event *event, uint64_t *last_ns, tr_packer *out)
+{
+    tr_pack(out, event->kind);
+    tr_pack(out, event->id);
+    tr_pack(out, event->ns - *last_ns);
+    *last_ns = event->ns;
+    tr_payload payload = tr_event_kinds[event->kind].payload;
+    if (payload == TR_LINK)
+        pack_link(event, out);
+    else if (payload == TR_TEXT)
+        pack_text(event->text, out);
+    else if (payload != TR_NO_PAYLOAD)
+        tr_pack(out, (uint64_t)event->amount); /* or the bits of another number */
 }
 
 static const char *unpack_text(tr_unpacker *in)
@@ -45,17 +59,8 @@ static const char *unpack_text(tr_unpacker *in)
     return text;
 }
 
-void tr_link_unpack(tr_event *event, tr_link *link, uint64_t *last_ns, const tr_trace *trace,
-                    tr_unpacker *in)
+static void unpack_link(const tr_event *event, tr_link *link, tr_unpacker *in)
 {
-    *event = (tr_event){.kind = (tr_event_kind)tr_unpack_below(in, TR_EVENT_KINDS), .link = link};
-    event->id = (uint32_t)tr_unpack(in);
-    event->ns = *last_ns += tr_unpack(in);
-    in->failed |= !tr_is_defined(trace, event->kind, event->id);
-    if (!tr_is_link(event->kind)) {
-        in->failed |= !tr_is_mark(event->kind);
-        return;
-    }
     link->id = tr_unpack(in);
     link->flags = (uint32_t)tr_unpack(in);
     link->ticks = link->flags & TR_LINK_TICKED ? (uint32_t)tr_unpack(in) : 0;
@@ -74,4 +79,20 @@ void tr_link_unpack(tr_event *event, tr_link *link, uint64_t *last_ns, const tr_
         link->since_ns = event->ns - tr_unpack(in);
         link->covered_ns = tr_unpack(in);
     }
+}
+
+void tr_event_unpack(tr_event *event, tr_link *link, uint64_t *last_ns, const tr_trace *trace,
+                     tr_unpacker *in)
+{
+    *event = (tr_event){.kind = (tr_event_kind)tr_unpack_below(in, TR_EVENT_KINDS), .link = link};
+    event->id = (uint32_t)tr_unpack(in);
+    event->ns = *last_ns += tr_unpack(in);
+    in->failed |= !tr_is_defined(trace, event->kind, event->id);
+    tr_payload payload = tr_event_kinds[event->kind].payload;
+    if (payload == TR_LINK)
+        unpack_link(event, link, in);
+    else if (payload == TR_TEXT)
+        event->text = unpack_text(in);
+    else if (payload != TR_NO_PAYLOAD)
+        event->amount = (int64_t)tr_unpack(in);
 }

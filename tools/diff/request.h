@@ -1,0 +1,46 @@
+/* How runs are to be compared: what `tracer diff` and `tracer compare` share. */
+#ifndef TOOLS_DIFF_REQUEST_H
+#define TOOLS_DIFF_REQUEST_H
+
+#include "diff/verdict.h"
+
+/* Zeros are the defaults. */
+typedef struct {
+    enum { AS_TEXT, AS_JSON, AS_MARKDOWN } format;
+    diff_settings settings;
+    const char *metric, *min_change; /* as they were given, or NULL */
+} diff_request;
+
+/* For a table of getopt's, and for --help. */
+/* clang-format off */
+#define DIFF_OPTIONS \
+    {"format", required_argument, NULL, 'f'}, {"fail-above", required_argument, NULL, 'a'}, \
+    {"compensate", no_argument, NULL, 'c'}, {"per", required_argument, NULL, 'p'}, \
+    {"metric", required_argument, NULL, 'm'}, {"min-change", required_argument, NULL, 'n'}, \
+    {"threshold", required_argument, NULL, 't'}
+#define DIFF_OPTIONS_HELP \
+    "  --fail-above PCT    exit with 3 if the run or a phase is significantly slower\n" \
+    "                      by more than PCT percent, and with 1 if a run is unfinished\n" \
+    "  --min-change T      but not for a slowdown of less than T, such as 5ms\n" \
+    "  --metric COUNTER    go by this counter, or by cpu_ns, gc_ns or calls, not by time\n" \
+    "  --threshold PCT     list every phase that changed by PCT percent of the run\n" \
+    "  --compensate        subtract the cost of recording\n" \
+    "  --per COUNTER       divide each run's figures by the sum of this counter\n" \
+    "  --format text|json|markdown\n" \
+    "                      the form of the result (default: text)\n"
+/* clang-format on */
+
+/* Gives false for an option that is not one of those. Exits on wrong usage. */
+bool diff_request_take(diff_request *asked, int option);
+
+/* Reads the trace and adds it under that name. Says what might mislead. */
+int diff_request_add(const diff_request *asked, diff_runs *runs, diff_side side, const char *trace,
+                     const char *name);
+
+/* The settings, with what could be known only from the runs. */
+int diff_request_settle(const diff_request *asked, const diff_runs *runs, diff_settings *settings);
+
+/* Prints the verdict, and returns the exit status. */
+int diff_request_judge(const diff_request *asked, diff_runs *runs);
+
+#endif

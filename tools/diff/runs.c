@@ -1,0 +1,194 @@
+#include "diff/runs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "profile/compensate.h"
+
+#define GC_METRIC ((tr_metric_def){"gc_ns", "ns", TR_GC_TIME})
+
+/* What one phase, or the whole, took in one run. */
+typedef struct {
+    tr_figures figures;
+    uint64_t probes;
+    double probe_ns;
+} entry;
+
+typedef struct {
+    diff_runs *runs;
+    diff_side side;
+    const tr_summary *run;
+    uint32_t *figures; /* by the run's metrics, and last that of GC time */
+} adder;
+
+static int observe(const adder *self, uint32_t phase, uint32_t figure, double value)
+{
+    diff_runs *runs = self->runs;
+    if (value == 0)
+        return 0;
+    if (TR_RESERVE(runs->observations, runs->capacity, runs->count + 1) < 0)
+        return -1;
+    runs->observations[runs->count++] =
+        (observation){phase, figure, self->side, (uint32_t)runs->runs[self->side], value};
+    return 0;
+}
+
+static int add_entry(const adder *self, uint32_t phase, entry taken)
+{
+    const tr_figures *figures = &taken.figures;
+    const double fixed[] = {(double)figures->total_ns, (double)figures->self_ns,
+                            (double)figures->calls, (double)taken.probes, taken.probe_ns};
+    for (uint32_t figure = 0; figure < FIGURE_METRIC; figure++)
+        if (observe(self, phase, figure, fixed[figure]) < 0)
+            return -1;
+    for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(self->run, figures, &gain);)
+        if (observe(self, phase, self->figures[gain.metric], (double)gain.amount) < 0)
+            return -1;
+    return observe(self, phase, self->figures[self->run->metric_count], (double)figures->gc_ns);
+}
+
+/* Compensation takes the run to have waited for the thread with most probes. What that one has
+ * beyond the longest thread may have been subtracted wrongly, and so counts as a negative cost. */
+static entry whole_entry(const tr_summary *run)
+{
+    entry whole = {{.total_ns = tr_summary_duration(run),
+                    .gc_ns = run->gc_ns,
+                    .amounts = run->node_count > 0 ? run->nodes[0].figures.amounts : NULL},
+                   .probes = tr_summary_most_slices(run)};
+    tr_figures longest = {0};
+    for (size_t i = 0; i < run->thread_count; i++) {
+        const tr_row *thread = &run->threads[i];
+        if (thread->kind != TR_LANE_THREAD)
+            continue;
+        whole.figures.calls += thread->figures.calls;
+        if (!thread->of_spans && thread->figures.total_ns >= longest.total_ns)
+            longest = thread->figures;
+    }
+    double price_ns = run->run.pair_ps / 1000.0;
+    if (run->compensated)
+        whole.probes -= longest.slices;
+    whole.probe_ns = (double)whole.probes * (run->compensated ? -price_ns : price_ns);
+    return whole;
+}
+
+static int add_phase(const adder *self, const tr_row *row)
+{
+    diff_runs *runs = self->runs;
+    /* The two flags only keep phases of different kinds apart. */
+    uint32_t id =
+        tr_define_phase(&runs->names, &(tr_phase_def){row->name, row->group, row->file, row->line,
+                                                      .sampled = row->kind == TR_LANE_SAMPLES,
+                                                      .collector = row->kind == TR_LANE_GC});
+    if (id == TR_NONE || TR_RESERVE(runs->phases, runs->phase_capacity, (size_t)id + 1) < 0)
+        return -1;
+    phase_facts *facts = &runs->phases[id];
+    facts->kind = row->kind;
+    facts->seen[self->side] = true;
+    facts->throttled |= row->throttled;
+    facts->last_run = runs->runs[BEFORE] + runs->runs[AFTER];
+    entry taken = {row->figures, row->outer_slices + row->inner_slices,
+                   (double)tr_row_probe_cost(self->run, row).total_ns};
+    if (row->kind == TR_LANE_GC) /* it would only repeat the total */
+        taken.figures.gc_ns = 0;
+    return add_entry(self, id, taken);
+}
+
+static int define_metrics(const adder *self)
+{
+    diff_runs *runs = self->runs;
+    const tr_reading *readings = self->run->metrics;
+    for (size_t i = 0; i <= self->run->metric_count; i++) {
+        bool is_gc = i == self->run->metric_count;
+        if (!is_gc && readings[i].kind != TR_COUNTER)
+            continue;
+        uint32_t id = tr_define_metric(
+            &runs->names,
+            is_gc ? &GC_METRIC : &(tr_metric_def){readings[i].label, readings[i].unit, TR_COUNTER});
+        if (id == TR_NONE ||
+            TR_RESERVE(runs->has_metric, runs->metric_capacity, (size_t)id + 1) < 0)
+            return -1;
+        runs->has_metric[id][self->side] = true;
+        self->figures[i] = FIGURE_METRIC + id;
+    }
+    return 0;
+}
+
+static const char *why_unfinished(const tr_run *run)
+{
+    if (!run->complete)
+        return run->live ? "was still running" : "did not finish";
+    if (run->damaged_parts > 0)
+        return "could not be read whole";
+    return run->unrecorded_processes > 0 ? "had a process that could not record" : NULL;
+}
+
+static int note_if_unfinished(diff_runs *self, diff_side side, const char *name, const tr_run *run)
+{
+    unfinished_run noted = {.why = why_unfinished(run), .side = side};
+    if (!noted.why)
+        return 0;
+    if (!(noted.name = tr_arena_text(&self->names.arena, name)) ||
+        TR_RESERVE(self->unfinished, self->unfinished_capacity, self->unfinished_count + 1) < 0)
+        return -1;
+    self->unfinished[self->unfinished_count++] = noted;
+    return 0;
+}
+
+int diff_runs_add(diff_runs *self, diff_side side, const char *name, const tr_summary *run,
+                  double work)
+{
+    adder adding = {self, side, run, tr_alloc(run->metric_count + 1, sizeof(uint32_t))};
+    bool added = adding.figures && define_metrics(&adding) == 0 &&
+                 add_entry(&adding, TR_NONE, whole_entry(run)) == 0 &&
+                 note_if_unfinished(self, side, name, &run->run) == 0 &&
+                 TR_RESERVE(self->work[side], self->work_capacity[side], self->runs[side] + 1) == 0;
+    for (const tr_row *row = run->phases; added && row < run->phases + run->phase_count; row++)
+        added =
+            (row->figures.calls == 0 && row->figures.total_ns == 0) || add_phase(&adding, row) == 0;
+    free(adding.figures);
+    if (!added)
+        return -1;
+    self->work[side][self->runs[side]++] = work;
+    return 0;
+}
+
+void diff_runs_free(diff_runs *self)
+{
+    tr_trace_free(&self->names);
+    free(self->phases);
+    free(self->has_metric);
+    free(self->observations);
+    free(self->unfinished);
+    free(self->work[BEFORE]);
+    free(self->work[AFTER]);
+}
+
+uint32_t diff_runs_find_figure(const diff_runs *self, const char *name)
+{
+    char known[512] = "'calls'";
+    for (uint32_t id = 0; id < self->names.metrics.count; id++) {
+        const char *its = tr_metric(&self->names, id)->name;
+        const bool *has = self->has_metric[id];
+        if (strcmp(its, name) == 0 && has[BEFORE] && has[AFTER])
+            return FIGURE_METRIC + id;
+        if (strcmp(its, name) == 0) {
+            tr_fail(EINVAL, "--metric: only the runs %s have the counter '%s'",
+                    has[BEFORE] ? "before" : "after", name);
+            return TR_NONE;
+        }
+        snprintf(known + strlen(known), sizeof known - strlen(known), ", '%s'", its);
+    }
+    if (strcmp(name, "calls") == 0)
+        return FIGURE_CALLS;
+    tr_fail(EINVAL, "--metric: no run has a counter '%s'; there are %s%s", name, known,
+            strcmp(name, TR_CPU_METRIC.name) == 0 ? ". Record with the option cpu-time" : "");
+    return TR_NONE;
+}
+
+bool diff_is_time(const diff_runs *self, uint32_t figure)
+{
+    return figure < FIGURE_METRIC ? figure != FIGURE_CALLS
+                                  : strcmp(diff_metric(self, figure)->unit, "ns") == 0;
+}

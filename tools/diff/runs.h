@@ -1,0 +1,66 @@
+/* What is kept of each run that is to be compared: a value for each figure of each phase. */
+#ifndef TOOLS_DIFF_RUNS_H
+#define TOOLS_DIFF_RUNS_H
+
+#include "profile/summary.h"
+
+typedef enum { BEFORE, AFTER, SIDES } diff_side;
+
+/* Every phase has the first five. From FIGURE_METRIC up they are those of `names.metrics`. */
+enum {
+    FIGURE_TOTAL,
+    FIGURE_SELF,
+    FIGURE_CALLS,
+    FIGURE_PROBES,   /* how many begins, with their ends, the total includes... */
+    FIGURE_PROBE_NS, /* ...and what they cost, unless that was subtracted */
+    FIGURE_METRIC
+};
+
+typedef struct {
+    uint32_t phase; /* TR_NONE for the whole run */
+    uint32_t figure;
+    diff_side side;
+    uint32_t run; /* on its side */
+    double value;
+} observation;
+
+typedef struct {
+    tr_lane_kind kind;
+    bool seen[SIDES], throttled;
+    size_t last_run; /* that had it, counting those of both sides */
+} phase_facts;
+
+typedef struct {
+    const char *name, *why;
+    diff_side side;
+} unfinished_run;
+
+/* Zeros are none. */
+typedef struct {
+    tr_trace names; /* defines the phases, and the counters and GC time as metrics */
+    phase_facts *phases;
+    bool (*has_metric)[SIDES];
+    observation *observations;
+    unfinished_run *unfinished;
+    size_t count, unfinished_count;
+    size_t phase_capacity, metric_capacity, capacity, unfinished_capacity;
+    double *work[SIDES]; /* by run: what its figures are to be divided by */
+    size_t runs[SIDES], work_capacity[SIDES];
+} diff_runs;
+
+int diff_runs_add(diff_runs *self, diff_side side, const char *name, const tr_summary *run,
+                  double work);
+void diff_runs_free(diff_runs *self);
+
+/* The figure that --metric names, or TR_NONE with an error that lists the choices. */
+uint32_t diff_runs_find_figure(const diff_runs *self, const char *name);
+
+static inline const tr_metric_def *diff_metric(const diff_runs *self, uint32_t figure)
+{
+    return tr_metric(&self->names, figure - FIGURE_METRIC);
+}
+
+/* Else it is a count. */
+bool diff_is_time(const diff_runs *self, uint32_t figure);
+
+#endif

@@ -1,0 +1,39 @@
+/* What a verdict says to people, in plain text and in Markdown alike. */
+#ifndef TOOLS_DIFF_WORDS_H
+#define TOOLS_DIFF_WORDS_H
+
+#include "base/units.h"
+#include "diff/verdict.h"
+
+typedef struct {
+    FILE *out;
+    const verdict *result;
+    void (*put_name)(FILE *out, const char *name); /* for the user's own text */
+} speaker;
+
+/* Each of these is one line or part of one, with no line break at its end. */
+void say_answer(const speaker *self);
+void say_runs(const speaker *self);
+void say_title(const speaker *self, const finding *found);
+void say_left_out(const speaker *self); /* only if any are */
+
+/* Lines on the noise and the gate, each followed by `ending`. */
+void say_conclusion(const speaker *self, const char *ending);
+
+/* Whether that figure of the finding is worth a line. */
+bool is_worth_telling(const verdict *result, const finding *found, const change *is);
+
+/* A counter's is the user's own text. */
+const char *figure_name(const verdict *result, const finding *found, uint32_t figure);
+
+tr_short_text figure_text(const verdict *result, uint32_t figure, double value);
+tr_short_text percent_text(double percent);
+
+/* "+1.0% to +3.0%", or "" where there is no noise or none is known. */
+typedef struct {
+    char text[56];
+} interval_text;
+
+interval_text interval_of(const finding *found, const change *is);
+
+#endif

@@ -1,0 +1,27 @@
+/* Telling Chrome JSON from other files, a profile among them. */
+#include <string.h>
+
+#include "import/import.h"
+#include "import/text_file.h"
+#include "profile/json.h"
+
+static chrome_form form_of(const char *text)
+{
+    text += strspn(text, " \t\r\n");
+    if (*text == '[')
+        return strstr(text, "\"ph\"") ? CHROME_FOREIGN : CHROME_NOT;
+    if (*text != '{' || strncmp(text, TR_JSON_OPENING, strlen(TR_JSON_OPENING)) == 0)
+        return CHROME_NOT;
+    return strstr(text, "\"tracerDefinitions\"") ? CHROME_OURS
+           : strstr(text, "\"traceEvents\"")     ? CHROME_FOREIGN
+                                                 : CHROME_NOT;
+}
+
+chrome_form chrome_form_of(const char *path)
+{
+    text_file *file = text_file_open(path);
+    const char *text;
+    chrome_form form = file && text_file_read(file, &text) > 0 ? form_of(text) : CHROME_NOT;
+    text_file_close(file);
+    return form;
+}

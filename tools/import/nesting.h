@@ -1,0 +1,25 @@
+/* From the records of threads, in order of time, to the well nested events of lanes. */
+#ifndef TOOLS_IMPORT_NESTING_H
+#define TOOLS_IMPORT_NESTING_H
+
+#include "import/record.h"
+#include "import/stored.h"
+
+enum { MAX_NESTING = 100000 };
+
+/* The first member and zeros are a start. */
+typedef struct {
+    stored_source *out;
+    struct nested_lane *lanes;
+    size_t capacity;
+} nesting;
+
+/* The record's thread is its lane. */
+int nesting_take(nesting *self, record *taken);
+
+/* Ends the slices whose ends are known. Gives 1 if others stay open, else 0; or -1. */
+int nesting_finish(nesting *self);
+
+void nesting_free(nesting *self);
+
+#endif

@@ -1,0 +1,118 @@
+/* Begins and ends keep the order of the file, as far as that makes sense. What does not make sense
+ * is a slice that begins now, and lasts, inside one that ends now. */
+#include "import/ties.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* With more at one instant, they are put in order so many at a time. */
+enum { MOST_HELD = 1 << 16, MOST_CONTENTS = 4 << 20 };
+
+/* In their order. The dividing line is a thread's first begin that does not end at once. */
+typedef enum { BEFORE_LINE, LATE_END, COMPLETE_BEFORE_LINE, AFTER_LINE, COMPLETE_AFTER_LINE } stage;
+
+struct tied_record {
+    record record;
+    size_t start, size; /* of its contents */
+    stage stage;
+    int64_t position;
+    struct tied_record *around; /* of a begin: the one that was open at it, from this instant */
+};
+
+static bool lasts(const record *is)
+{
+    return is->role == RECORD_COMPLETE && is->length_ns > 0;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct tied_record *a = left, *b = right;
+    if (a->record.thread != b->record.thread)
+        return COMPARE(a->record.thread, b->record.thread);
+    if (a->stage != b->stage)
+        return COMPARE(a->stage, b->stage);
+    bool are_complete = a->stage == COMPLETE_BEFORE_LINE || a->stage == COMPLETE_AFTER_LINE;
+    if (are_complete && a->record.length_ns != b->record.length_ns)
+        return COMPARE(b->record.length_ns, a->record.length_ns);
+    return COMPARE(a->position, b->position);
+}
+
+/* Of one thread's records, in the order of the file. */
+static void set_stages(const ties *self, struct tied_record *first, struct tied_record *end)
+{
+    struct tied_record *open = NULL, *line = end;
+    for (struct tied_record *is = first; is < end; is++) {
+        if (is->record.role == RECORD_BEGIN) {
+            is->around = open;
+            open = is;
+        } else if (is->record.role == RECORD_END) {
+            if (open &&
+                record_may_end(&is->record, &self->out->out->source.trace, open->record.phase))
+                open = open->around;
+            else
+                is->stage = LATE_END;
+        }
+    }
+    for (; open; open = open->around)
+        line = open;
+
+    for (struct tied_record *is = first; is < end; is++) {
+        if (lasts(&is->record)) {
+            is->stage = is < line ? COMPLETE_BEFORE_LINE : COMPLETE_AFTER_LINE;
+            is->position = self->children_first ? -is->position : is->position;
+        } else {
+            is->stage = is < line ? BEFORE_LINE : is->stage == LATE_END ? LATE_END : AFTER_LINE;
+        }
+    }
+}
+
+static void put_in_order(ties *self)
+{
+    struct tied_record *last = self->held + self->count;
+    qsort(self->held, self->count, sizeof *self->held, by_place);
+    for (struct tied_record *first = self->held, *end = first; first < last; first = end) {
+        while (end < last && end->record.thread == first->record.thread)
+            end++;
+        set_stages(self, first, end);
+    }
+    qsort(self->held, self->count, sizeof *self->held, by_place);
+}
+
+int ties_flush(ties *self)
+{
+    if (self->count > 1)
+        put_in_order(self);
+    for (size_t i = 0; i < self->count; i++) {
+        struct tied_record *is = &self->held[i];
+        if (is->size > 0)
+            is->record.contents = tr_unpacker_of(self->contents.data + is->start, is->size);
+        if (nesting_take(self->out, &is->record) < 0)
+            return -1;
+    }
+    self->count = self->contents.size = 0;
+    return 0;
+}
+
+int ties_take(ties *self, const record *taken)
+{
+    bool is_full = self->count == MOST_HELD || self->contents.size > MOST_CONTENTS;
+    if ((self->count > 0 && (is_full || taken->ns != self->held->record.ns) &&
+         ties_flush(self) < 0) ||
+        TR_RESERVE(self->held, self->capacity, self->count + 1) < 0)
+        return -1;
+    size_t size = (size_t)(taken->contents.end - taken->contents.next);
+    self->held[self->count] =
+        (struct tied_record){*taken, self->contents.size, size, .position = (int64_t)self->count};
+    self->count++;
+    tr_pack_bytes(&self->contents, taken->contents.next, size);
+    return self->contents.failed ? -1 : 0;
+}
+
+void ties_free(ties *self)
+{
+    free(self->held);
+    free(self->contents.data);
+}

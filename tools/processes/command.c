@@ -1,0 +1,65 @@
+#include "processes/command.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/numbers.h"
+#include "sampler/proc.h"
+
+static bool is_named_as_source(const char *argument)
+{
+    static const char *const extensions[] = {"c",  "cc",  "cpp",  "cxx", "C",     "m",   "mm",
+                                             "cu", "S",   "f",    "F",   "f90",   "F90", "adb",
+                                             "d",  "go",  "rs",   "zig", "swift", "ml",  "mli",
+                                             "hs", "rkt", "java", "kt",  "scala", "ts"};
+    const char *dot = strrchr(argument, '.');
+    for (size_t i = 0; dot && *argument != '-' && i < TR_COUNT(extensions); i++)
+        if (strcmp(dot + 1, extensions[i]) == 0)
+            return true;
+    return false;
+}
+
+/* A build runs its commands in many folders, so paths are taken from ours. */
+static bool resolve(pid_t pid, const char *argument, char path[PATH_MAX])
+{
+    char given[PATH_MAX], folder[PATH_MAX];
+    int size = snprintf(given, sizeof given, "/proc/%d/%s/%s", pid,
+                        *argument == '/' ? "root" : "cwd", argument);
+    if (size >= PATH_MAX || !realpath(given, path))
+        return false;
+    size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
+    if (length > 0 && strncmp(path, folder, length) == 0 && path[length] == '/')
+        memmove(path, path + length + 1, strlen(path + length));
+    return true;
+}
+
+static void find_source(pid_t pid, const char *arguments, size_t size, char source[PATH_MAX])
+{
+    *source = '\0';
+    for (const char *word = arguments, *before = ""; word < arguments + size;
+         before = word, word += strlen(word) + 1) {
+        char path[PATH_MAX];
+        /* gcc tells its compiler proper a name for dumps, which is that of the source with no
+         * folder. */
+        if (strcmp(before, "-o") == 0 || strcmp(before, "-dumpbase") == 0 ||
+            !is_named_as_source(word) || !resolve(pid, word, path))
+            continue;
+        if (*source && strcmp(source, path) != 0) {
+            *source = '\0';
+            return;
+        }
+        memcpy(source, path, strlen(path) + 1);
+    }
+}
+
+uint32_t command_phase(tr_trace *trace, pid_t pid)
+{
+    char arguments[64 << 10], line[4096], source[PATH_MAX];
+    find_source(pid, arguments, proc_arguments(pid, arguments, sizeof arguments), source);
+    proc_command(pid, line, sizeof line);
+    return tr_define_phase(trace, &(tr_phase_def){line, tr_path_leaf(arguments), .file = source});
+}
