@@ -58,6 +58,7 @@ static int choose_rounds(comparison *self)
     diff_matrix matrix = {0};
     diff_settings settings;
     uint64_t start_ns = tr_clock_ns();
+    self->judging.quiet = true; /* the runs that count will say the same */
     bool tried = run_rounds(self, "measuring the noise", TRIAL_ROUNDS, &trials, false) == 0 &&
                  diff_request_settle(&self->judging, &trials, &settings) == 0 &&
                  diff_matrix_make(&matrix, &trials) == 0;
@@ -66,6 +67,7 @@ static int choose_rounds(comparison *self)
         estimate trial = estimate_change(&runs, matrix.rows[0].series[settings.figure].values);
         self->rounds = design_rounds(&trial, (tr_clock_ns() - start_ns) / TRIAL_ROUNDS);
     }
+    self->judging.quiet = false;
     diff_matrix_free(&matrix);
     diff_runs_free(&trials);
     return tried ? 0 : -1;

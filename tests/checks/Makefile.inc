@@ -47,7 +47,7 @@ FUZZERS = $(basename $(notdir $(wildcard $(srcdir)/tests/fuzz/*.c)))
 fuzz: variants/fuzz/Makefile
 	$(MAKE) -C variants/fuzz $(FUZZERS:%=run-fuzzer-%)
 
-run-fuzzer-%: $(srcdir)/tests/fuzz/%.c libtracer/libcore.la
+run-fuzzer-%: $(srcdir)/tests/fuzz/%.c tools/libtools.la libtracer/libcore.la
 	$(AM_V_CCLD)$(LIBTOOL) --quiet --tag=CC --mode=link $(COMPILE) -Wc,-fsanitize=fuzzer -o fuzz-$* $^
 	@$(MKDIR_P) $*.corpus
 	./fuzz-$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 $*.corpus \

@@ -217,7 +217,8 @@ def test_only_the_phases_that_explain_the_change_are_listed():
     def titles(*options):
         return re.findall(r"^(\w+)\n  ", tracer(*words, *options).stdout, re.MULTILINE)
     assert titles() == ["hot"]
-    assert "102 phases are left out, 2 with a real change. --threshold 0 lists all." in tracer(*words).stdout
+    assert ("102 phases are left out, 2 with a real change. --threshold 0 lists all.\n"
+            "Their self time is 102 ms before and 102 ms after.") in tracer(*words).stdout
     assert len(titles("--threshold", 0)) == len(json.loads(tracer(*words, "--format=json").stdout)["phases"]) == 103
     assert titles("--threshold", 90) == []
 

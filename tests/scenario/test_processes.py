@@ -50,14 +50,15 @@ def write_program(name, text):
 
 def test_each_process_is_a_phase_under_its_parent_on_as_few_lanes_as_ran_at_once():
     os.mkfifo("meeting")
-    write_program("job", "cat meeting & tee meeting; wait; /bin/true; /bin/true; exit 4")
-    assert "5 processes" in follow("sh", "job", status=4).stderr
+    write_program("job", "cat meeting & tee meeting; wait; /bin/true; (:); /bin/true; exit 4")
+    assert "6 processes" in follow("sh", "job", status=4).stderr
     assert {path: node["calls"] for path, node in tree().items()} == {
-        ("sh job",): 1, ("sh job", "cat meeting"): 1, ("sh job", "tee meeting"): 1, ("sh job", "/bin/true"): 2}
+        ("sh job",): 1, ("sh job", "cat meeting"): 1, ("sh job", "tee meeting"): 1, ("sh job", "/bin/true"): 2,
+        ("sh job", "(fork of sh)"): 1}
     assert {name: row["group"] for name, row in report("out")["by_name"].items()} == {
-        "sh job": "sh", "cat meeting": "cat", "tee meeting": "tee", "/bin/true": "true"}
+        "sh job": "sh", "cat meeting": "cat", "tee meeting": "tee", "/bin/true": "true", "(fork of sh)": "sh"}
     trace = read_trace("out")
-    assert len(trace.lanes) == 3 and sum(trace.calls.values()) == 5 and vite_rectangles("out.otf2") >= 5
+    assert len(trace.lanes) == 3 and sum(trace.calls.values()) == 6 and vite_rectangles("out.otf2") >= 6
 
 
 def test_each_has_its_own_cpu_time_peak_memory_and_exit_status():

@@ -55,7 +55,7 @@ static _Noreturn void become_runner(run_request how, const char *line, const cha
         _exit(EXIT_FAILURE);
     how.job.command = (char *[]){"/bin/sh", "-c", (char *)line, NULL};
     how.job.trace.name = base;
-    how.job.quiet = true;
+    how.job.trace.quiet = true;
     _exit(run_request_perform(&how));
 }
 

@@ -95,7 +95,8 @@ int diff_request_add(const diff_request *asked, diff_runs *runs, diff_side side,
     tr_summary *run = input_summary(trace);
     if (!run)
         return -1;
-    warn_if_misleading(name, &run->run, settings);
+    if (!asked->quiet)
+        warn_if_misleading(name, &run->run, settings);
     double work = 1;
     int result = settings->per ? find_work(name, run, settings->per, &work) : 0;
     if (result == 0 && settings->compensate)

@@ -9,6 +9,7 @@ typedef struct {
     enum { AS_TEXT, AS_JSON, AS_MARKDOWN } format;
     diff_settings settings;
     const char *metric, *min_change; /* as they were given, or NULL */
+    bool quiet;                      /* about the runs that are added */
 } diff_request;
 
 /* For a table of getopt's, and for --help. */

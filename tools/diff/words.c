@@ -214,6 +214,28 @@ void say_title(const speaker *self, const finding *found)
         fputs(" (probe cost?)", out);
 }
 
+/* Recorded and sampled times are never added up, so where there are both this says nothing. */
+static void say_rest_of_time(const speaker *self)
+{
+    const verdict *result = self->result;
+    double sums[TR_LANE_KINDS][SIDES] = {{0}};
+    bool has[TR_LANE_KINDS] = {false};
+    for (const finding *found = result->findings; found < result->findings + result->count;
+         found++) {
+        tr_lane_kind kind = found->row->key.kind;
+        if (found->shown || found->row->throttled)
+            continue;
+        has[kind] = true;
+        sums[kind][BEFORE] += found->changes[FIGURE_SELF].estimate.before;
+        sums[kind][AFTER] += found->changes[FIGURE_SELF].estimate.after;
+    }
+    const double *sum = sums[has[TR_LANE_SAMPLES] ? TR_LANE_SAMPLES : TR_LANE_THREAD];
+    if (has[TR_LANE_THREAD] != has[TR_LANE_SAMPLES])
+        fprintf(self->out, "\nTheir self time is %s before and %s after.",
+                figure_text(result, FIGURE_SELF, sum[BEFORE]).text,
+                figure_text(result, FIGURE_SELF, sum[AFTER]).text);
+}
+
 void say_left_out(const speaker *self)
 {
     const verdict *result = self->result;
@@ -230,6 +252,7 @@ void say_left_out(const speaker *self)
     if (throttled > 0)
         fprintf(self->out, ", %s throttled and so not compared", cell_count(throttled).text);
     fputs(". --threshold 0 lists all.", self->out);
+    say_rest_of_time(self);
 }
 
 static void say_regressions(const speaker *self, const char *ending)

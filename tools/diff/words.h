@@ -11,7 +11,7 @@ typedef struct {
     void (*put_name)(FILE *out, const char *name); /* for the user's own text */
 } speaker;
 
-/* Each of these is one line or part of one, with no line break at its end. */
+/* None of these ends with a line break. */
 void say_answer(const speaker *self);
 void say_runs(const speaker *self);
 void say_title(const speaker *self, const finding *found);

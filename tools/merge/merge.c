@@ -43,6 +43,8 @@ static void tell(const merge_plan *plan, const tr_trace *merged, const merge_set
     if (merged->run.skipped_records > 0)
         cli_say("%" PRIu64 " records of kinds that tracer does not model were left out: %s",
                 merged->run.skipped_records, named_skipped(&merged->run).text);
+    if (settings->quiet)
+        return;
     if (plan->nested_count > 0)
         cli_say("%zu file%s of Chrome JSON went inside the process that wrote %s",
                 plan->nested_count, plan->nested_count == 1 ? "" : "s",

@@ -13,6 +13,7 @@ typedef struct {
     const char *align;
     const char *command;                           /* that started all the processes, or NULL */
     uint32_t unrecorded_processes, unrecorded_pid; /* as in a run, beside those of the parts */
+    bool quiet; /* nothing is said of a success, but its warnings */
 } merge_settings;
 
 /* Fails if something is in the way of the merged trace. */

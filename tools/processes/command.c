@@ -63,3 +63,11 @@ uint32_t command_phase(tr_trace *trace, pid_t pid)
     proc_command(pid, line, sizeof line);
     return tr_define_phase(trace, &(tr_phase_def){line, tr_path_leaf(arguments), .file = source});
 }
+
+uint32_t fork_phase(tr_trace *trace, uint32_t parent_phase)
+{
+    const char *program = tr_phase(trace, parent_phase)->group;
+    char name[NAME_MAX + sizeof "(fork of )"];
+    snprintf(name, sizeof name, "(fork of %s)", program);
+    return tr_define_phase(trace, &(tr_phase_def){name, .group = program});
+}

@@ -53,7 +53,8 @@ static int add_life(follower *self, pid_t pid, pid_t parent_pid)
     const process_life *parent = life_of(self, parent_pid);
     process_life *life = &self->lives[added->life];
     *life = (process_life){pid, parent ? (uint32_t)(parent - self->lives) : TR_NONE,
-                           parent ? parent->phase : command_phase(&self->out->source.trace, pid),
+                           parent ? fork_phase(&self->out->source.trace, parent->phase)
+                                  : command_phase(&self->out->source.trace, pid),
                            TR_NONE, .begin_ns = tr_clock_ns()};
     return life->phase == TR_NONE ? -1 : 0;
 }

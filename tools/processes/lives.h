@@ -9,7 +9,7 @@
 typedef struct {
     pid_t pid;
     uint32_t parent;      /* an earlier one's index, or TR_NONE */
-    uint32_t phase;       /* of what it ran last; until its first exec, its parent's */
+    uint32_t phase;       /* of what it ran last */
     uint32_t first_phase; /* from its first exec, or TR_NONE */
     uint64_t begin_ns, end_ns;
     uint64_t cpu_ns, peak_bytes; /* its own, without its children's */

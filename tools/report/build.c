@@ -24,6 +24,8 @@ void report_cores(const screen *s, const tr_summary *summary)
         screen_say(s, INK_PLAIN, "",
                    "The processes used %s of CPU time, which kept %.2f cores busy on average.",
                    cell_duration(cpu_ns).text, tr_share(cpu_ns, tr_summary_duration(summary)));
+    screen_say(s, INK_PLAIN, "",
+               "Processes overlap, so their totals may exceed their parent's, and the run's.");
 }
 
 /* The file of a process, or "". Phases that a program records have lines too. */

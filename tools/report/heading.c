@@ -277,7 +277,8 @@ int report_heading(const screen *s, const tr_summary *summary)
         return -1;
     if (summary->run.followed_processes > 0)
         report_cores(s, summary);
-    put_spans(s, summary);
+    else
+        put_spans(s, summary);
     put_turns(s, summary);
     put_collector(s, summary);
     put_sampling(s, &summary->run);

@@ -131,7 +131,7 @@ static void make_trace(job *self)
         cli_say("warning: %s keeps what is not in the trace: late processes, or those that chose "
                 "an output without OTF2",
                 self->folder.path);
-    if (!self->settings->quiet)
+    if (!trace.quiet)
         check(self, show_report(self));
 }
 

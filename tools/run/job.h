@@ -11,7 +11,6 @@ typedef struct {
     merge_settings trace;
     const char *journals; /* the absolute journal=DIR, or "" */
     bool mpi, sample, processes;
-    bool quiet; /* no report is shown */
     sampler_settings sampling;
 } job_settings;
 
