@@ -146,8 +146,10 @@ TRACER_STUB_ int tracer_phase_is_off(tracer_phase_t *phase)
     { (void)phase; return 0; }
 TRACER_STUB_ tracer_phase_t *tracer_site_phase(tracer_site_t *site)
     { (void)site; return TRACER_NONE_; }
-TRACER_STUB_ int tracer_site_try_begin(tracer_site_t *site)
-    { (void)site; return 0; }
+TRACER_STUB_ int tracer_site_try_begin(tracer_site_t *site, uint32_t deep)
+    { (void)site; (void)deep; return 0; }
+TRACER_STUB_ tracer_span_t tracer_span_try_begin(tracer_phase_t *phase, tracer_span_t parent)
+    { (void)phase; (void)parent; return 0; }
 TRACER_STUB_ int tracer_site_try_end(tracer_site_t *site)
     { (void)site; return 0; }
 TRACER_STUB_ int tracer_stack_at(tracer_t *tracer, size_t level, tracer_site_t *phase)

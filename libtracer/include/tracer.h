@@ -252,9 +252,13 @@ TRACER_API_ tracer_phase_t *tracer_site_phase(tracer_site_t *site);
 
 /* For a language with tail calls, whose timed calls take stack that the program alone would not.
  * Returns 1 if it has begun the site, and else the caller makes its tail call, with no end: -1 if
- * the site is off, and 0 if there is no default tracer, if that is paused, or if 1,024 phases are
- * open and the site is among them. The last is added to the counter "untimed_calls". */
-TRACER_API_ int tracer_site_try_begin(tracer_site_t *site);
+ * the site is off, and 0 if there is no default tracer, if that is paused, or if the site is open
+ * already at the depth `deep` or past it. The last is added to the counter "untimed_calls". */
+TRACER_API_ int tracer_site_try_begin(tracer_site_t *site, uint32_t deep);
+
+/* As tracer_span_begin, but a span that only repeats a recursion 128 deep is such an untimed call.
+ */
+TRACER_API_ tracer_span_t tracer_span_try_begin(tracer_phase_t *phase, tracer_span_t parent);
 
 /* Ends the site and returns 1 if it is the innermost open phase, and else does nothing. */
 TRACER_API_ int tracer_site_try_end(tracer_site_t *site);

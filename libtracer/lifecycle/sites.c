@@ -115,16 +115,16 @@ int tracer_site_is_off(tracer_site_t *site)
     return phase && tr_is_off(phase);
 }
 
-__attribute__((noinline)) static int try_begin_slowly(tracer_site_t *site)
+__attribute__((noinline)) static int try_begin_slowly(tracer_site_t *site, uint32_t deep)
 {
     const tr_handle *phase = site ? phase_to_begin(site) : NULL;
-    return phase ? tr_begin_unless_deep(phase) : 0;
+    return phase ? tr_begin_unless_deep(phase, deep) : 0;
 }
 
-TR_HOT int tracer_site_try_begin(tracer_site_t *site)
+TR_HOT int tracer_site_try_begin(tracer_site_t *site, uint32_t deep)
 {
     const tr_handle *phase = TR_LIKELY(site) ? bound_phase(site) : NULL;
-    return TR_LIKELY(phase && tr_try_begin_shallow(phase)) ? 1 : try_begin_slowly(site);
+    return TR_LIKELY(phase && tr_try_begin_shallow(phase, deep)) ? 1 : try_begin_slowly(site, deep);
 }
 
 __attribute__((noinline)) static int try_end_slowly(tracer_site_t *site)

@@ -258,6 +258,15 @@ static const tr_path *outer_instance(const tr_profile *profile, const tr_path *p
     return NULL;
 }
 
+/* The spans of such a path may lie inside one another, so its total says nothing. */
+static bool is_shared(const tr_profile *profile, const tr_path *path)
+{
+    int depth = 0;
+    for (; depth < TR_DEEP_SPANS && path->of_spans; depth++)
+        path = profile->paths[path->parent];
+    return depth == TR_DEEP_SPANS;
+}
+
 /* A total counts only outermost instances, which hold the inner ones. But spans need not. So an
  * instance counts for at least its self time and all that those inside it count for. */
 static int add_escaped_time(tally *t, bool by_group)
@@ -272,14 +281,15 @@ static int add_escaped_time(tally *t, bool by_group)
         const tr_path *path = profile->paths[i];
         if (path->kind != TR_LANE_THREAD || !path->histogram || path->flags & TR_OVERFLOW)
             continue;
-        uint64_t ns = TR_MAX(path->total_ns, figures_of(path, &t->inside[i]).self_ns + inner_ns[i]);
+        uint64_t least_ns = figures_of(path, &t->inside[i]).self_ns + inner_ns[i];
+        uint64_t ns = TR_MAX(path->total_ns, least_ns);
         uint32_t group = tr_phase(profile->trace, path->phase)->group_id;
         tr_row *row = by_group ? &summary->groups[numbers->groups[group] - 1]
                                : &summary->phases[numbers->phases[path->phase] - 1];
         bool is_inner = path->flags & (by_group ? TR_IN_OWN_GROUP : TR_IN_OWN_PHASE);
         const tr_path *outer = is_inner ? outer_instance(profile, path, by_group) : NULL;
         if (outer)
-            inner_ns[outer->index] += ns;
+            inner_ns[outer->index] += is_shared(profile, path) ? least_ns : ns;
         else
             row->figures.total_ns += ns - path->total_ns;
     }

@@ -5,6 +5,7 @@
 #include "record/annotations.h"
 #include "record/lanes.h"
 #include "record/span_paths.h"
+#include "record/tail_calls.h"
 #include "record/throttle.h"
 
 /* A tracer_span_t has, from its lowest bit: whether the span is unrecorded, its path plus one, and
@@ -65,18 +66,23 @@ TR_INLINE bool emit(tracer_track_t *track, tr_word_kind kind, uint32_t tag, uint
     return true;
 }
 
-static tracer_span_t begin(tracer_track_t *track, const tr_handle *phase, tracer_span_t parent)
+TR_INLINE tracer_span_t begin(tracer_track_t *track, const tr_handle *phase, tracer_span_t parent,
+                              bool may_repeat)
 {
     tracer_t *tracer = track->tracer;
     if (tr_is_off(phase) || TR_LOAD(tracer->header->paused))
         return parent | UNRECORDED;
     uint32_t id = phase->tag >> TR_KIND_BITS;
-    uint32_t path = tr_known_span_path(tracer, path_of(parent), id);
-    if (TR_UNLIKELY(path == TR_NONE) &&
-        (path = tr_span_path_id(tracer, path_of(parent), id)) == TR_NONE) {
+    const tr_known_path *known = tr_known_span_path(tracer, path_of(parent), id);
+    if (TR_UNLIKELY(!known) && !(known = tr_find_span_path(tracer, path_of(parent), id))) {
         tr_count_lost(tracer);
         return parent | UNRECORDED;
     }
+    if (!may_repeat && known->repeats) {
+        tr_count_untimed(track);
+        return parent | UNRECORDED;
+    }
+    uint32_t path = known->id;
     uint64_t serial = next_serial(track);
     if (parent)
         tr_clock_fence();
@@ -85,16 +91,26 @@ static tracer_span_t begin(tracer_track_t *track, const tr_handle *phase, tracer
     return serial << SERIAL_SHIFT | (uint64_t)(path + 1) << 1;
 }
 
-tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent)
+TR_INLINE tracer_span_t begin_here(tracer_phase_t *phase, tracer_span_t parent, bool may_repeat)
 {
     if (!phase)
         return 0;
     tracer_track_t *track = tr_enter_quickly(phase->handle.tracer);
     if (!track)
         return parent | UNRECORDED;
-    tracer_span_t span = begin(track, &phase->handle, parent);
+    tracer_span_t span = begin(track, &phase->handle, parent, may_repeat);
     tr_leave();
     return span;
+}
+
+tracer_span_t tracer_span_begin(tracer_phase_t *phase, tracer_span_t parent)
+{
+    return begin_here(phase, parent, true);
+}
+
+tracer_span_t tracer_span_try_begin(tracer_phase_t *phase, tracer_span_t parent)
+{
+    return begin_here(phase, parent, false);
 }
 
 static bool has_path(const tracer_t *tracer, tracer_span_t span)

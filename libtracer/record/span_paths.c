@@ -4,37 +4,39 @@
 #include "record/define.h"
 #include "record/thread.h"
 
-static uint32_t define_locked(tracer_t *tracer, uint32_t parent, uint32_t phase)
+static const tr_known_path *define_locked(tracer_t *tracer, tr_known_path wanted)
 {
     tr_trace *trace = &tracer->definitions.trace;
     tr_span_paths *paths = &tracer->span_paths;
     if (!paths->chains)
         paths->chains = tr_arena_alloc(&trace->arena, TR_PATH_CHAINS * sizeof *paths->chains);
     tr_known_path *path = paths->chains ? tr_arena_alloc(&trace->arena, sizeof *path) : NULL;
-    uint32_t id = path ? tr_define_span_path(trace, parent, phase) : TR_NONE;
-    if (id == TR_NONE || tr_store_definitions(tracer) < 0)
-        return TR_NONE;
-    tr_known_path *_Atomic *chain = &paths->chains[tr_path_chain_of(parent, phase)];
-    *path = (tr_known_path){parent, phase, id, *chain};
+    if (path && !wanted.repeats)
+        wanted.id = tr_define_span_path(trace, wanted.parent, wanted.phase);
+    if (!path || wanted.id == TR_NONE || tr_store_definitions(tracer) < 0)
+        return NULL;
+    tr_known_path *_Atomic *chain = &paths->chains[tr_path_chain_of(wanted.parent, wanted.phase)];
+    *path = wanted;
+    path->next = *chain;
     *chain = path;
-    return id;
+    return path;
 }
 
-static uint32_t find_or_define(tracer_t *tracer, uint32_t parent, uint32_t phase)
+static const tr_known_path *find_or_define(tracer_t *tracer, tr_known_path wanted)
 {
     enum { RACING_THREADS = 4096 };
-    uint32_t id = tr_known_span_path(tracer, parent, phase);
-    if (id != TR_NONE || tracer->state >= TR_FAILED ||
+    const tr_known_path *path = tr_known_span_path(tracer, wanted.parent, wanted.phase);
+    if (path || tracer->state >= TR_FAILED ||
         tracer->definitions.trace.span_paths.count >= (1 << TR_SPAN_PATH_BITS) - RACING_THREADS)
-        return id;
+        return path;
     tr_guard guard = tr_guard_begin();
     pthread_mutex_lock(&tracer->lock);
-    id = define_locked(tracer, parent, phase);
+    path = define_locked(tracer, wanted);
     pthread_mutex_unlock(&tracer->lock);
-    if (id == TR_NONE)
+    if (!path)
         tr_give_up(tracer);
     tr_guard_end_quietly(&guard);
-    return id;
+    return path;
 }
 
 static uint32_t other_spans(tracer_t *tracer)
@@ -43,21 +45,45 @@ static uint32_t other_spans(tracer_t *tracer)
         tr_guard guard = tr_guard_begin();
         const tracer_phase_t *phase = tr_phase_handle(tracer, &TR_OTHER_SPANS_PHASE);
         tr_guard_end_quietly(&guard);
-        if (phase)
-            tracer->span_paths.other =
-                find_or_define(tracer, TR_NONE, phase->handle.tag >> TR_KIND_BITS) + 1;
+        const tr_known_path *path =
+            phase ? find_or_define(tracer, (tr_known_path){TR_NONE, .phase = phase->handle.tag >>
+                                                                             TR_KIND_BITS})
+                  : NULL;
+        if (path)
+            tracer->span_paths.other = path->id + 1;
     }
     return tracer->span_paths.other - 1;
 }
 
-uint32_t tr_span_path_id(tracer_t *tracer, uint32_t parent, uint32_t phase)
+static bool has_phase(const tr_trace *trace, uint32_t path, uint32_t phase)
+{
+    while (path != TR_NONE && tr_span_path(trace, path)->phase != phase)
+        path = tr_span_path(trace, path)->parent;
+    return path != TR_NONE;
+}
+
+/* The nearest deep ancestor of that phase, or TR_NONE. Totals count the outermost span of each
+ * phase, so the search does not go as far as any of those. */
+static uint32_t repeated_path(const tr_trace *trace, uint32_t path, uint32_t phase)
+{
+    for (const tr_span_path_def *def = tr_span_path(trace, path);
+         def->depth >= TR_DEEP_SPANS && has_phase(trace, def->parent, def->phase);
+         def = tr_span_path(trace, path = def->parent))
+        if (def->phase == phase)
+            return path;
+    return TR_NONE;
+}
+
+const tr_known_path *tr_find_span_path(tracer_t *tracer, uint32_t parent, uint32_t phase)
 {
     const tr_trace *trace = &tracer->definitions.trace;
     uint32_t count = trace->span_paths.count;
     if (parent >= count)
-        return find_or_define(tracer, TR_NONE, phase);
-    uint32_t id = tr_known_span_path(tracer, parent, phase);
-    bool fits =
-        count < TR_MOST_SPAN_PATHS && tr_span_path(trace, parent)->depth < TR_MAX_SPAN_DEPTH;
-    return id != TR_NONE ? id : find_or_define(tracer, fits ? parent : other_spans(tracer), phase);
+        return find_or_define(tracer, (tr_known_path){TR_NONE, .phase = phase});
+    uint32_t depth = tr_span_path(trace, parent)->depth;
+    uint32_t repeated = repeated_path(trace, parent, phase);
+    bool repeats = repeated != TR_NONE;
+    bool fits = repeats || (count < TR_MOST_SPAN_PATHS && depth < TR_MAX_SPAN_DEPTH);
+    return find_or_define(tracer, (tr_known_path){fits ? parent : other_spans(tracer), phase,
+                                                  repeated, .repeats = repeats});
 }

@@ -9,6 +9,7 @@ enum { TR_MOST_SPAN_PATHS = 65536, TR_SPAN_PATH_BITS = 18 };
 
 typedef struct tr_known_path {
     uint32_t parent, phase, id;
+    bool repeats; /* `id` is such an ancestor's */
     const struct tr_known_path *next;
 } tr_known_path;
 
@@ -19,17 +20,18 @@ static inline size_t tr_path_chain_of(uint32_t parent, uint32_t phase)
     return tr_hash_id(((uint64_t)parent << 28) + phase) % TR_PATH_CHAINS;
 }
 
-/* TR_NONE if it has not been defined. */
-TR_INLINE uint32_t tr_known_span_path(const tracer_t *tracer, uint32_t parent, uint32_t phase)
+/* NULL if it has not been defined. */
+TR_INLINE const tr_known_path *tr_known_span_path(const tracer_t *tracer, uint32_t parent,
+                                                  uint32_t phase)
 {
     tr_known_path *_Atomic *chains = tracer->span_paths.chains;
     const tr_known_path *path = chains ? chains[tr_path_chain_of(parent, phase)] : NULL;
     while (path && (path->parent != parent || path->phase != phase))
         path = path->next;
-    return path ? path->id : TR_NONE;
+    return path;
 }
 
-/* In every case. A `parent` that is no path counts as none. Gives TR_NONE on failure. */
-uint32_t tr_span_path_id(tracer_t *tracer, uint32_t parent, uint32_t phase);
+/* In every case. A `parent` that is no path counts as none. Gives NULL on failure. */
+const tr_known_path *tr_find_span_path(tracer_t *tracer, uint32_t parent, uint32_t phase);
 
 #endif

@@ -4,7 +4,7 @@
 #include "record/define.h"
 #include "record/stack.h"
 
-static void count_untimed(tracer_track_t *track)
+void tr_count_untimed(tracer_track_t *track)
 {
     tracer_t *tracer = track->tracer;
     const tr_handle *counter = tracer->untimed_calls;
@@ -20,7 +20,19 @@ static void count_untimed(tracer_track_t *track)
         tr_emit_value(track, counter->tag | TR_WORD_ADD, 1);
 }
 
-int tr_begin_unless_deep(const tr_handle *phase)
+/* Only the frames past the limit are searched, which are few: one for each phase of the loop. Other
+ * kinds of begin can add any number, so the search has a bound too. */
+static bool is_open_past(const tracer_track_t *track, uint32_t tag, uint32_t deep)
+{
+    enum { FARTHEST = 1024 };
+    uint32_t depth = TR_LOAD(track->depth);
+    for (uint32_t level = depth; level >= deep && level + FARTHEST > depth && level > 0; level--)
+        if ((TR_LOAD(track->frames[level]) & ~(uint32_t)TR_UNRECORDED) == tag)
+            return true;
+    return false;
+}
+
+int tr_begin_unless_deep(const tr_handle *phase, uint32_t deep)
 {
     if (tr_is_off(phase))
         return -1;
@@ -29,8 +41,8 @@ int tr_begin_unless_deep(const tr_handle *phase)
     if (!track)
         return 0;
     uint32_t depth = TR_LOAD(track->depth);
-    if (depth >= TR_DEEP && tr_find_frame(track, phase->tag) > 0)
-        count_untimed(track);
+    if (is_open_past(track, phase->tag, deep))
+        tr_count_untimed(track);
     else
         tr_begin(track, phase, TR_WORD_BEGIN, 0);
     bool begun = TR_LOAD(track->depth) > depth;

@@ -51,7 +51,10 @@ typedef struct {
     uint32_t depth; /* from 1; filled in by tr_define_span_path */
 } tr_span_path_def;
 
-enum { TR_MAX_SPAN_DEPTH = 256 };
+enum {
+    TR_DEEP_SPANS = 128, /* from here on, the spans of a recursion share their paths */
+    TR_MAX_SPAN_DEPTH = 256
+};
 
 /* The parent of the spans whose own paths would be too many or too deep. */
 #define TR_OTHER_SPANS_PHASE ((tr_phase_def){.name = "(other spans)", .group = "tracer"})

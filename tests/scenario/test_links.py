@@ -76,10 +76,22 @@ def test_a_crash_names_the_spans_that_were_open():
 
 
 def test_an_endless_chain_of_parents_has_a_bounded_tree():
-    script("repeat=5000 { [A=2,1 ]=1 [A=1,2 ]=2 } ]=1")
+    script("repeat=5000 { [A=2,1 ]=1 [B=1,2 ]=2 } ]=1")
     result = report("out")
-    assert result["by_name"]["A"]["calls"] == 10000 and len(result["tree"]) == 512
-    assert "(other spans)" in result["by_name"]
+    assert {name: row["calls"] for name, row in result["by_name"].items()} == {"A": 5000, "B": 5000}
+    assert len(result["tree"]) == 129
+
+
+def test_a_recursion_of_spans_counts_once_however_deep_it_is():
+    script(" ".join([*(f"[A={n},{n - 1}" for n in range(1, 301)), "sleep=20", *(f"]={n}" for n in range(300, 0, -1))]))
+    row = report("out")["by_name"]["A"]
+    assert (row["calls"], row["total_ns"], row["self_ns"]) == (300, row["max_ns"], row["max_ns"])
+
+
+def test_a_path_of_too_many_phases_goes_on_elsewhere():
+    script(" ".join(f"[P{n}={1 + n % 2},{2 - n % 2} ]={2 - n % 2}" for n in range(300)) + " ]=2")
+    result = report("out")
+    assert "(other spans)" in result["by_name"] and result["by_name"]["P299"]["calls"] == 1
 
 
 def test_a_snapshot_top_and_stats_have_the_open_ones():

@@ -79,6 +79,17 @@ def test_what_the_caller_does_next_is_no_part_of_a_span():
     assert rows["short"]["total_ns"] < rows["next"]["total_ns"]
 
 
+def test_a_loop_through_a_span_does_not_overflow_and_every_call_is_timed_or_counted():
+    traced("""
+        let[@tracer.lwt] leaf () = Lwt.return ()
+        let[@tracer.lwt] handle wait k = let* () = leaf () in let* () = wait () in k ()
+        let rec loop wait n = if n = 0 then Lwt.return () else handle wait (fun () -> loop wait (n - 1))
+        let () = List.iter (fun wait -> Lwt_main.run (loop wait 300_000)) [Lwt.return; Lwt.pause]""")
+    rows = report("out")["by_name"]
+    assert rows["leaf"]["calls"] == 600_000
+    assert f"! {600_000 - rows['handle']['calls']:,} calls went untimed" in tracer("report", "out").stdout
+
+
 def test_the_manual_s_listings():
     traced(listings("docs/ocaml-concurrency.md", "ocaml", "Lwt")[0])
     assert span_paths() == {"request": 20, "request/query": 20, "request/render": 20}

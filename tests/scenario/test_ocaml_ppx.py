@@ -215,6 +215,25 @@ def test_a_loop_in_continuation_passing_style_does_not_overflow_and_the_report_s
     assert f"! {untimed:,} calls went untimed" in tracer("report", "out").stdout
 
 
+def test_with_effects_such_a_loop_keeps_few_handlers():
+    result = traced("let step k = k () let rec loop n = if n > 0 then step (fun () -> loop (n - 1)) let () = loop 5000",
+                    "--auto", "--effects")
+    assert calls_in(result)["Main.step"] <= 32
+
+
+def test_a_function_of_a_tuple_allocates_nothing_more():
+    traced("""
+        let add (a, b) = a + b
+        let () =
+          let before = Gc.minor_words () in
+          for i = 1 to 1000 do ignore (Sys.opaque_identity (add (i, i))) done;
+          assert (Gc.minor_words () -. before < 100.)""", "--auto")
+
+
+def test_an_exit_ends_the_loading_of_its_file():
+    assert traced("let main () = 0 let () = exit (main ())", "--auto")["unclosed"] == 0
+
+
 def test_inner_times_the_calls_within_a_let_rec_but_no_tail_call_and_no_namesake():
     text = """
         type _ t = Int : int -> int t | Pair : 'a t * 'b t -> ('a * 'b) t
@@ -229,6 +248,11 @@ def test_inner_times_the_calls_within_a_let_rec_but_no_tail_call_and_no_namesake
     assert calls_in(traced(text, "--auto")) == {"Main.expr": 1}
     assert calls_in(traced(text, "--auto", "--inner")) == {
         "Main.expr": 101, "Main.term": 100, "Main.factor": 100, "Main.last": 100, "Main.size": 3}
+
+
+def test_inner_lets_a_function_with_an_optional_argument_be_passed_on():
+    text = "let rec f ?(d = 0) x = if x = 0 then d else 1 + List.hd (List.map f [x - 1]) let _ = f 3"
+    assert calls_in(traced(text, "--auto", "--inner")) == {"Main.f": 4}
 
 
 def test_names_follow_the_module_and_places_follow_line_directives():

@@ -197,13 +197,14 @@ static void put_left_out(const screen *s, const tr_summary *summary)
     for (const tr_reading *is = summary->metrics; is < summary->metrics + summary->metric_count;
          is++)
         if (is->sum > 0 && strcmp(is->name, TR_UNTIMED_METRIC.name) == 0)
-            screen_say(s, INK_WARNING, "! ",
-                       "%s untimed, to spare the stack: each was of a phase that was open already, "
-                       "over 1,024 deep. Totals are whole, but Calls lacks these, and their Self "
-                       "time is the callers'.",
-                       cell_of("%s %s", cell_count((uint64_t)is->sum).text,
-                               plural((uint64_t)is->sum, "call went", "calls went"))
-                           .text);
+            screen_say(
+                s, INK_WARNING, "! ",
+                "%s untimed, to spare the stack: each was of a phase that was open already, "
+                "deep in a recursion. Totals are whole, but Calls lacks these, and their Self "
+                "time is the callers'.",
+                cell_of("%s %s", cell_count((uint64_t)is->sum).text,
+                        plural((uint64_t)is->sum, "call went", "calls went"))
+                    .text);
     if (summary->run.hooks_kept)
         screen_say(s, INK_WARNING, "! ",
                    "The system forbade changing the program's code, so throttled functions still "

@@ -28,7 +28,7 @@ let timed site body =
   | Some tracer -> (
       let parent = span_in tracer in
       let span = Tracer_site.begin_span site ~parent in
-      if span == parent then body ()
+      if span == parent (* so nothing is recorded *) then body ()
       else
         match Lwt.with_value key (Some { tracer; span }) body with
         | promise -> end_with promise tracer span

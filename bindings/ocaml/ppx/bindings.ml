@@ -36,7 +36,7 @@ let rec wrapped binding timers name =
   let loc = Timing.ghost name.loc in
   match timers with
   | [] -> Timing.quiet (evar ~loc name.txt)
-  | [ timer ] -> Timing.wrapper timer name (Timing.parameters binding.pvb_expr)
+  | [ timer ] -> Timing.wrapper timer name binding.pvb_expr
   | timer :: others ->
       [%expr
         let [%p pvar ~loc name.txt] = [%e wrapped binding others name] in
@@ -65,10 +65,18 @@ let shadows recursion group =
   (* The untimed ones are bound again too, to keep their order in the inferred interface. *)
   if List.for_all (fun (_, timers) -> timers = []) group then [] else List.filter_map shadow_of group
 
+(* Where a function is passed on, the compiler drops its optional arguments only if the expression's
+   type is evident, as that of a name or a constraint is. *)
+let as_evident binding wrapper (name : string loc) =
+  let loc = Timing.ghost name.loc and is_optional = function Optional _ -> true | _ -> false in
+  if List.exists is_optional (Timing.parameters binding.pvb_expr) then
+    Timing.quiet [%expr if false then [%e evar ~loc name.txt] else ([%e wrapper name] : _)]
+  else wrapper name
+
 let with_inner_calls group =
   let timed (binding, timers) =
     match name binding with
-    | Some name when timers <> [] -> Some (name.txt, wrapped binding timers)
+    | Some name when timers <> [] -> Some (name.txt, as_evident binding (wrapped binding timers))
     | _ -> None
   in
   let rewrite = Inner.rewrite (List.filter_map timed group) in

@@ -172,7 +172,7 @@ let with_load_phase sites ~stem ~group = function
       match Sites.site sites ~loc ~group (estring ~loc ("load(" ^ stem ^ ")")) with
       | None -> items
       | Some site ->
-          let before = [%stri let __tracer_load = Tracer_site.start [%e site]] in
+          let before = [%stri let __tracer_load = Tracer_site.start_loading [%e site]] in
           let after = [%stri let _ = Tracer_site.abandon __tracer_load [%e site]] in
           (Sites.hidden ~loc [ before ] :: items) @ [ after ])
 

@@ -115,13 +115,23 @@ let plain_call ~loc site call =
           Tracer_site.reraise __tracer_failure
     else [%e call]]
 
+(* A function of one tuple takes its parts in registers. Its wrapper must too, or callers allocate. *)
+let tuple_size definition =
+  match (parameters definition, Function_node.view definition) with
+  | [ Nolabel ], Some { parameters = [ (_, { ppat_desc = Ppat_tuple parts; _ }) ]; _ } ->
+      List.length parts
+  | _ -> 1
+
 (* The dead branch gives the wrapper the very type of the function, abbreviations included. *)
-let wrapper timer name labels =
+let wrapper timer name definition =
   let loc = ghost name.loc in
   let original = pexp_ident ~loc { txt = Lident name.txt; loc } in
-  let variables = List.mapi (fun i label -> (label, Printf.sprintf "__tracer_%d" i)) labels in
-  let applied f = pexp_apply ~loc f (List.map (fun (l, v) -> (l, evar ~loc v)) variables) in
-  let abstracted = List.fold_right (fun (l, v) -> pexp_fun ~loc l None (pvar ~loc v)) variables in
+  let parts i = List.init (tuple_size definition) (Printf.sprintf "__tracer_%d_%d" i) in
+  let variables = List.mapi (fun i label -> (label, parts i)) (parameters definition) in
+  let argument (label, parts) = (label, pexp_tuple ~loc (List.map (evar ~loc) parts)) in
+  let parameter (label, parts) = pexp_fun ~loc label None (ppat_tuple ~loc (List.map (pvar ~loc) parts)) in
+  let applied f = pexp_apply ~loc f (List.map argument variables) in
+  let abstracted = List.fold_right parameter variables in
   let call = applied original in
   (* A name is not computed until there is a tracer. *)
   let if_on timed =

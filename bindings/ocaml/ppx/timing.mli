@@ -21,9 +21,9 @@ val expression : is_tail:bool -> t -> expression -> expression
 val parameters : expression -> arg_label list
 (** Those written with [fun] and [function]; none if the expression is not a function. *)
 
-val wrapper : t -> string loc -> arg_label list -> expression
-(** A function that times each full application of the function of that name, or else makes a tail
-    call. *)
+val wrapper : t -> string loc -> expression -> expression
+(** A function that times each full application of the function of that name and definition, or else
+    makes a tail call. *)
 
 val method_body : t -> expression -> expression
 (** Times each full application, from inside: a method cannot be shadowed by a wrapper. *)

@@ -25,9 +25,18 @@ value caml_tracer_site_create(value name, value group, value file, value line)
 
 HOT_STUB(tracer_site_begin)
 HOT_STUB(tracer_site_end)
-HOT_QUESTION(tracer_site_try_begin)
 HOT_QUESTION(tracer_site_try_end)
 HOT_QUESTION(tracer_site_is_off)
+
+int caml_tracer_site_try_begin_native(value site, intnat deep)
+{
+    return tracer_site_try_begin(Handle_val(site), (uint32_t)deep);
+}
+
+value caml_tracer_site_try_begin(value site, value deep)
+{
+    return Val_int(caml_tracer_site_try_begin_native(site, Long_val(deep)));
+}
 
 value caml_tracer_site_reenter(value site)
 {
@@ -38,7 +47,8 @@ value caml_tracer_site_reenter(value site)
 
 value caml_tracer_site_span_begin(value site, value parent)
 {
-    tracer_span_t span = tracer_span_begin(tracer_site_phase(Handle_val(site)), Span_val(parent));
+    tracer_span_t span =
+        tracer_span_try_begin(tracer_site_phase(Handle_val(site)), Span_val(parent));
     return span == 0 || span & TRACER_SPAN_UNRECORDED ? parent : Val_long(span);
 }
 

@@ -14,7 +14,7 @@ external c_begin : handle -> (int[@untagged])
 external c_end : handle -> (int[@untagged]) = "caml_tracer_site_end" "caml_tracer_site_end_native"
   [@@noalloc]
 
-external c_try_begin : handle -> (int[@untagged])
+external c_try_begin : handle -> (int[@untagged]) -> (int[@untagged])
   = "caml_tracer_site_try_begin" "caml_tracer_site_try_begin_native"
   [@@noalloc]
 
@@ -83,9 +83,11 @@ let[@inline never] note_refusal site =
   if c_is_off site.handle land 1 = 1 then site.off_in <- turn;
   false
 
-(* The answer is 1, 0 or -1. *)
-let[@inline] try_enter site =
-  is_on site && (c_try_begin (charge (); site.handle) land 3 = 1 || note_refusal site)
+(* C answers 1, 0 or -1 in the low half of a register, and two bits tell those apart. *)
+let[@inline] try_enter_within deep site =
+  is_on site && (c_try_begin (charge (); site.handle) deep land 3 = 1 || note_refusal site)
+
+let[@inline] try_enter site = try_enter_within 1024 site
 
 let[@inline] leave site = Handle.leave site.handle
 
@@ -107,6 +109,15 @@ let[@inline] finish entered site result =
 let witness _ = invalid_arg "Tracer_site.witness"
 let mark site = abandon (start site) site
 
+(* A program often calls [exit] at the top level of its last file, which is no fault in nesting. *)
+let loading = ref never
+
+let start_loading site =
+  loading := site;
+  start site
+
+let () = at_exit (fun () -> ignore (Handle.leave_if_innermost !loading.handle : bool))
+
 (* ---- Bodies that are closures ---- *)
 
 let[@inline] prepare () = if is_metered () then Tracer_own.start () else -1
@@ -125,9 +136,10 @@ let run prepared site body =
   disown prepared;
   if try_enter site then finish_body site body else body ()
 
+(* Each effect leaves and enters every open phase, so a recursion is cut off sooner. *)
 let run_resumable prepared site body =
   disown prepared;
-  if try_enter site then finish_body site (Tracer_effects.resumable ~leave ~reenter site body)
+  if try_enter_within 32 site then finish_body site (Tracer_effects.resumable ~leave ~reenter site body)
   else body ()
 
 (* ---- Functions that work between their arguments ---- *)

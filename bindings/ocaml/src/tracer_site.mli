@@ -42,6 +42,9 @@ val witness : 'a ticket -> 'a
 val mark : t -> unit
 (** A call that takes no time. *)
 
+val start_loading : t -> 'a ticket
+(** [start], for a file's initialisation, which [exit] ends too. *)
+
 (** {1 Bodies that are closures} *)
 
 val prepare : unit -> 'a ticket
@@ -57,7 +60,8 @@ val run_resumable : 'a ticket -> t -> (unit -> 'a) -> 'a
 (** The same, and the phase is left while the body is suspended by an effect. *)
 
 val begin_span : t -> parent:Tracer_handle.span -> Tracer_handle.span
-(** In the default tracer. If the site is off or the tracer paused, it gives [parent]. *)
+(** In the default tracer. If the site is off, the tracer paused or the recursion too deep, it gives
+    [parent]. *)
 
 (** {1 Functions that work between their arguments} *)
 

@@ -32,7 +32,8 @@ static void null_handles(void)
     tracer_interrupt(NULL);
     tracer_measure_cpu_time(NULL, 1);
     tracer_site_phase(NULL);
-    tracer_site_try_begin(NULL);
+    tracer_site_try_begin(NULL, 1);
+    tracer_span_try_begin(NULL, 0);
     tracer_site_try_end(NULL);
     tracer_stack_at(NULL, 0, NULL);
     tracer_gc_heap_all(1);

@@ -31,7 +31,8 @@ static void use_phases(tracer_t *tracer, tracer_phase_t *phase)
     tracer_interrupt(NULL);
     tracer_measure_cpu_time(NULL, 1);
     tracer_site_phase(NULL);
-    tracer_site_try_begin(NULL);
+    tracer_site_try_begin(NULL, 1);
+    tracer_span_try_begin(NULL, 0);
     tracer_site_try_end(NULL);
     tracer_stack_at(NULL, 0, NULL);
     tracer_gc_heap_all(1);

@@ -219,7 +219,8 @@ static void sites(void)
     CALL(tracer_default);
     CALL(tracer_measure_cpu_time, tracer_default(), 1);
     CALL(tracer_site_phase, &site);
-    CALL(tracer_site_try_begin, &site);
+    CALL(tracer_span_try_begin, tracer_site_phase(&site), 0);
+    CALL(tracer_site_try_begin, &site, 1024);
     CALL(tracer_stack_at, tracer_default(), 0, &(tracer_site_t){0});
     CALL(tracer_site_try_end, &site);
     frames();
