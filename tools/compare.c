@@ -44,8 +44,10 @@ static int run_rounds(comparison *self, const char *label, size_t rounds, diff_r
         design_order(is_new_first, rounds, self->seed);
     for (size_t done = 0; done < SIDES * rounds && result == 0; done++) {
         cli_progress_bar(label, done, SIDES * rounds);
-        result = run_once(self, done % SIDES != is_new_first[done / SIDES] ? AFTER : BEFORE,
-                          done / SIDES + 1, runs, keeps);
+        size_t round = done / SIDES;
+        bool opens_round = done % SIDES == 0;
+        result = run_once(self, opens_round == is_new_first[round] ? AFTER : BEFORE, round + 1,
+                          runs, keeps);
     }
     cli_progress(1);
     free(is_new_first);

@@ -51,9 +51,10 @@ static const char *telling_part(const char *file, size_t shared)
 static const char *note_of(const tr_row *row, size_t shared, bool needs_group, tr_arena *arena)
 {
     char *note = !*row->file ? tr_copy(row->group)
-                             : tr_format("%s%s%s:%u", needs_group ? row->group : "",
+                             : tr_format("%s%s%s%s%.0u", needs_group ? row->group : "",
                                          needs_group && *row->group ? " " : "",
-                                         telling_part(row->file, shared), (unsigned)row->line);
+                                         telling_part(row->file, shared), row->line ? ":" : "",
+                                         (unsigned)row->line);
     const char *kept = note ? tr_arena_text(arena, note) : NULL;
     free(note);
     return kept;

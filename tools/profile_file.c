@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #ifndef HAVE_JANSSON
 
@@ -420,6 +421,11 @@ tr_summary *profile_file_read(const char *path)
     json_error_t error;
     json_t *top = json_loadf(file, 0, &error);
     fclose(file);
+    if (!top && !tr_ends_with(path, ".profile.json")) {
+        tr_fail(EBADMSG, "%s is damaged, or neither Chrome JSON nor a profile: line %d: %s", path,
+                error.line, error.text);
+        return NULL;
+    }
     if (!top) {
         tr_fail(EBADMSG, "the profile %s is damaged: line %d: %s; " REMEDY, path, error.line,
                 error.text);

@@ -38,9 +38,11 @@ typedef struct {
     bool drift_unknown;      /* a host has only the first */
     uint32_t missing_ranks;  /* of the MPI jobs that the trace has a part of */
 
-    bool interrupted;            /* it was closed, but is not complete, as after Ctrl-C */
-    uint64_t followed_processes; /* each is a span, from `tracer run --processes` */
-    bool interleaved;            /* tracks took turns on one thread, while they had open phases */
+    bool interrupted;                  /* it was closed, but is not complete, as after Ctrl-C */
+    uint64_t followed_processes;       /* each is a span, from `tracer run --processes` */
+    uint32_t crashed_processes;        /* of those */
+    uint32_t exit_status, exit_signal; /* how the command of `tracer run` ended */
+    bool interleaved; /* tracks took turns on one thread, while they had open phases */
 } tr_run;
 
 /* Where samples of that length begin, on a lane whose last ended at `end_ns`. They stand for the

@@ -3,6 +3,7 @@
 import collections
 import gzip
 import json
+import os
 import random
 from decimal import Decimal
 from pathlib import Path
@@ -180,6 +181,7 @@ REFUSED = {
     "value of over 16 MiB": lambda: FIRST + '{"args":{"a":[' + "1234567," * (3 << 20),
     "nested over 100000 deep": lambda: FIRST + '{"ph":"B","name":"a","ts":2},' * 100_001,
     "over 65536 processes and threads": lambda: FIRST + "".join(f'{{"ph":"i","ts":2,"tid":{n}}},' for n in range(66_000)),
+    "goes on after its end": lambda: '[{"ph":"i","ts":1},]\n[{"ph":"i","ts":2}]',
     "no event": lambda: '{"traceEvents":[]}',
     "cut short before its first event": lambda: FIRST[:30],
 }
@@ -190,6 +192,16 @@ def test_bad_input_is_refused_with_the_cause(complaint):
     Path("in.json.gz").write_bytes(gzip.compress(REFUSED[complaint]().encode(), 1))
     done = tracer("report", "in.json.gz", status=1)
     assert complaint in done.stderr and "in.json.gz" in done.stderr and done.stdout == ""
+
+
+def test_what_is_not_quite_such_a_file_is_told_apart():
+    Path("lines.json").write_text('{"ph":"i","ts":1}\n' * 2)
+    Path("torn.gz").write_bytes(gzip.compress(TEXT.encode())[:-8] + bytes(8))
+    os.mkfifo("pipe")
+    for name, complaint in ("lines.json", "neither Chrome JSON nor a profile"), ("torn.gz", "data check"), ("pipe", "is a pipe"):
+        assert complaint in tracer("report", name, status=1).stderr
+    Path("my.profile.json").write_text(TEXT)
+    assert report("my.profile.json") == read(MIXED)
 
 
 def test_every_command_takes_it():

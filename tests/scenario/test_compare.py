@@ -96,6 +96,22 @@ def test_a_signal_ends_it_and_its_command():
         os.kill(int(Path("pid").read_text()), 0)
 
 
+def test_a_run_that_was_suspended_is_made_again():
+    """The third run has tracer continued, as `fg` does."""
+    line = command("x") + '; if [ "$(cat log)" = xxx ]; then kill -CONT "$(cat pid)"; fi'
+    run("sh", "-c", 'echo $$ >pid; exec tracer compare --runs 2 "$0" "$0"', line)
+    assert Path("log").read_text() == "x" * 7
+
+
+def test_a_gate_that_could_judge_nothing_has_not_passed():
+    assert compare("--runs=1", "--fail-above=5", command("o"), command("n"))["passed"] is None
+
+
+def test_a_terminal_gets_long_names_shortened():
+    shown = on_terminal("tracer", "compare", "--runs=2", *[command("o", "n" * 900 + "( )" + "n" * 900)] * 2)
+    assert "nnn" in shown and "n" * 300 not in shown
+
+
 @pytest.mark.parametrize("arguments, complaint", [
     ("./old", "two commands are needed"), ("./old input ./new input", "each in quotes; there are 4"),
     ("--runs 0 a b", "--runs takes"), ("--rate 5 a b", "go with --sample"), ("--min-change soon a b", "soon"),

@@ -202,3 +202,45 @@ def test_clangs_passes_go_inside_each_compile():
     assert [(half["unclosed"], half["stray_ends"], half["lost_events"]) for half in halves] == [(0, 0, 0)] * 2
     tracer("convert", "--to", "otf2", "-o", "long", "--min-duration", "100ms", "all")
     assert report("long")["counters"] == report("all")["counters"]
+
+
+def gate(old, new, options, status):
+    for side, line in ("old", old), ("new", new):
+        for number in 1, 2:
+            tracer("run", "-o", f"{side}/{number}", *options, "--", "sh", "-c", line, status=None)
+    return json.loads(tracer("diff", "--format=json", "--fail-above=1000000", "old/1", "old/2", "--vs", "new/1", "new/2", status=status).stdout)
+
+
+BUSY = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done; "
+
+
+@pytest.mark.parametrize("how", ["--processes", pytest.param("--sample", marks=needs_sampler)])
+@pytest.mark.parametrize("ending, why, said", [
+    ("kill -SEGV $$", "was ended by a signal", "The command was ended by a signal (Segmentation fault)"),
+    ("exit 2", "had another exit status than the first run", "The command failed, with the exit status 2.")])
+def test_a_command_that_fails_says_so_and_passes_no_gate(how, ending, why, said):
+    result = gate(BUSY, BUSY + ending, [how], status=1)
+    assert [(run["side"], run["why"]) for run in result["unfinished"]] == [("after", why)] * 2
+    assert said in tracer("report", "new/1").stdout
+
+
+def test_a_status_that_every_run_has_is_no_failure():
+    assert gate("exit 1", "exit 1", ["--processes"], status=0)["passed"]
+
+
+def test_a_crash_that_the_shell_hides_is_named_and_passes_no_gate():
+    assert not gate("sh -c : | cat", "sh -c 'kill -ABRT $$' | cat", ["--processes"], status=1)["passed"]
+    assert "1 process crashed" in tracer("report", "new/1").stdout
+    assert report("new/1")["by_name"]["sh -c kill -ABRT $$"]["counters"]["crashes"] == 1
+
+
+def test_builds_are_compared_by_program_and_file():
+    for name in "a.c", "b.c":
+        write_program(name, "int answer = 42;")
+    result = json.loads(tracer("compare", "--processes", "--runs=2", "--format=json", "sh -c 'gcc -O0 -c a.c b.c; :'; :",
+                               "sh -c 'gcc -O2 -c a.c b.c; :'; :").stdout)
+    phases = {(phase["name"], phase["file"]): phase for phase in result["phases"]}
+    assert {key: phase["calls"]["after"] for key, phase in phases.items()} == {
+        ("sh", ""): 2, ("gcc", ""): 1, ("cc1", "a.c"): 1, ("cc1", "b.c"): 1, ("as", ""): 2}
+    assert {phase["presence"] for phase in phases.values()} == {"both"}
+    assert phases["sh", ""]["total_ns"]["after"] == pytest.approx(result["run"]["duration_ns"]["after"])

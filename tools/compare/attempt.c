@@ -15,13 +15,18 @@
 #include "input.h"
 
 static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-static volatile sig_atomic_t stopped_by, runner;
+static volatile sig_atomic_t stopped_by, runner, was_suspended;
 
 static void stop(int number)
 {
     stopped_by = number;
     if (runner > 0)
         kill(runner, number);
+}
+
+static void note_suspension(int number)
+{
+    was_suspended = number;
 }
 
 /* One that is ignored, as under nohup, stays so. */
@@ -35,6 +40,7 @@ static void set_handlers(void (*handler)(int))
 void attempt_catch_signals(void)
 {
     set_handlers(stop);
+    signal(SIGCONT, note_suspension);
     signal(SIGCHLD, SIG_DFL);
 }
 
@@ -91,7 +97,7 @@ static int check(int status, const char *line, const char *base)
                           line);
 }
 
-int attempt_run(const run_request *how, const char *line, const char *base)
+static int try_run(const run_request *how, const char *line, const char *base)
 {
     if (stopped_by)
         return tr_fail(EINTR, "interrupted");
@@ -110,5 +116,15 @@ int attempt_run(const run_request *how, const char *line, const char *base)
     if (result < 0 && !stopped_by)
         show_output(log);
     close(log);
+    return result;
+}
+
+int attempt_run(const run_request *how, const char *line, const char *base)
+{
+    int result;
+    do {
+        was_suspended = 0;
+        result = try_run(how, line, base);
+    } while (result == 0 && was_suspended);
     return result;
 }

@@ -107,9 +107,9 @@ static void put_settings(FILE *out, const verdict *result)
 static void put_gate(FILE *out, const verdict *result)
 {
     const diff_runs *runs = result->runs;
+    bool is_decided = result->settings.gate && (can_judge(result) || runs->unfinished_count > 0);
     fprintf(out, ",\n \"passed\": %s, \"unfinished\": [",
-            result->settings.gate ? boolean(result->regressions == 0 && runs->unfinished_count == 0)
-                                  : "null");
+            is_decided ? boolean(result->regressions == 0 && runs->unfinished_count == 0) : "null");
     for (const unfinished_run *run = runs->unfinished;
          run < runs->unfinished + runs->unfinished_count; run++) {
         fputs(run > runs->unfinished ? ",\n  {" : "\n  {", out);

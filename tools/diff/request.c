@@ -141,8 +141,7 @@ static void warn_of_limits(const verdict *result)
         cli_say("the number of calls changed, and the cost of the probes could explain %zu of "
                 "these changes; try --compensate",
                 result->probe_suspects);
-    if (result->settings.gate && !result->can_judge_noise &&
-        isnan(result->findings[0].main->estimate.p_changed))
+    if (result->settings.gate && !can_judge(result))
         cli_say("--fail-above cannot fail with one run a side: record several of each");
 }
 

@@ -76,11 +76,11 @@ static entry whole_entry(const tr_summary *run)
 static int add_phase(const adder *self, const tr_row *row)
 {
     diff_runs *runs = self->runs;
-    /* The two flags only keep phases of different kinds apart. */
+    /* A kind of pause has no line, so that one keeps it apart from a phase of its name. */
+    uint32_t line = row->kind == TR_LANE_GC ? UINT32_MAX : row->line;
     uint32_t id =
-        tr_define_phase(&runs->names, &(tr_phase_def){row->name, row->group, row->file, row->line,
-                                                      .sampled = row->kind == TR_LANE_SAMPLES,
-                                                      .collector = row->kind == TR_LANE_GC});
+        tr_define_phase(&runs->names, &(tr_phase_def){row->name, row->group, row->file, line,
+                                                      .sampled = row->kind == TR_LANE_SAMPLES});
     if (id == TR_NONE || TR_RESERVE(runs->phases, runs->phase_capacity, (size_t)id + 1) < 0)
         return -1;
     phase_facts *facts = &runs->phases[id];
@@ -93,6 +93,45 @@ static int add_phase(const adder *self, const tr_row *row)
     if (row->kind == TR_LANE_GC) /* it would only repeat the total */
         taken.figures.gc_ns = 0;
     return add_entry(self, id, taken);
+}
+
+/* The spans of `tracer run --processes` are the only ones that have counters. */
+static bool is_process(const tr_summary *run, const tr_row *row)
+{
+    return run->run.followed_processes > 0 && row->of_spans && row->figures.amounts;
+}
+
+static bool is_inside_its_like(const tr_summary *run, const tr_node *node)
+{
+    const tr_row *own = &run->phases[node->phase];
+    for (uint32_t outer = node->parent; outer > 0; outer = run->nodes[outer].parent) {
+        const tr_row *its = &run->phases[run->nodes[outer].phase];
+        if (strcmp(its->group, own->group) == 0 && strcmp(its->file, own->file) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Command lines differ from run to run, by their flags and temporary files. So a process is known
+ * by its program and its source file. */
+static int add_processes(const adder *self)
+{
+    const tr_summary *run = self->run;
+    for (const tr_node *node = run->nodes + 1; node < run->nodes + run->node_count; node++) {
+        const tr_row *phase = &run->phases[node->phase];
+        if (!is_process(run, phase))
+            continue;
+        tr_row row = {.name = phase->group,
+                      .group = phase->group,
+                      .file = phase->file,
+                      .figures = node->figures};
+        if (is_inside_its_like(run, node))
+            row.figures =
+                (tr_figures){.calls = node->figures.calls, .self_ns = node->figures.self_ns};
+        if (add_phase(self, &row) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static int define_metrics(const adder *self)
@@ -115,10 +154,17 @@ static int define_metrics(const adder *self)
     return 0;
 }
 
-static const char *why_unfinished(const tr_run *run)
+/* Some commands end with a status or a crash of a helper every time, and are none the worse. */
+static const char *why_unfinished(const tr_run *run, const tr_run *first)
 {
     if (!run->complete)
         return run->live ? "was still running" : "did not finish";
+    if (run->exit_signal)
+        return "was ended by a signal";
+    if (run->exit_status != first->exit_status)
+        return "had another exit status than the first run";
+    if (run->crashed_processes != first->crashed_processes)
+        return "had more or fewer crashes than the first run";
     if (run->damaged_parts > 0)
         return "could not be read whole";
     return run->unrecorded_processes > 0 ? "had a process that could not record" : NULL;
@@ -126,7 +172,9 @@ static const char *why_unfinished(const tr_run *run)
 
 static int note_if_unfinished(diff_runs *self, diff_side side, const char *name, const tr_run *run)
 {
-    unfinished_run noted = {.why = why_unfinished(run), .side = side};
+    if (self->runs[BEFORE] + self->runs[AFTER] == 0)
+        self->first = *run;
+    unfinished_run noted = {.why = why_unfinished(run, &self->first), .side = side};
     if (!noted.why)
         return 0;
     if (!(noted.name = tr_arena_text(&self->names.arena, name)) ||
@@ -142,11 +190,12 @@ int diff_runs_add(diff_runs *self, diff_side side, const char *name, const tr_su
     adder adding = {self, side, run, tr_alloc(run->metric_count + 1, sizeof(uint32_t))};
     bool added = adding.figures && define_metrics(&adding) == 0 &&
                  add_entry(&adding, TR_NONE, whole_entry(run)) == 0 &&
+                 add_processes(&adding) == 0 &&
                  note_if_unfinished(self, side, name, &run->run) == 0 &&
                  TR_RESERVE(self->work[side], self->work_capacity[side], self->runs[side] + 1) == 0;
     for (const tr_row *row = run->phases; added && row < run->phases + run->phase_count; row++)
-        added =
-            (row->figures.calls == 0 && row->figures.total_ns == 0) || add_phase(&adding, row) == 0;
+        added = (row->figures.calls == 0 && row->figures.total_ns == 0) || is_process(run, row) ||
+                add_phase(&adding, row) == 0;
     free(adding.figures);
     if (!added)
         return -1;

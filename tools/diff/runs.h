@@ -38,6 +38,7 @@ typedef struct {
 /* Zeros are none. */
 typedef struct {
     tr_trace names; /* defines the phases, and the counters and GC time as metrics */
+    tr_run first;
     phase_facts *phases;
     bool (*has_metric)[SIDES];
     observation *observations;

@@ -23,9 +23,15 @@ static void put_change(const speaker *self, const finding *found, const change *
         fputs(is->real ? " *\n" : "\n", self->out);
 }
 
+static void put_name(FILE *out, const char *name)
+{
+    screen s = screen_of(out);
+    screen_put(&s, INK_PLAIN, name, s.width);
+}
+
 void verdict_put_text(FILE *out, const verdict *result)
 {
-    const speaker *self = &(speaker){out, result, tr_put_visible};
+    const speaker *self = &(speaker){out, result, put_name};
     say_answer(self);
     fputc('\n', out);
     say_runs(self);

@@ -153,3 +153,8 @@ bool has_real_change(const finding *found)
             return true;
     return false;
 }
+
+bool can_judge(const verdict *result)
+{
+    return result->can_judge_noise || !isnan(result->findings[0].main->estimate.p_changed);
+}

@@ -70,4 +70,7 @@ void verdict_put_text(FILE *out, const verdict *result);
 void verdict_put_markdown(FILE *out, const verdict *result);
 void verdict_put_json(FILE *out, const verdict *result);
 
+/* Whether there are runs enough to know the noise, or the main figure is taken to have none. */
+bool can_judge(const verdict *result);
+
 #endif

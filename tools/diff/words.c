@@ -281,15 +281,15 @@ static void say_regressions(const speaker *self, const char *ending)
 void say_conclusion(const speaker *self, const char *ending)
 {
     const verdict *result = self->result;
-    bool is_judged = !isnan(result->findings[0].main->estimate.p_changed);
     if (!result->can_judge_noise)
         fprintf(self->out, "One run a side: %s. Record several of each.%s",
-                is_judged ? "the count is taken to have no noise" : "cannot judge noise", ending);
+                can_judge(result) ? "the count is taken to have no noise" : "cannot judge noise",
+                ending);
     if (!result->settings.gate)
         return;
     if (result->runs->unfinished_count > 0)
         fprintf(self->out, "A run that is not whole never passes --fail-above.%s", ending);
-    else if (result->regressions == 0 && (is_judged || result->can_judge_noise))
+    else if (result->regressions == 0 && can_judge(result))
         fprintf(self->out, "No significant %s of more than %g%%.%s",
                 result->settings.figure == FIGURE_TOTAL ? "slowdown" : "rise",
                 result->settings.margin, ending);

@@ -273,6 +273,16 @@ static bool is_between_elements(const stream *self)
     return self->is_array && self->depth == 1;
 }
 
+/* `text` is what is left of the latest piece. */
+static int expect_end(const stream *self, text_file *file, const char *text, ssize_t size)
+{
+    do {
+        if (strspn(text, " \t\r\n") < (size_t)size)
+            return tr_fail(EBADMSG, "%s goes on after its end, a comma and a bracket", self->path);
+    } while ((size = text_file_read(file, &text)) > 0);
+    return size < 0 ? -1 : JSON_WHOLE;
+}
+
 static int parse(stream *self, text_file *file)
 {
     const char *text;
@@ -286,7 +296,8 @@ static int parse(stream *self, text_file *file)
             /* Programs that write each event with its comma leave one before the last bracket. */
             size_t parsed = yajl_get_bytes_consumed(self->parser);
             bool is_end = is_between_elements(self) && parsed > 0 && text[parsed - 1] == ']';
-            return is_end ? JSON_WHOLE : refuse_syntax(self, text, parsed);
+            return is_end ? expect_end(self, file, text + parsed, size - (ssize_t)parsed)
+                          : refuse_syntax(self, text, parsed);
         }
         if (self->without_token > MOST_BYTES)
             return refuse_size(self);

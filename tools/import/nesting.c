@@ -34,7 +34,7 @@ static int end_innermost(nesting *self, uint32_t lane, uint64_t ns)
 {
     open_slice slice = *innermost(self, lane);
     self->lanes[lane].depth--;
-    if (slice.end_ns - ns > ROUNDING_NS) {
+    if (slice.end_ns == UNKNOWN || slice.end_ns - ns > ROUNDING_NS) {
         self->out->source.trace.run.unclosed++;
         if (stored_add(self->out, lane, (tr_event){ns, TR_UNCLOSED, .id = slice.phase}) < 0)
             return -1;

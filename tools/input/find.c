@@ -98,7 +98,7 @@ static int take_file(const char *name, char **path, input_kind *kind)
         *kind = INPUT_JOURNAL;
     else if (tr_ends_with(name, ".otf2"))
         *kind = INPUT_ARCHIVE;
-    else if (!tr_ends_with(name, ".profile.json") && chrome_form_of(name) != CHROME_NOT)
+    else if (chrome_form_of(name) != CHROME_NOT)
         *kind = INPUT_CHROME;
     else if (tr_ends_with(name, ".json"))
         *kind = INPUT_PROFILE;
@@ -121,6 +121,9 @@ static void explain_absence(const char *name)
 {
     if (access(name, F_OK) < 0 && errno == EACCES)
         tr_fail_errno("cannot look for a trace at '%s'", name);
+    else if (is_a(name, S_IFIFO))
+        tr_fail(ENOENT, "%s is a pipe, and a trace is read more than once; save it to a file",
+                name);
     else if (is_a(name, S_IFREG) && (tr_ends_with(name, ".otf") || tr_ends_with(name, ".z")))
         tr_fail(ENOENT,
                 "%s is classic OTF, which tracer writes but does not read; give an .otf2 file, "

@@ -86,8 +86,8 @@ static int play(tr_source *source, const merge_settings *settings)
 static int write_outputs(merge_plan *plan, tr_source *source, const merge_settings *settings)
 {
     tr_trace *trace = &source->trace;
-    trace->run.unrecorded_processes += settings->unrecorded_processes;
-    trace->run.unrecorded_pid = TR_MAX(trace->run.unrecorded_pid, settings->unrecorded_pid);
+    tr_run_merge(&trace->run, &settings->seen_from_outside, TR_MERGE_SUM);
+    tr_run_merge(&trace->run, &settings->seen_from_outside, TR_MERGE_MAX);
     if (settings->command && !(trace->command = tr_arena_text(&trace->arena, settings->command)))
         return -1;
     bool joins = settings->outputs == TR_OUTPUT_OTF2 && !settings->align && plan_can_join(plan);

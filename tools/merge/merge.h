@@ -11,9 +11,9 @@ typedef struct {
     uint64_t min_duration_ns; /* that option, which needs the profile among the outputs */
     /* A phase, or NULL. Aligning plays each part twice, so none may be given as a source. */
     const char *align;
-    const char *command;                           /* that started all the processes, or NULL */
-    uint32_t unrecorded_processes, unrecorded_pid; /* as in a run, beside those of the parts */
-    bool quiet; /* nothing is said of a success, but its warnings */
+    const char *command;      /* that started all the processes, or NULL */
+    tr_run seen_from_outside; /* counts and statuses that no part knows of */
+    bool quiet;               /* nothing is said of a success, but its warnings */
 } merge_settings;
 
 /* Fails if something is in the way of the merged trace. */

@@ -63,9 +63,13 @@ static int add_life(follower *self, pid_t pid, pid_t parent_pid)
  * be only a thread, and by the second time it may have ended and so be traced no more. */
 static int notice(follower *self, pid_t tid)
 {
-    if (life_of(self, tid) || proc_status(tid, "Tgid") != tid || proc_status(tid, "TracerPid") == 0)
+    if (life_of(self, tid))
         return 0;
-    return add_life(self, tid, (pid_t)proc_status(tid, "PPid"));
+    proc_status_text status;
+    proc_read_status(tid, &status);
+    if (proc_status_number(&status, "Tgid") != tid || proc_status_number(&status, "TracerPid") == 0)
+        return 0;
+    return add_life(self, tid, (pid_t)proc_status_number(&status, "PPid"));
 }
 
 static int note_exec(follower *self, pid_t pid)

@@ -1,6 +1,7 @@
 #include "processes/lives.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +57,20 @@ static int annotate_fate(storer *self, uint32_t life)
                                          strsignal(is->status));
 }
 
+/* Other signals, such as SIGPIPE and SIGTERM, are how a script ends what it no longer needs. */
+static int count_if_crashed(storer *self, const process_life *is)
+{
+    if (is->fate != KILLED ||
+        (is->status != SIGSEGV && is->status != SIGABRT && is->status != SIGBUS &&
+         is->status != SIGILL && is->status != SIGFPE))
+        return 0;
+    self->trace->run.crashed_processes++;
+    uint32_t metric = tr_define_metric(self->trace, &(tr_metric_def){"crashes", "", TR_COUNTER});
+    return metric == TR_NONE ? -1
+                             : stored_add(self->out, self->lane,
+                                          (tr_event){is->begin_ns, TR_ADD, metric, .amount = 1});
+}
+
 static int put_begin(storer *self, uint32_t life)
 {
     const process_life *is = &self->lives[life];
@@ -65,14 +80,15 @@ static int put_begin(storer *self, uint32_t life)
         parent = TR_NONE;
     uint32_t path = self->paths[life] = tr_define_span_path(
         self->trace, parent == TR_NONE ? TR_NONE : self->paths[parent], is->phase);
-    tr_link link = {life + 1, .parent = (uint32_t)(parent + 1)};
+    tr_link link = {life + 1, .parent = parent == TR_NONE ? 0 : parent + 1};
     if (path == TR_NONE ||
         stored_add(self->out, self->lane,
                    (tr_event){is->begin_ns, TR_SPAN_BEGIN, path, .link = &link}) < 0 ||
         stored_add(self->out, self->lane,
                    (tr_event){is->begin_ns, TR_ADD, self->cpu_metric,
                               .amount = (int64_t)is->cpu_ns}) < 0 ||
-        annotate(self, life, PROCESS_ID_KEY, "%d", is->pid) < 0 || annotate_fate(self, life) < 0 ||
+        count_if_crashed(self, is) < 0 || annotate(self, life, PROCESS_ID_KEY, "%d", is->pid) < 0 ||
+        annotate_fate(self, life) < 0 ||
         annotate(self, life, "cpu_ns", "%" PRIu64, is->cpu_ns) < 0 ||
         annotate(self, life, "peak_memory_bytes", "%" PRIu64, is->peak_bytes) < 0)
         return -1;

@@ -80,6 +80,20 @@ static void put_unfinished(const screen *s, const tr_summary *summary)
                    who);
 }
 
+static void put_failures(const screen *s, const tr_run *run)
+{
+    if (run->exit_signal)
+        screen_say(s, INK_WARNING, "! ", "The command was ended by a signal (%s).",
+                   strsignal((int)run->exit_signal));
+    if (run->exit_status)
+        screen_say(s, INK_WARNING, "! ", "The command failed, with the exit status %u.",
+                   (unsigned)run->exit_status);
+    if (run->crashed_processes > 0)
+        screen_say(s, INK_WARNING, "! ", "%s %s crashed: see the counter crashes.",
+                   cell_count(run->crashed_processes).text,
+                   plural(run->crashed_processes, "process", "processes"));
+}
+
 static void put_unrecorded(const screen *s, const tr_run *run)
 {
     if (run->unrecorded_processes > 0)
@@ -273,6 +287,7 @@ int report_heading(const screen *s, const tr_summary *summary)
     screen_say(s, INK_PLAIN, "", "%s%s%.255s%s%s", cell_duration(tr_summary_duration(summary)).text,
                *process->host ? " on " : "", process->host, extent(summary).text,
                start_date(&summary->run).text);
+    put_failures(s, &summary->run);
     put_unfinished(s, summary);
     if (report_stopped(s, summary) < 0)
         return -1;

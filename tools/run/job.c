@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli.h"
@@ -112,12 +113,15 @@ static bool any_skipped(const part_list *parts)
     return false;
 }
 
-static void make_trace(job *self)
+static void make_trace(job *self, int status)
 {
     size_t live = folder_count_live(&self->parts); /* beforehand: one may end while we merge */
     merge_settings trace = self->settings->trace;
-    trace.unrecorded_processes = self->supervisor.loss_count;
-    trace.unrecorded_pid = self->supervisor.losses[0].pid;
+    trace.seen_from_outside =
+        (tr_run){.unrecorded_processes = self->supervisor.loss_count,
+                 .unrecorded_pid = self->supervisor.losses[0].pid,
+                 .exit_status = WIFEXITED(status) ? (uint32_t)WEXITSTATUS(status) : 0,
+                 .exit_signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0};
     if (!check(self, merge_parts(&self->parts, &trace))) {
         tell_parts_kept(self, "the trace could not be written");
         return;
@@ -146,16 +150,14 @@ static void tell_nothing_recorded(const job *self)
     else if (self->settings->mpi)
         cli_say("no MPI call was recorded, so no trace was written. The program must be linked "
                 "with MPI as a shared library, and call it from C or C++");
-    else
+    else if (!self->settings->trace.quiet)
         cli_say("nothing was recorded, so no trace was written. For a command as it is, add "
                 "--processes to see each process of a build or a script, or --sample to see its "
-                "functions. "
-                "Or instrument the program (with TRACER_SITE, or -finstrument-functions and "
-                "-ltracer-functions) and leave its base "
-                "to TRACER_BASE");
+                "functions. Or instrument the program (with TRACER_SITE, or -finstrument-functions "
+                "and -ltracer-functions) and leave its base to TRACER_BASE");
 }
 
-static void conclude(job *self)
+static void conclude(job *self, int status)
 {
     /* A reader of our messages that has left, such as `head`, must not cost the trace. */
     signal(SIGPIPE, SIG_IGN);
@@ -166,7 +168,7 @@ static void conclude(job *self)
         !check(self, folder_list(&self->folder, &self->parts)))
         return;
     if (self->parts.count > 0)
-        make_trace(self);
+        make_trace(self, status);
     else
         tell_nothing_recorded(self);
 }
@@ -181,7 +183,7 @@ bool job_run(const job_settings *settings, child *process)
               folder_open(&self->folder, settings->trace.base, settings->journals, &self->parts)) &&
         check(self, environment_set_parts(self->folder.path)) &&
         check(self, supervisor_listen(&self->supervisor, &self->folder)) && execute(self, process))
-        conclude(self);
+        conclude(self, process->status);
     supervisor_stop(&self->supervisor);
     parts_free(&self->parts);
     folder_close(&self->folder);

@@ -68,17 +68,25 @@ bool proc_alive(pid_t pid)
     return proc_read_stat(pid, &stat) && (!stat.ended || stat.threads > 1);
 }
 
+void proc_read_status(pid_t tid, proc_status_text *status)
+{
+    read_text(status->text, sizeof status->text, "/proc/%d/status", tid);
+}
+
+long proc_status_number(const proc_status_text *status, const char *key)
+{
+    char start[32];
+    snprintf(start, sizeof start, "\n%s:", key);
+    const char *line = strstr(status->text, start);
+    const char *last = line ? memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) : NULL;
+    return last ? strtol(last, NULL, 10) : 0;
+}
+
 long proc_status(pid_t tid, const char *key)
 {
-    char text[4096], start[32];
-    read_text(text, sizeof text, "/proc/%d/status", tid);
-    snprintf(start, sizeof start, "\n%s:", key);
-    char *line = strstr(text, start);
-    if (!line)
-        return 0;
-    *strchrnul(line + 1, '\n') = '\0';
-    const char *last = strrchr(line, '\t');
-    return last ? strtol(last, NULL, 10) : 0;
+    proc_status_text status;
+    proc_read_status(tid, &status);
+    return proc_status_number(&status, key);
 }
 
 bool proc_cpu_ns(pid_t tid, uint64_t *ns)

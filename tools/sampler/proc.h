@@ -27,6 +27,14 @@ bool proc_alive(pid_t pid);
 /* The last number of a line such as "Tgid" in the thread's status, or 0. */
 long proc_status(pid_t tid, const char *key);
 
+/* The same in two steps, for several numbers. */
+typedef struct {
+    char text[4096];
+} proc_status_text;
+
+void proc_read_status(pid_t tid, proc_status_text *status);
+long proc_status_number(const proc_status_text *status, const char *key);
+
 /* The thread's CPU time when it last left the processor. Not every kernel keeps it. */
 bool proc_cpu_ns(pid_t tid, uint64_t *ns);
 
