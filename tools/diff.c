@@ -1,6 +1,5 @@
 /* tracer diff: did the change make the program faster, or is that noise? */
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli.h"
 #include "diff/request.h"
@@ -16,21 +15,12 @@ static side parse_side(int argc, char **argv, diff_request *asked)
     return (side){argv + optind, (size_t)(argc - optind)};
 }
 
-static int find_separator(int argc, char **argv, int from)
-{
-    while (from < argc && strcmp(argv[from], "--vs") != 0)
-        from++;
-    return from;
-}
-
 static void parse(int argc, char **argv, diff_request *asked, side sides[SIDES])
 {
-    int separator = find_separator(argc, argv, 1);
+    int separator = side_find_separator(argc, argv);
     sides[BEFORE] = parse_side(separator, argv, asked);
     if (separator == argc)
         cli_usage("--vs is missing: put it between the runs before and the runs after");
-    if (find_separator(argc, argv, separator + 1) < argc)
-        cli_usage("--vs is given twice, but only two sides can be compared");
     sides[AFTER] = parse_side(argc - separator, argv + separator, asked);
     if (sides[BEFORE].count == 0 || sides[AFTER].count == 0)
         cli_usage("TRACE is missing %s --vs", sides[BEFORE].count == 0 ? "before" : "after");

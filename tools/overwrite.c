@@ -1,10 +1,13 @@
 #include "overwrite.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "journal/journal.h"
@@ -45,4 +48,16 @@ int refuse_base_of_journal(const char *base)
                    "%s, of a run that did not finish, would hide the new trace; give -o another "
                    "base, or first `tracer recover` that run",
                    journal.text);
+}
+
+int refuse_trace_folder(const char *folder)
+{
+    char *anchor = tr_format("%.*s.otf2", (int)strlen(folder) - 1, folder);
+    int result =
+        !anchor ? -1
+        : access(anchor, F_OK) < 0
+            ? 0
+            : tr_fail(EEXIST, "%s is part of the trace %s; give -o another name", folder, anchor);
+    free(anchor);
+    return result;
 }

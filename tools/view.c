@@ -1,48 +1,70 @@
+/* tracer view: a trace, or a comparison of two, as a page for a browser. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli.h"
 #include "export/stretch.h"
 #include "input.h"
 #include "overwrite.h"
 #include "stream/driver.h"
-#include "viewer/page.h"
+#include "viewer/content.h"
+#include "viewer/versus.h"
 
 typedef struct {
-    const char *trace, *out;
+    side sides[SIDES]; /* the second is empty without --vs */
+    const char *out;
     stretch part;
 } request;
 
-static request parse(int argc, char **argv)
+static side parse_side(int argc, char **argv, request *asked)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"from", required_argument, NULL, 'f'},
                                             {"until", required_argument, NULL, 'u'},
                                             {0}};
-    request asked = {0};
+    optind = 0;
     for (int option; (option = cli_option(argc, argv, "o:", options)) != -1;) {
         if (option == 'o')
-            asked.out = cli_path(optarg);
+            asked->out = cli_path(optarg);
         else if (option == 'f')
-            stretch_from(&asked.part, optarg);
+            stretch_from(&asked->part, optarg);
         else
-            stretch_until(&asked.part, optarg);
+            stretch_until(&asked->part, optarg);
     }
-    asked.trace = cli_operand(argc, argv, "TRACE");
+    return (side){argv + optind, (size_t)(argc - optind)};
+}
+
+static request parse(int argc, char **argv)
+{
+    request asked = {0};
+    int separator = side_find_separator(argc, argv);
+    asked.sides[BEFORE] = parse_side(separator, argv, &asked);
+    if (separator == argc)
+        cli_operand(argc, argv, "TRACE");
+    else
+        asked.sides[AFTER] = parse_side(argc - separator, argv + separator, &asked);
+    if (separator < argc && (asked.sides[BEFORE].count == 0 || asked.sides[AFTER].count == 0))
+        cli_usage("TRACE is missing %s --vs", asked.sides[BEFORE].count == 0 ? "before" : "after");
+    if (separator < argc && !stretch_is_whole(asked.part))
+        cli_usage("--from and --until do not go with --vs; cut each trace with `tracer convert`");
     if (asked.out && !*asked.out)
         cli_usage("-o needs a file name, and was given an empty one");
     return asked;
 }
 
-/* BASE.html. The user did not name it, so it may replace only an earlier page. */
-static char *default_path(const char *input)
+/* BASE.html, or for a comparison BASE.vs.html. The user did not name it, so it may replace only an
+ * earlier page. */
+static char *default_path(const request *asked, const char *input)
 {
     char *base = input_base(input);
-    char *path = base ? tr_format("%s.html", base) : NULL;
+    char *path =
+        base ? tr_format("%s%s.html", base, asked->sides[AFTER].count > 0 ? ".vs" : "") : NULL;
     free(base);
     if (path && access(path, F_OK) == 0 && !page_is_at(path)) {
         tr_fail(EEXIST, "%s exists and is not a page of tracer's; name the page with -o", path);
@@ -52,96 +74,101 @@ static char *default_path(const char *input)
     return path;
 }
 
-static void say_what_is_left_out(const timeline *drawn)
+static void say_what_is_left_out(const page_content *content)
 {
-    if (drawn->spans.grain_ns)
-        cli_say("the timeline merges phases that together last under %s; --from and --until give "
-                "the detail",
-                tr_duration_text(drawn->spans.grain_ns).text);
-    if (drawn->spans_crowded_out)
+    static const char *const kinds[] = {
+        [TILE_ANNOTATIONS] = "annotations", [TILE_MESSAGES] = "messages"};
+    if (!tiles_have_all_slices(content->tiles))
+        cli_say("one file keeps %d million slices, so the timeline merges those that together last "
+                "under %s; "
+                "-o FOLDER/ keeps all, and --from and --until those of a stretch",
+                FILE_SLICES / 1000000, tr_duration_text(content->drawn->spans.grain_ns).text);
+    for (tile_kind kind = TILE_ANNOTATIONS; kind < TILE_KINDS; kind++)
+        if (content->left_out[kind] > 0)
+            cli_say("%s left out, to keep the file small: %" PRIu64 "; -o FOLDER/ keeps all",
+                    kinds[kind], content->left_out[kind]);
+    if (content->drawn->spans_crowded_out)
         cli_say("spans that are not drawn, since %d others were open: %" PRIu64, TR_SPAN_ROWS,
-                drawn->spans_crowded_out);
-    if (drawn->annotations_left_out)
-        cli_say("annotations left out, to keep the page small: %" PRIu64,
-                drawn->annotations_left_out);
+                content->drawn->spans_crowded_out);
 }
 
-static int view_source(const request *asked, const char *input, tr_source *source, output *out)
+static int view_source(const char *name, const char *input, tr_source *source, page *out)
 {
     timeline drawn = {0};
+    tile_set tiles = {source->trace.run.start_ns,
+                      .most_slices = out->folder ? UINT64_MAX : FILE_SLICES};
     tr_summary *summary = NULL;
-    page_content content = {
-        .name = asked->trace,
-        .trace = &source->trace,
-        .drawn = &drawn,
-        .origin_ns = source->trace.run.start_ns,
-    };
-    tr_sink *both = tr_tee(tr_profile_sink(&summary), timeline_sink(&drawn));
-    int result = both ? tr_connect(source, both) : -1;
-    tr_sink_free(both);
+    tr_sink *all =
+        tr_tee(tr_profile_sink(&summary), tr_tee(timeline_sink(&drawn), tiles_sink(&tiles)));
+    int result = all ? tr_connect(source, all) : -1;
+    tr_sink_free(all);
     if (result == 0) {
-        input_warn(asked->trace, &source->trace.run);
-        say_what_is_left_out(&drawn);
         const tr_run *run = &source->trace.run;
+        input_warn(name, run);
         tr_summary *whole =
             run->min_duration_ns && !run->start_dropped ? input_whole_profile(input, run) : NULL;
-        content.summary = whole ? whole : summary;
-        result = page_write(out, &content);
+        page_content content = {name, whole ? whole : summary, &source->trace, &drawn,
+                                .tiles = &tiles};
+        if ((result = content_write(out, &content)) == 0)
+            say_what_is_left_out(&content);
         tr_summary_free(whole);
     }
     tr_summary_free(summary);
     timeline_free(&drawn);
+    tiles_free(&tiles);
     return result;
 }
 
-static int view_timeline(const request *asked, const char *input, output *out)
+static int view_timeline(const char *name, stretch part, const char *input, page *out)
 {
-    tr_source *source = stretch_source(asked->part, asked->trace);
-    int result = source ? view_source(asked, input, source, out) : -1;
+    tr_source *source = stretch_source(part, name);
+    int result = source ? view_source(name, input, source, out) : -1;
     tr_source_free(source);
     return result;
 }
 
-static int view_profile(const request *asked, output *out)
+static int view_profile(const char *name, page *out)
 {
     static const tr_trace no_trace;
     static const timeline no_timeline;
-    tr_summary *summary = input_summary(asked->trace);
+    tr_summary *summary = input_summary(name);
     if (!summary)
         return -1;
-    int result = page_write(out, &(page_content){.name = asked->trace,
-                                                 .summary = summary,
-                                                 .trace = &no_trace,
-                                                 .drawn = &no_timeline,
-                                                 .origin_ns = summary->run.start_ns});
+    tile_set no_tiles = {.origin_ns = summary->run.start_ns};
+    int result = content_write(
+        out, &(page_content){name, summary, &no_trace, &no_timeline, .tiles = &no_tiles});
     tr_summary_free(summary);
     return result;
 }
 
-static int view(const request *asked, const char *input, input_kind kind, const char *path)
+static int view(request *asked, const char *name, const char *input, input_kind kind,
+                const char *path)
 {
-    if (refuse_same_file(path, input) < 0 || refuse_trace_file(path) < 0)
-        return -1;
-    output *out = output_open(path);
-    if (!out)
-        return -1;
-    bool is_profile = stretch_is_profile(asked->part, input, kind);
-    int result = is_profile ? view_profile(asked, out) : view_timeline(asked, input, out);
-    output_free(out);
+    page out = {0};
+    bool is_open = (tr_ends_with(path, "/")
+                        ? refuse_trace_folder(path) == 0
+                        : refuse_same_file(path, input) == 0 && refuse_trace_file(path) == 0) &&
+                   page_open(&out, path) == 0;
+    int result = !is_open                        ? -1
+                 : asked->sides[AFTER].count > 0 ? versus_write(&out, asked->sides)
+                 : stretch_is_profile(asked->part, input, kind)
+                     ? view_profile(name, &out)
+                     : view_timeline(name, asked->part, input, &out);
+    int status = result < 0 ? cli_failure() : EXIT_SUCCESS;
+    page_free(&out);
     if (result == 0 && !asked->out)
         puts(path);
-    return result;
+    return status;
 }
 
 static int run(int argc, char **argv)
 {
     request asked = parse(argc, argv);
+    const char *name = asked.sides[asked.sides[AFTER].count > 0 ? AFTER : BEFORE].names[0];
     input_kind kind;
-    char *input = input_find(asked.trace, &kind);
-    if (!input)
-        return cli_failure();
-    char *path = asked.out ? tr_copy(asked.out) : default_path(input);
-    int status = path && view(&asked, input, kind, path) == 0 ? EXIT_SUCCESS : cli_failure();
+    char *input = input_find(name, &kind);
+    char *path = !input ? NULL : asked.out ? tr_copy(asked.out) : default_path(&asked, input);
+    int status = path ? view(&asked, name, input, kind, path) : cli_failure();
     free(path);
     free(input);
     return status;
@@ -149,18 +176,22 @@ static int run(int argc, char **argv)
 
 const command view_command = {
     .name = "view",
-    .summary = "write a trace as one HTML page: timeline, flame graph and table",
-    .help = "Usage: tracer view [-o FILE.html] [--from T] [--until T] TRACE\n"
+    .summary = "write a trace as an HTML page: timeline, flame graph and table",
+    .help = "Usage: tracer view [-o FILE.html|FOLDER/] [--from T] [--until T] TRACE\n"
+            "       tracer view [-o FILE.html] TRACE... --vs TRACE...\n"
             "\n"
-            "Writes one HTML file that needs no server and no network. Open it in a browser.\n"
+            "Writes a page that needs no server and no network. Open it in a browser. With\n"
+            "--vs it shows what `tracer diff` finds, and a flame graph coloured by change.\n"
             "\n"
             "Options:\n"
             "  -o, --output FILE  where to write it, or - for standard output; without this,\n"
-            "                     it goes to BASE.html and that name is printed\n"
+            "                     it goes to BASE.html and that name is printed. One file keeps\n"
+            "                     8 million slices; a name that ends in / is a folder, which\n"
+            "                     keeps any number, and whose page is index.html\n"
             "  --from T           leave out what is before T, counted from the trace's start\n"
             "  --until T          leave out what is after T, counted from the trace's start\n"
             "\n"
             "Example:\n"
-            "  xdg-open \"$(tracer view --from 1.5s --until 1.6s run)\"\n",
+            "  xdg-open \"$(tracer view run)\"\n",
     .run = run,
 };

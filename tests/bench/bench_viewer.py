@@ -1,4 +1,4 @@
-"""Seeing a trace of a hundred million events: the viewer's page, and the exports."""
+"""Seeing large traces: the viewer's page, and the exports."""
 
 import subprocess
 from pathlib import Path
@@ -8,28 +8,40 @@ from support import built_with, run
 from support.showcase import node
 
 EVENTS = 100_000_000
+EVENTS_OF_FIVE_MILLION_SLICES = 10_200_000  # the rest are of a counter and a gauge
 
 
-def large_trace(bench):
-    run(program("pipeline"), bench.scaled(EVENTS), timeout=900)
+def large_trace(bench, events=EVENTS):
+    run(program("pipeline"), bench.scaled(events), timeout=900)
     return Path("trace.otf2").resolve()
 
 
-def bench_page(bench):
-    """`tracer view` of a hundred million events, and its page in Chromium without a GPU."""
-    trace, page = large_trace(bench), Path("trace.html").resolve()
-    results = bench.race({"report": ["tracer", "report", trace],
-                          "view": ["tracer", "view", "-o", page, trace]})
-    report_ns, view_ns = results["report"]["wall_ns"], results["view"]["wall_ns"]
-    bench.figure("`tracer report`", report_ns / 1e9, "s")
-    bench.figure("`tracer view`, in the report's time", view_ns / report_ns, "x", at_most=2)
-    bench.figure("its peak memory", results["view"]["peak_bytes"] / MIB, "MiB")
-    bench.figure("the page", page.stat().st_size / MIB, "MiB", at_most=20)
+def judge_page(bench, trace, output, page):
+    results = bench.race({"report": ["tracer", "report", trace], "view": ["tracer", "view", "-o", output, trace]})
+    bench.figure("`tracer report`", results["report"]["wall_ns"] / 1e9, "s")
+    bench.figure("`tracer view`, in the report's time", results.ratio("view", "report", "wall_ns"), "x", at_most=3)
+    bench.figure("its peak memory", results["view"]["peak_bytes"] / MIB, "MiB", at_most=128)
 
     drawing = bench.race({"page": lambda: figures_in(node("timing.js", page).stdout)})["page"]
     bench.figure("first drawn after", drawing["first_ms"] / 1000, "s", at_most=2)
     bench.figure("a redraw, median of 50 zoom levels", drawing["median_ms"], "ms")
     bench.figure("a redraw, slowest of them", drawing["slowest_ms"], "ms", at_most=33)
+    bench.figure("a stretch's figures, slowest of three", drawing["stretch_ms"] / 1000, "s", at_most=1)
+    bench.figure("the browser's memory", drawing["browser_bytes"] / MIB, "MiB", at_most=1024)
+
+
+def bench_page(bench):
+    """One file of five million slices, in Chromium without a GPU."""
+    page = Path("trace.html").resolve()
+    judge_page(bench, large_trace(bench, EVENTS_OF_FIVE_MILLION_SLICES), page, page)
+    bench.figure("the file", page.stat().st_size / MIB, "MiB", at_most=30)
+
+
+def bench_folder(bench):
+    """A folder of a hundred million events, in the same."""
+    folder = Path("page").resolve()
+    judge_page(bench, large_trace(bench), f"{folder}/", folder / "index.html")
+    bench.figure("the folder", sum(path.stat().st_size for path in folder.rglob("*")) / MIB, "MiB")
 
 
 def bench_convert(bench):

@@ -3,7 +3,7 @@
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-/** @import { Browser, Page } from "playwright-core" */
+/** @import { Browser, JSHandle, Page } from "playwright-core" */
 
 export function launch() {
   return chromium.launch({
@@ -38,10 +38,18 @@ export async function newTab(browser) {
   return { page, complaints, requests };
 }
 
-/** Opens a page of `tracer view`, waits until it is drawn, and returns what its main.js exports.
- * @param {Page} page @param {string} file */
-export async function openViewer(page, file) {
-  await page.goto(pathToFileURL(file).href);
+/** Opens a page of `tracer view`, waits until it is drawn, and returns its views.
+ * @param {Page} page @param {string} place A file, or an address. @returns {Promise<JSHandle<any>>} */
+export async function openViewer(page, place) {
+  await page.goto("about:blank");
+  await page.goto(/^\w+:/.test(place) ? place : pathToFileURL(place).href);
   await page.waitForSelector("body[aria-busy=false]");
-  return page.evaluateHandle(() => import("#viewer/main.js"));
+  await page.evaluate(settle);
+  return page.evaluateHandle(async () => (await import("#viewer/main.js")).views);
+}
+
+/** Runs in a page, until that has all the tiles that it wants and has drawn them. */
+export async function settle() {
+  for (let calm = 0; calm < 3; calm = document.body.hasAttribute("data-working") ? 0 : calm + 1)
+    await new Promise(requestAnimationFrame);
 }

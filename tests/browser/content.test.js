@@ -5,7 +5,22 @@ import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { newTab } from "./browser.js";
-import { assertEqualsReport, browser, detail, spot, tableNames, tracer, view } from "./viewing.js";
+import {
+  assertEqualsReport,
+  browser,
+  colourAt,
+  detail,
+  drawn,
+  lines,
+  open,
+  press,
+  report,
+  sectionOf,
+  spot,
+  tableNames,
+  tracer,
+  view,
+} from "./viewing.js";
 
 test("the table and the flame graph equal the report", async () => {
   const tab = await view(["everything"]);
@@ -47,7 +62,7 @@ test("details have the source location and the slice's own annotation", async ()
   const { page } = await view(["everything"]);
   await page.fill("#search", "frontend");
   for (const input of ["first.ml", "second.ml", "third.ml"]) {
-    await page.keyboard.press("Enter");
+    await press(page, "Enter");
     assert.deepEqual(await detail(page, "Annotations"), { input });
   }
   assert.equal(await page.textContent("#details .code"), "parse.c:12");
@@ -80,7 +95,7 @@ test("awkward names stay text", async () => {
   ];
   assert.deepEqual((await tableNames(page)).sort(), shown.sort());
   await page.fill("#search", "</script>");
-  await page.keyboard.press("Enter");
+  await press(page, "Enter");
   assert.equal(await page.textContent("#details h2"), markup);
   assert.equal((await detail(page, "This slice")).Lane, markup);
   assert.deepEqual(await detail(page, "Annotations"), { [markup]: markup });
@@ -92,13 +107,42 @@ test("an unfinished run and its repairs are shown", async () => {
   const tab = await view(["crash"]);
   await assertEqualsReport(tab, "crash");
   assert.deepEqual(await tab.page.locator(".warning").allTextContents(), [
-    "Unfinished run: the program did not close its trace.",
+    "Unfinished run: the program did not close its trace, as after a crash. It was in main.",
     "Repaired: 1 unclosed phase. main (1)",
     "Dropped: 1 stray end. never begun (1)",
   ]);
 });
 
-test("a large trace is merged and says so, loses no slice or peak, and has exact figures", async () => {
+test("a crash lists what each thread was inside, and marks even a slice of the last instant", async () => {
+  const tab = await view(["stopped"]);
+  const stacks = report("stopped").open.map(({ stack, lane }) => `${stack.join(" › ")} ${lane}`);
+  assert.equal(stacks.length, 2);
+  assert.deepEqual(await lines(tab.page, "Stopped in"), stacks);
+  const { end, lane } = await tab.viewer.evaluate(({ trace }) => ({
+    end: trace.run.end,
+    lane: trace.lanes[0].name,
+  }));
+  assert.equal(await colourAt(tab, lane, 1, end * 1.002), "209,36,47,255");
+  await sectionOf(tab.page, "Stopped in").getByText("main › parse").click();
+  assert.ok((await detail(tab.page, "This slice"))["Never ended"]);
+  assert.equal(await tab.page.textContent("#details h2"), "parse");
+});
+
+test("a file of too many slices says so, and its command makes a second page that has them", async () => {
+  const tab = await view(["vast"]);
+  await assertEqualsReport(tab, "vast");
+  assert.match(await tab.page.innerText("#notices"), /The timeline merges what is under/);
+  assert.equal(await tab.page.innerText("#notices code"), "tracer view -o vast.all/ vast");
+  await press(tab.page, "/", "s", "Enter");
+  assert.match(await tab.page.innerText("#of-slice"), /merged slices/i);
+  const [, ...offered] = (await tab.page.innerText("#notices code")).split(" ");
+  tracer(...offered);
+  const closer = await open(`${offered[2]}index.html`);
+  await assertEqualsReport(closer, ...offered.slice(3));
+  assert.doesNotMatch(await closer.page.innerText("#notices"), /merges/);
+});
+
+test("the rough timeline of a large trace loses no slice or peak", async () => {
   const tab = await view(["large"]);
   await assertEqualsReport(tab, "large");
   const kept = await tab.viewer.evaluate(({ trace }) => {
@@ -110,21 +154,13 @@ test("a large trace is merged and says so, loses no slice or peak, and has exact
       busy: rows[1].busy.reduce((sum, busy) => sum + busy),
       items: items.points.reduce((sum, { value }) => sum + value, 0),
       peak: level.points.reduce((most, { high }) => Math.max(most, high), 0),
-      calls: trace.phases.reduce((sum, { calls }) => sum + calls, 0),
-      insideMain: trace.paths[0].total - trace.paths[0].self,
+      calls: [...trace.whole.phases.values()].reduce((sum, { calls }) => sum + calls, 0),
+      insideMain: trace.whole.paths[0].total - trace.whole.paths[0].self,
     };
   });
   assert.ok(kept.isMerged);
   assert.deepEqual([kept.slices, kept.busy], [kept.calls, kept.insideMain]);
   assert.deepEqual([kept.items, kept.peak], [1_200_000, 1e6]);
-  const notices = await tab.page.innerText("#notices");
-  assert.match(notices, /The timeline merges what is under/);
-  assert.match(notices, /Left out for size: 10,000 annotations/);
-
-  for (let i = 0; i < 8; i++) await tab.page.keyboard.press("w");
-  const [, , ...offered] = (await tab.page.innerText("#notices code")).split(" ");
-  const closer = await view(offered);
-  assert.doesNotMatch(await closer.page.innerText("#notices"), /merges/);
 });
 
 test("--from and --until cut the figures, and the axis keeps the trace's own times", async () => {
@@ -142,6 +178,8 @@ test("recursion a hundred thousand deep is no trouble", async () => {
   const { page, viewer } = await view(["deep"]);
   assert.match(await page.innerText("#notices"), /Too deep for the timeline: 99,7\d\d slices/);
   assert.ok((await viewer.evaluate(({ flame }) => flame.levels.length)) >= 100_000);
+  await page.locator("#rows .name").click();
+  assert.equal((await lines(page, "Callers")).length, 2);
 });
 
 test("a profile has a table and a flame graph", async () => {
@@ -160,10 +198,26 @@ test("in a narrow window the panels are as wide as it, and selecting does not sc
       assert.ok(Number((await page.locator(part).boundingBox())?.width) > 380, part);
     assert.ok(Number((await page.locator("#title").boundingBox())?.width) > 60);
     await page.fill("#search", "generator");
-    await page.keyboard.press("Enter");
+    await press(page, "Enter");
     assert.equal(await page.evaluate(() => scrollY), 0);
     if (usual) await page.setViewportSize(usual);
   }
+});
+
+test("a window 1,024 wide has every column", async () => {
+  const { page } = await view(["everything"]);
+  const usual = page.viewportSize();
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await drawn(page);
+  assert.ok(await page.$eval("#table", (table) => table.scrollWidth <= table.clientWidth));
+  if (usual) await page.setViewportSize(usual);
+});
+
+test("the flame graph scrolls to a selection", async () => {
+  const { page } = await view(["tall"]);
+  await page.locator("#rows .name", { hasText: "level59" }).click();
+  await drawn(page);
+  assert.ok(await page.$eval("#flames", (box) => box.scrollTop + box.clientHeight > 59 * 20));
 });
 
 test("a trace with no phases says so", async () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { detail, tracer, view } from "./viewing.js";
+import { assertEqualsReport, detail, dragStretch, tracer, view } from "./viewing.js";
 
 test("sampled rows have samples, and recorded ones calls", async () => {
   const { page } = await view(["both"]);
@@ -10,8 +10,7 @@ test("sampled rows have samples, and recorded ones calls", async () => {
   const { phases } = JSON.parse(tracer("report", "--format", "json", "both"));
   const samples = String(phases.find((row) => row.name === "solve" && row.samples)?.samples);
   await page.fill("#search", "solve sample_phases.c");
-  const column = (/** @type {number} */ n) =>
-    page.locator(`#rows td:nth-of-type(${n})`).allTextContents();
+  const column = (n) => page.locator(`#rows td:nth-of-type(${n})`).allTextContents();
   await page.getByRole("button", { name: "Samples" }).click();
   assert.deepEqual(await column(1), ["", "2"]);
   assert.deepEqual(
@@ -44,7 +43,7 @@ test("the groups are those of the report, with the phases that have none", async
   assert.ok((await names.allTextContents()).includes("(no group)"));
 });
 
-test("a sampled frame of the collector is red, and its caller is not", async () => {
+test("the collector's sampled frames are red, with what they call, and have a time", async () => {
   const { page } = await view(["collecting"]);
   const isRed = (/** @type {string} */ name) =>
     page
@@ -56,5 +55,18 @@ test("a sampled frame of the collector is red, and its caller is not", async () 
         return Number(red) > Math.max(Number(green), Number(blue)) + 40;
       });
   assert.ok(await isRed("caml_minor_collection"));
+  assert.ok(await isRed("sweep"));
   assert.ok(!(await isRed("main")));
+  assert.match(await page.innerText("#figures"), /\d m?s in GC \(\d+\.\d%\)/);
+});
+
+test("a stretch of samples equals the report", async () => {
+  for (const trace of ["both", "collecting"]) {
+    const tab = await view([trace]);
+    const { end, lane } = await tab.viewer.evaluate(({ trace, timeline }) => ({
+      end: trace.run.end,
+      lane: timeline.layout.lanes[0].name,
+    }));
+    await assertEqualsReport(tab, ...(await dragStretch(tab, lane, 0.3 * end, 0.8 * end)), trace);
+  }
 });

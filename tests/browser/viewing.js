@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, afterEach } from "node:test";
-import { launch, newTab, openViewer } from "./browser.js";
+import { launch, newTab, openViewer, settle } from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
 /** @typedef {Awaited<ReturnType<typeof view>>} Tab */
@@ -19,27 +19,91 @@ export function tracer(...words) {
 }
 
 // The tests share a tab, which is slow to make. Each fails if a page logs an error, or asks for
-// anything but itself.
+// anything but itself and its tiles.
 const tab = await newTab(browser);
 afterEach(async () => {
   await drawn(tab.page);
   const outside = tab.requests
     .splice(0)
-    .filter((address) => !/^data:|^file:.*\/page\.html$/.test(address));
+    .filter((address) => !/^data:|^file:.*\/(\w+\.html|tiles\/\d+\.js)$/.test(address));
   assert.deepEqual([...tab.complaints.splice(0), ...outside], []);
 });
+
+/** @param {string[]} words For `tracer report`. @returns {any} */
+export function report(...words) {
+  return JSON.parse(tracer("report", "--format", "json", ...words));
+}
+
+/** @param {string} place A file or an address. */
+export async function open(place) {
+  return { page: tab.page, viewer: await openViewer(tab.page, place) };
+}
 
 /** @param {string[]} words For `tracer view`. @param {"light" | "dark"} colorScheme */
 export async function view(words, colorScheme = "light") {
   tracer("view", "-o", "page.html", ...words);
   await tab.page.emulateMedia({ colorScheme });
-  return { page: tab.page, viewer: await openViewer(tab.page, "page.html") };
+  return open("page.html");
 }
 
 /** @param {Page} page */
-function drawn(page) {
-  return page.evaluate(
-    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+export function drawn(page) {
+  return page.evaluate(settle);
+}
+
+/** @param {Page} page @param {...string} keys */
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+  await drawn(page);
+}
+
+/** The view's ends, in whole milliseconds. @param {Tab} tab @param {"timeline" | "flame"} chart */
+export async function inView({ page, viewer }, chart = "timeline") {
+  await drawn(page);
+  return viewer.evaluate(
+    (views, chart) =>
+      [views[chart].viewport.from, views[chart].viewport.until].map((ns) => Math.round(ns / 1e6)),
+    chart,
+  );
+}
+
+/** @param {Tab} tab @param {string | null} lane @param {number} depth @param {number} time */
+export async function click(tab, lane, depth, time, clickCount = 1) {
+  const { x, y } = await spot(tab, lane, depth, time);
+  await tab.page.mouse.click(x, y, { clickCount });
+  await drawn(tab.page);
+}
+
+/** Drags along a lane, and returns the options that give `tracer report` the same stretch.
+ * @param {Tab} tab @param {string} lane @param {number} from @param {number} until */
+export async function dragStretch(tab, lane, from, until) {
+  const [start, end] = [await spot(tab, lane, 0, from), await spot(tab, lane, 0, until)];
+  await tab.page.mouse.move(start.x, start.y);
+  await tab.page.mouse.down();
+  await tab.page.mouse.move(end.x, end.y, { steps: 2 });
+  await tab.page.mouse.up();
+  await drawn(tab.page);
+  const stretch = await tab.viewer.evaluate(({ selection }) => selection.stretch);
+  return ["--from", `${stretch.from}ns`, "--until", `${stretch.until}ns`];
+}
+
+/** "0.600 000 000 s" or "1,200 ns" as a number of nanoseconds. @param {string | null} text */
+export function nanoseconds(text) {
+  return Number(String(text).replace(/\D/g, ""));
+}
+
+/** @param {Page} page @param {string} title */
+export function sectionOf(page, title) {
+  return page.locator("#details section", {
+    has: page.getByRole("heading", { name: title, exact: true }),
+  });
+}
+
+/** The lines of the list in a section, each with single spaces. @param {Page} page @param {string} title */
+export async function lines(page, title) {
+  await drawn(page);
+  return (await sectionOf(page, title).locator("li").allInnerTexts()).map((text) =>
+    text.replace(/\s+/g, " "),
   );
 }
 
@@ -51,21 +115,23 @@ export function tableNames(page) {
 /** The terms of the side panel's section of that title, with their values.
  * @param {Page} page @param {string} title */
 export async function detail(page, title) {
-  const section = page.locator("#details section", {
-    has: page.getByRole("heading", { name: title }),
-  });
+  await drawn(page);
+  const section = sectionOf(page, title);
   const values = await section.locator("dd").allTextContents();
   const terms = await section.locator("dt").allTextContents();
   return Object.fromEntries(terms.map((term, index) => [term, values[index]]));
 }
 
-/** Where a moment of a row is in the window. `lane` is a lane's name, or null for the flame graph.
+/** Where a moment of a row is in the window. `lane` is a lane's name or its process's, or null for the flame graph.
  * @param {Tab} tab @param {string | null} lane @param {number} depth @param {number} time */
 export async function spot({ page, viewer }, lane, depth, time) {
   await drawn(page);
   return viewer.evaluate(
     ({ trace, timeline, flame }, { lane, depth, time }) => {
-      const found = trace.lanes.find(({ name }) => name === lane);
+      const found = trace?.lanes.find(
+        ({ name, process }) =>
+          [name, process.name].includes(lane) && (name === lane || process.lanes.length === 1),
+      );
       const { surface, viewport } = found ? timeline : flame;
       const { y } = found ? timeline.layout.placeOf(found, depth) : flame.placeOf(depth);
       const { left, top } = surface.context.canvas.getBoundingClientRect();
@@ -90,37 +156,49 @@ export async function colourAt(tab, lane, depth, time) {
   );
 }
 
-/** The table's cells and the flame graph's boxes hold the figures of `tracer report`.
- * @param {Tab} tab @param {string} trace */
-export async function assertEqualsReport({ page, viewer }, trace) {
-  /** @type {{phases: Record<string, any>[], tree: Record<string, any>[]}} */
-  const { phases, tree } = JSON.parse(tracer("report", "--format", "json", trace));
+/** The table's cells, the flame graph's boxes and the groups hold the figures of `tracer report`.
+ * @param {Tab} tab @param {string[]} words For that. */
+export async function assertEqualsReport({ page, viewer }, ...words) {
+  /** @type {Record<"phases" | "tree" | "groups", Record<string, any>[]>} */
+  const { phases, tree, groups } = report(...words);
   const [, ...titles] = await page.locator("#columns th").allTextContents();
-  const fields = titles.map((title) => (title === "Calls" ? "calls" : `${title.toLowerCase()}_ns`));
+  const named = { Calls: "calls", Samples: "samples", Waiting: "wait_ns" };
+  const fields = titles.map((title) => Object(named)[title] ?? `${title.toLowerCase()}_ns`);
   const rows = await page.$$eval("#rows tr", (rows) =>
     rows.map((row) => [
       row.querySelector(".name")?.textContent,
-      ...[...row.querySelectorAll("td")].map(({ title }) => parseInt(title.replaceAll(",", ""))),
+      ...[...row.querySelectorAll("td")].map(
+        ({ title }) => parseInt(title.replaceAll(",", "")) || 0,
+      ),
     ]),
   );
   const expected = phases.map((phase) => [
     phase.name,
-    ...fields.map((field, index) => phase[field] ?? phase.counters[titles[index]] ?? 0),
+    ...fields.map((field, index) => phase[field] ?? phase.counters?.[titles[index]] ?? 0),
   ]);
   assert.ok(rows.length > 0);
-  assert.deepEqual(rows.sort(), expected.sort());
+  assert.deepEqual(rows.sort(), expected.sort(), words.join(" "));
 
-  const boxes = await viewer.evaluate(({ flame }) =>
-    flame.levels.flatMap(({ paths, row }) =>
+  const shown = await viewer.evaluate(({ flame, selection }) => ({
+    boxes: flame.levels.flatMap(({ paths, row }) =>
       paths.map((path, i) => [
         path.parent?.phase.name,
         path.phase.name,
         path.calls,
-        row.end[i] - row.start[i],
+        row.busy[i],
+        path.self,
       ]),
     ),
-  );
+    groups: selection.figures.groups.map(({ name, total }) => [name, total]),
+  }));
   const nameOf = new Map(tree.map(({ id, name }) => [id, name]));
-  const nodes = tree.map((node) => [nameOf.get(node.parent), node.name, node.calls, node.total_ns]);
-  assert.deepEqual(boxes.sort(), nodes.sort());
+  const nodes = tree.map((node) => [
+    nameOf.get(node.parent),
+    node.name,
+    node.calls ?? 0,
+    node.total_ns,
+    node.self_ns,
+  ]);
+  assert.deepEqual(shown.boxes.sort(), nodes.sort());
+  assert.deepEqual(shown.groups.sort(), groups.map((group) => [group.name, group.total_ns]).sort());
 }

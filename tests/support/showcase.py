@@ -47,8 +47,8 @@ def npm_package(name):
     return folder if folder.is_dir() else unavailable(f"{name} is absent: run `npm ci`")
 
 
-def node(script, *arguments):
-    """Runs a script of tests/browser, which drives Chromium."""
+def node(script, *arguments, **env):
+    """Runs a script of tests/browser, which drives a browser."""
     npm_package("playwright-core")
     return run(require("node"), SOURCE / "tests/browser" / script, *arguments,
-               env={"CHROMIUM": require("chromium")}, timeout=600)
+               env={"CHROMIUM": require("chromium"), **env}, timeout=600)

@@ -4,8 +4,7 @@
 
 #include "base/memory.h"
 
-/* Makes the rows, and gives each phase's row in `row_of`. */
-static int add_rows(diff_matrix *matrix, uint32_t *row_of)
+static int add_rows(diff_matrix *matrix)
 {
     const diff_runs *runs = matrix->runs;
     uint32_t phases = runs->names.phases.count;
@@ -21,7 +20,7 @@ static int add_rows(diff_matrix *matrix, uint32_t *row_of)
         if (i == 0 || compare_keys(&keys[i - 1], &keys[i]) != 0)
             matrix->rows[matrix->count++].key = keys[i];
         const phase_facts *facts = &runs->phases[keys[i].phase];
-        diff_row *row = &matrix->rows[row_of[keys[i].phase] = (uint32_t)matrix->count - 1];
+        diff_row *row = &matrix->rows[matrix->row_of[keys[i].phase] = (uint32_t)matrix->count - 1];
         row->seen[BEFORE] |= facts->seen[BEFORE];
         row->seen[AFTER] |= facts->seen[AFTER];
         row->throttled |= facts->throttled;
@@ -45,13 +44,13 @@ static int by_figure(const void *left, const void *right)
     return (a->figure > b->figure) - (a->figure < b->figure);
 }
 
-static diff_row *row_for(const diff_matrix *matrix, const uint32_t *row_of, const observation *seen)
+static diff_row *row_for(const diff_matrix *matrix, const observation *seen)
 {
-    return &matrix->rows[seen->phase == TR_NONE ? 0 : row_of[seen->phase]];
+    return &matrix->rows[seen->phase == TR_NONE ? 0 : matrix->row_of[seen->phase]];
 }
 
 /* Observations are in order of their figures, so a row gets each figure once. */
-static int make_room(diff_matrix *matrix, const uint32_t *row_of)
+static int make_room(diff_matrix *matrix)
 {
     const diff_runs *runs = matrix->runs;
     uint32_t *latest = tr_alloc(matrix->count, sizeof *latest);
@@ -59,7 +58,7 @@ static int make_room(diff_matrix *matrix, const uint32_t *row_of)
         return -1;
     for (const observation *seen = runs->observations; seen < runs->observations + runs->count;
          seen++) {
-        diff_row *row = row_for(matrix, row_of, seen);
+        diff_row *row = row_for(matrix, seen);
         row->series_count +=
             seen->figure >= FIGURE_METRIC && seen->figure != latest[row - matrix->rows];
         latest[row - matrix->rows] = seen->figure;
@@ -77,12 +76,12 @@ static int make_room(diff_matrix *matrix, const uint32_t *row_of)
     return 0;
 }
 
-static int add_up(diff_matrix *matrix, const uint32_t *row_of)
+static int add_up(diff_matrix *matrix)
 {
     const diff_runs *runs = matrix->runs;
     for (const observation *seen = runs->observations; seen < runs->observations + runs->count;
          seen++) {
-        diff_row *row = row_for(matrix, row_of, seen);
+        diff_row *row = row_for(matrix, seen);
         if (row->series[row->series_count - 1].figure < seen->figure &&
             add_series(matrix, row, seen->figure) < 0)
             return -1;
@@ -107,10 +106,10 @@ int diff_matrix_make(diff_matrix *matrix, diff_runs *runs)
     *matrix = (diff_matrix){.runs = runs};
     if (runs->count > 0)
         qsort(runs->observations, runs->count, sizeof *runs->observations, by_figure);
-    uint32_t *row_of = tr_alloc(runs->names.phases.count, sizeof *row_of);
-    bool made = row_of && add_rows(matrix, row_of) == 0 && make_room(matrix, row_of) == 0 &&
-                add_up(matrix, row_of) == 0;
-    free(row_of);
+    matrix->row_of =
+        tr_arena_alloc(&matrix->arena, (runs->names.phases.count + 1) * sizeof(uint32_t));
+    bool made =
+        matrix->row_of && add_rows(matrix) == 0 && make_room(matrix) == 0 && add_up(matrix) == 0;
     for (size_t i = 0; made && i < matrix->count; i++)
         for (size_t j = 0; j < matrix->rows[i].series_count; j++)
             divide_by_work(runs, &matrix->rows[i].series[j]);

@@ -22,6 +22,7 @@ typedef struct {
     const diff_runs *runs;
     diff_row *rows;
     size_t count;
+    uint32_t *row_of; /* by the phases of the runs */
     regrouping regrouped;
     tr_arena arena;
 } diff_matrix;

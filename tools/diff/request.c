@@ -88,13 +88,13 @@ static void warn_if_misleading(const char *name, const tr_run *run, const diff_s
         cli_say("%s does not say what a probe costs, so it is not compensated", name);
 }
 
-int diff_request_add(const diff_request *asked, diff_runs *runs, diff_side side, const char *trace,
-                     const char *name)
+tr_summary *diff_request_read(const diff_request *asked, diff_runs *runs, diff_side side,
+                              const char *trace, const char *name)
 {
     const diff_settings *settings = &asked->settings;
     tr_summary *run = input_summary(trace);
     if (!run)
-        return -1;
+        return NULL;
     if (!asked->quiet)
         warn_if_misleading(name, &run->run, settings);
     double work = 1;
@@ -103,6 +103,17 @@ int diff_request_add(const diff_request *asked, diff_runs *runs, diff_side side,
         result = tr_summary_compensate(run);
     if (result == 0)
         result = diff_runs_add(runs, side, name, run, work);
+    if (result == 0)
+        return run;
+    tr_summary_free(run);
+    return NULL;
+}
+
+int diff_request_add(const diff_request *asked, diff_runs *runs, diff_side side, const char *trace,
+                     const char *name)
+{
+    tr_summary *run = diff_request_read(asked, runs, side, trace, name);
+    int result = run ? 0 : -1;
     tr_summary_free(run);
     return result;
 }

@@ -38,6 +38,10 @@ bool diff_request_take(diff_request *asked, int option);
 int diff_request_add(const diff_request *asked, diff_runs *runs, diff_side side, const char *trace,
                      const char *name);
 
+/* The same, but gives the run, which the caller frees. */
+tr_summary *diff_request_read(const diff_request *asked, diff_runs *runs, diff_side side,
+                              const char *trace, const char *name);
+
 /* The settings, with what could be known only from the runs. */
 int diff_request_settle(const diff_request *asked, const diff_runs *runs, diff_settings *settings);
 

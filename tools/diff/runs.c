@@ -73,14 +73,33 @@ static entry whole_entry(const tr_summary *run)
     return whole;
 }
 
-static int add_phase(const adder *self, const tr_row *row)
+/* The spans of `tracer run --processes` are the only ones that have counters. */
+static bool is_process(const tr_summary *run, const tr_row *row)
+{
+    return run->run.followed_processes > 0 && row->of_spans && row->figures.amounts;
+}
+
+/* Command lines differ from run to run, by their flags and temporary files. So a process is known
+ * by its program and its source file. A kind of pause has no line, so that one keeps it apart from
+ * a phase of its name. */
+static tr_phase_def definition_of(const tr_summary *run, const tr_row *row)
+{
+    return (tr_phase_def){is_process(run, row) ? row->group : row->name, row->group, row->file,
+                          row->kind == TR_LANE_GC ? UINT32_MAX : row->line,
+                          .sampled = row->kind == TR_LANE_SAMPLES};
+}
+
+uint32_t diff_runs_find_phase(const diff_runs *self, const tr_summary *run, const tr_row *row)
+{
+    tr_phase_def def = definition_of(run, row);
+    return tr_find_phase(&self->names, &def);
+}
+
+static int add_phase(const adder *self, const tr_row *row, tr_figures figures)
 {
     diff_runs *runs = self->runs;
-    /* A kind of pause has no line, so that one keeps it apart from a phase of its name. */
-    uint32_t line = row->kind == TR_LANE_GC ? UINT32_MAX : row->line;
-    uint32_t id =
-        tr_define_phase(&runs->names, &(tr_phase_def){row->name, row->group, row->file, line,
-                                                      .sampled = row->kind == TR_LANE_SAMPLES});
+    tr_phase_def def = definition_of(self->run, row);
+    uint32_t id = tr_define_phase(&runs->names, &def);
     if (id == TR_NONE || TR_RESERVE(runs->phases, runs->phase_capacity, (size_t)id + 1) < 0)
         return -1;
     phase_facts *facts = &runs->phases[id];
@@ -88,17 +107,11 @@ static int add_phase(const adder *self, const tr_row *row)
     facts->seen[self->side] = true;
     facts->throttled |= row->throttled;
     facts->last_run = runs->runs[BEFORE] + runs->runs[AFTER];
-    entry taken = {row->figures, row->outer_slices + row->inner_slices,
+    entry taken = {figures, row->outer_slices + row->inner_slices,
                    (double)tr_row_probe_cost(self->run, row).total_ns};
     if (row->kind == TR_LANE_GC) /* it would only repeat the total */
         taken.figures.gc_ns = 0;
     return add_entry(self, id, taken);
-}
-
-/* The spans of `tracer run --processes` are the only ones that have counters. */
-static bool is_process(const tr_summary *run, const tr_row *row)
-{
-    return run->run.followed_processes > 0 && row->of_spans && row->figures.amounts;
 }
 
 static bool is_inside_its_like(const tr_summary *run, const tr_node *node)
@@ -112,23 +125,15 @@ static bool is_inside_its_like(const tr_summary *run, const tr_node *node)
     return false;
 }
 
-/* Command lines differ from run to run, by their flags and temporary files. So a process is known
- * by its program and its source file. */
+/* A total counts only the outermost of the processes that become one phase. */
 static int add_processes(const adder *self)
 {
     const tr_summary *run = self->run;
     for (const tr_node *node = run->nodes + 1; node < run->nodes + run->node_count; node++) {
-        const tr_row *phase = &run->phases[node->phase];
-        if (!is_process(run, phase))
-            continue;
-        tr_row row = {.name = phase->group,
-                      .group = phase->group,
-                      .file = phase->file,
-                      .figures = node->figures};
-        if (is_inside_its_like(run, node))
-            row.figures =
-                (tr_figures){.calls = node->figures.calls, .self_ns = node->figures.self_ns};
-        if (add_phase(self, &row) < 0)
+        const tr_row *row = &run->phases[node->phase];
+        tr_figures own = {.calls = node->figures.calls, .self_ns = node->figures.self_ns};
+        if (is_process(run, row) &&
+            add_phase(self, row, is_inside_its_like(run, node) ? own : node->figures) < 0)
             return -1;
     }
     return 0;
@@ -195,7 +200,7 @@ int diff_runs_add(diff_runs *self, diff_side side, const char *name, const tr_su
                  TR_RESERVE(self->work[side], self->work_capacity[side], self->runs[side] + 1) == 0;
     for (const tr_row *row = run->phases; added && row < run->phases + run->phase_count; row++)
         added = (row->figures.calls == 0 && row->figures.total_ns == 0) || is_process(run, row) ||
-                add_phase(&adding, row) == 0;
+                add_phase(&adding, row, row->figures) == 0;
     free(adding.figures);
     if (!added)
         return -1;

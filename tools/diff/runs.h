@@ -53,6 +53,9 @@ int diff_runs_add(diff_runs *self, diff_side side, const char *name, const tr_su
                   double work);
 void diff_runs_free(diff_runs *self);
 
+/* The id of a phase of a run that has been added; TR_NONE if it had neither calls nor time. */
+uint32_t diff_runs_find_phase(const diff_runs *self, const tr_summary *run, const tr_row *row);
+
 /* The figure that --metric names, or TR_NONE with an error that lists the choices. */
 uint32_t diff_runs_find_figure(const diff_runs *self, const char *name);
 

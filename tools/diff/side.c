@@ -66,3 +66,16 @@ int side_drop_repeats(side *runs)
     runs->count = kept;
     return 0;
 }
+
+int side_find_separator(int argc, char **argv)
+{
+    int separator = argc;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--vs") != 0)
+            continue;
+        if (separator < argc)
+            cli_usage("--vs is given twice, but only two sides can be compared");
+        separator = i;
+    }
+    return separator;
+}

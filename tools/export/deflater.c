@@ -72,3 +72,24 @@ void deflater_free(deflater *gzip)
         deflateEnd(&gzip->zlib);
     free(gzip);
 }
+
+static void append(void *out, const unsigned char *bytes, size_t size)
+{
+    tr_pack_bytes(out, bytes, size);
+}
+
+int gzip_parts(tr_packer *out, const tr_packer *parts, size_t count)
+{
+    deflater *gzip = deflater_new(append, out);
+    if (!gzip)
+        return -1;
+    for (const tr_packer *part = parts; part < parts + count; part++) {
+        out->failed |= part->failed;
+        deflater_write(gzip, part->data, part->size);
+        while (deflate(&gzip->zlib, Z_BLOCK) == Z_OK && gzip->zlib.avail_out == 0)
+            drain_piece(gzip);
+    }
+    deflater_finish(gzip);
+    deflater_free(gzip);
+    return out->failed ? tr_fail_memory() : 0;
+}

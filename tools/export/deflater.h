@@ -2,11 +2,11 @@
 #ifndef TOOLS_EXPORT_DEFLATER_H
 #define TOOLS_EXPORT_DEFLATER_H
 
-#include <stddef.h>
+#include "base/bytes.h"
 
 typedef struct deflater deflater;
 
-/* Takes the compressed bytes. Every piece but the last is a whole number of base64 groups. */
+/* Takes the compressed bytes. */
 typedef void deflater_drain(void *context, const unsigned char *bytes, size_t size);
 
 /* Only this can fail: zlib allocates nothing later. */
@@ -17,5 +17,8 @@ void deflater_finish(deflater *gzip);
 
 /* Takes NULL. */
 void deflater_free(deflater *gzip);
+
+/* All at once: adds to `out` one stream of those parts, each with a Huffman code of its own. */
+int gzip_parts(tr_packer *out, const tr_packer *parts, size_t count);
 
 #endif

@@ -1,52 +1,21 @@
-/* Numbers are LEB128, a list begins with its length, and a text with its size in bytes. A time
- * counts from the origin or from the time before it in its list, which keeps it short. */
+/* The index of a page: all that it knows before it unpacks a tile. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "named.h"
 #include "namesakes.h"
-#include "viewer/page.h"
+#include "viewer/content.h"
+#include "viewer/packing.h"
 #include "viewer/phase_rows.h"
 
-static void pack_text(tr_packer *out, const char *text)
-{
-    size_t size = strlen(text);
-    tr_pack(out, size);
-    tr_pack_bytes(out, text, size);
-}
-
-/* As little-endian IEEE 754, on any machine. */
-static void pack_real(tr_packer *out, double value)
-{
-    uint64_t bits;
-    unsigned char bytes[sizeof bits];
-    memcpy(&bits, &value, sizeof bits);
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (unsigned char)(bits >> 8 * i);
-    tr_pack_bytes(out, bytes, sizeof bytes);
-}
-
-static void pack_time(tr_packer *out, uint64_t ns, uint64_t since_ns)
-{
-    tr_pack(out, tr_saturating_sub(ns, since_ns));
-}
-
-#define PACK_NUMBERS(out, ...)                                                                     \
-    pack_numbers(out, (const uint64_t[]){__VA_ARGS__}, TR_COUNT(((uint64_t[]){__VA_ARGS__})))
-
-static void pack_numbers(tr_packer *out, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        tr_pack(out, numbers[i]);
-}
-
 /* As the report gives it. */
-static double gc_share(const tr_summary *summary)
+static void pack_gc(tr_packer *out, const tr_summary *summary)
 {
-    if (summary->busy_ns[TR_LANE_GC] > 0)
-        return tr_share(summary->gc_ns, tr_summary_duration(summary));
-    return tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES]);
+    uint64_t paused_ns = summary->busy_ns[TR_LANE_GC];
+    tr_pack(out, paused_ns > 0 ? paused_ns : summary->sampled_gc_ns);
+    pack_real(out, paused_ns > 0
+                       ? tr_share(summary->gc_ns, tr_summary_duration(summary))
+                       : tr_share(summary->sampled_gc_ns, summary->busy_ns[TR_LANE_SAMPLES]));
 }
 
 /* By name, with an empty one after the last. */
@@ -68,14 +37,16 @@ static void pack_run(tr_packer *out, const page_content *content)
     pack_text(out, content->name);
     pack_text(out, summary->process.command);
     pack_text(out, summary->process.host);
-    pack_real(out,
-              run->wall_offset_ns ? (double)run->wall_offset_ns + (double)content->origin_ns : 0);
-    pack_time(out, run->start_ns, content->origin_ns);
-    pack_time(out, run->end_ns, content->origin_ns);
-    pack_real(out, gc_share(summary));
+    pack_real(out, run->wall_offset_ns
+                       ? (double)run->wall_offset_ns + (double)content->tiles->origin_ns
+                       : 0);
+    pack_time(out, run->start_ns, content->tiles->origin_ns);
+    pack_time(out, run->end_ns, content->tiles->origin_ns);
+    pack_gc(out, summary);
     tr_pack(out, tr_summary_samples(summary, summary->busy_ns[TR_LANE_SAMPLES]));
     PACK_NUMBERS(out, drawn->spans.grain_ns, drawn->series.grain_ns, drawn->slices_too_deep,
-                 drawn->spans_crowded_out, drawn->annotations_left_out,
+                 drawn->spans_crowded_out, content->left_out[TILE_ANNOTATIONS],
+                 content->left_out[TILE_MESSAGES], tiles_have_all_slices(content->tiles),
                  content->trace->run.min_duration_ns);
     pack_text(out, named_unclosed(summary).text);
     pack_text(out, named_stray_ends(summary).text);
@@ -86,16 +57,14 @@ static void pack_phase(tr_packer *out, const tr_summary *summary, const tr_row *
                        const char *note)
 {
     const tr_figures *figures = &phase->figures;
-    bool sampled = phase->kind == TR_LANE_SAMPLES;
     pack_text(out, phase->name);
     pack_text(out, phase->group);
     pack_text(out, phase->file);
     pack_text(out, note);
-    PACK_NUMBERS(out, phase->line, phase->kind, figures->calls, figures->total_ns, figures->self_ns,
-                 figures->gc_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns);
-    tr_pack(out, sampled ? tr_summary_samples(summary, figures->total_ns) : 0);
-    tr_pack(out, phase->collector);
-    tr_pack(out, phase->throttled);
+    PACK_NUMBERS(out, phase->line, phase->kind, phase->collector, phase->throttled);
+    PACK_NUMBERS(out, figures->calls, figures->total_ns, figures->self_ns, figures->gc_ns,
+                 figures->wait_ns, phase->min_ns, phase->median_ns, phase->p99_ns, phase->max_ns,
+                 figures->clipped);
     size_t count = 0;
     for (tr_amount gain = TR_BEFORE_AMOUNTS; tr_next_amount(summary, figures, &gain);)
         count++;
@@ -137,6 +106,34 @@ static void pack_summary(tr_packer *out, const tr_summary *summary)
          node++)
         PACK_NUMBERS(out, node->parent, node->phase, node->figures.calls, node->figures.total_ns,
                      node->figures.self_ns);
+    tr_pack(out, summary->open_count);
+    for (const tr_open_row *row = summary->open; row < summary->open + summary->open_count; row++) {
+        pack_text(out, row->process);
+        pack_text(out, row->lane);
+        tr_pack(out, row->depth);
+        for (size_t i = 0; i < row->depth; i++)
+            tr_pack(out, (uint32_t)(row->phases[i] + 1));
+    }
+}
+
+/* What the tiles name by their ids. A metric is given by its index in the summary's, plus one. */
+static void pack_names(tr_packer *out, const tr_trace *trace, const tr_summary *summary)
+{
+    tr_pack(out, trace->keys.count);
+    for (uint32_t id = 0; id < trace->keys.count; id++)
+        pack_text(out, tr_key(trace, id));
+    tr_pack(out, trace->channels.count);
+    for (uint32_t id = 0; id < trace->channels.count; id++)
+        pack_text(out, tr_channel(trace, id)->name);
+    tr_pack(out, trace->metrics.count);
+    for (uint32_t id = 0, next = 0; id < trace->metrics.count; id++) {
+        const tr_metric_def *metric = tr_metric(trace, id);
+        const tr_reading *reading = next < summary->metric_count ? &summary->metrics[next] : NULL;
+        bool is_next = reading && reading->kind == metric->kind &&
+                       strcmp(reading->name, metric->name) == 0 &&
+                       strcmp(reading->unit, metric->unit) == 0;
+        tr_pack(out, is_next ? ++next : 0);
+    }
 }
 
 static int pack_places(tr_packer *out, const tr_trace *trace)
@@ -156,7 +153,7 @@ static int pack_places(tr_packer *out, const tr_trace *trace)
     for (uint32_t id = 0; id < trace->lanes.count; id++) {
         const tr_lane_def *lane = tr_lane(trace, id);
         pack_text(out, lane->name);
-        PACK_NUMBERS(out, lane->kind, lane->process, lane->thread_id);
+        PACK_NUMBERS(out, lane->kind, lane->process, lane->thread_id, lane->row > 0);
     }
     return 0;
 }
@@ -170,31 +167,26 @@ static void pack_span(tr_packer *out, const span *next, uint64_t since_ns, uint3
         PACK_NUMBERS(out, next->busy_ns, next->lead_ns < next->busy_ns);
 }
 
-static int pack_spans(tr_packer *out, const page_content *content)
+static void pack_spans(tr_packer *out, const page_content *content, const phase_rows *rows)
 {
     const span_set *set = &content->drawn->spans;
-    phase_rows rows;
-    if (phase_rows_find(&rows, content->trace, content->summary) < 0)
-        return -1;
     tr_pack(out, set->row_count);
     for (size_t i = 0; i < set->row_count; i++) {
         const span_row *row = &set->rows[i];
-        const uint32_t *row_of = rows.by_kind[tr_lane(content->trace, row->lane)->kind];
-        uint64_t since_ns = content->origin_ns;
+        const uint32_t *row_of = rows->by_kind[tr_lane(content->trace, row->lane)->kind];
+        uint64_t since_ns = content->tiles->origin_ns;
         PACK_NUMBERS(out, row->lane, row->count);
         for (const span *next = row->spans; next < row->spans + row->count; next++) {
             pack_span(out, next, since_ns, row_of[next->phase]);
             since_ns = next->end_ns;
         }
     }
-    phase_rows_free(&rows);
-    return 0;
 }
 
 static void pack_series(tr_packer *out, const page_content *content, const series *line)
 {
     const tr_metric_def *metric = tr_metric(content->trace, line->metric);
-    uint64_t since_ns = content->origin_ns;
+    uint64_t since_ns = content->tiles->origin_ns;
     tr_pack(out, line->lane);
     pack_metric(out, metric->name, metric->unit, line->is_gauge ? TR_GAUGE : TR_COUNTER);
     tr_pack(out, line->count);
@@ -209,27 +201,59 @@ static void pack_series(tr_packer *out, const page_content *content, const serie
     }
 }
 
-static void pack_annotation(tr_packer *out, const page_content *content, const annotation *next)
+/* Those that the page has, and then a 0. */
+static void pack_tiles(tr_packer *out, const tiled_lane *lane, uint64_t origin_ns)
 {
-    PACK_NUMBERS(out, next->lane, next->depth);
-    pack_time(out, next->owner_ns, content->origin_ns);
-    pack_time(out, next->ns, content->origin_ns);
-    pack_text(out, next->key);
-    pack_text(out, next->text);
+    for (size_t i = 0; i < lane->tile_count; i++) {
+        const tile *next = &lane->tiles[i];
+        if (next->data_blob)
+            PACK_NUMBERS(out, next->data_blob, next->totals_blob, next->kind, next->count,
+                         next->shallowest, tr_saturating_sub(next->from_ns, origin_ns),
+                         next->first_ns - origin_ns, next->until_ns - origin_ns);
+    }
+    tr_pack(out, 0);
 }
 
-int page_pack(tr_packer *out, const page_content *content)
+static void pack_tiled_lane(tr_packer *out, const tiled_lane *lane, const uint32_t *row_of,
+                            uint64_t origin_ns)
+{
+    tr_pack(out, lane->path_count);
+    for (size_t i = 0; i < lane->path_count; i++) {
+        const lane_path *path = &lane->paths[i];
+        PACK_NUMBERS(out, path->parent, row_of[path->phase], path->depth, path->of_spans);
+    }
+    pack_tiles(out, lane, origin_ns);
+    tr_pack(out, lane->stopped_count);
+    for (size_t i = 0; i < lane->stopped_count; i++)
+        PACK_NUMBERS(out, lane->stopped[i].path, lane->stopped[i].start_ns - origin_ns,
+                     lane->stopped[i].end_ns - origin_ns);
+    for (size_t process = 0; process < lane->sent_capacity; process++)
+        if (lane->sent[process].messages > 0)
+            PACK_NUMBERS(out, lane->sent[process].messages, lane->sent[process].bytes, process);
+    tr_pack(out, 0);
+}
+
+int content_pack_index(tr_packer *out, const page_content *content, const page *written)
 {
     const timeline *drawn = content->drawn;
+    const tile_set *tiles = content->tiles;
+    phase_rows rows;
     pack_run(out, content);
     pack_summary(out, content->summary);
-    if (pack_places(out, content->trace) < 0 || pack_spans(out, content) < 0)
+    pack_names(out, content->trace, content->summary);
+    if (pack_places(out, content->trace) < 0 ||
+        phase_rows_find(&rows, content->trace, content->summary) < 0)
         return -1;
+    pack_spans(out, content, &rows);
+    for (uint32_t id = 0; id < tiles->lane_count; id++)
+        pack_tiled_lane(out, &tiles->lanes[id], rows.by_kind[tr_lane(content->trace, id)->kind],
+                        tiles->origin_ns);
+    phase_rows_free(&rows);
     tr_pack(out, drawn->series.count);
     for (size_t i = 0; i < drawn->series.count; i++)
         pack_series(out, content, &drawn->series.all[i]);
-    tr_pack(out, drawn->annotation_count);
-    for (size_t i = 0; i < drawn->annotation_count; i++)
-        pack_annotation(out, content, &drawn->annotations[i]);
+    tr_pack(out, written->script_count);
+    for (size_t i = 0; i < written->script_count; i++)
+        tr_pack(out, written->first_blobs[i]);
     return out->failed ? tr_fail_memory() : 0;
 }

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SPAN_BUDGET = 500000 };
+enum { SPAN_BUDGET = 250000 };
 
 typedef struct {
     uint64_t start_ns, end_ns;

@@ -1,9 +1,9 @@
 #include "viewer/timeline.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
+#include "viewer/tiles.h"
 
 typedef struct {
     tr_sink sink;
@@ -41,31 +41,6 @@ static int end_slice(lane_drawer *self, const tr_event *event)
     return spans_add(spans, &spans->rows[depth], event->id, self->began_ns[depth], event->ns);
 }
 
-static int keep_annotation(timeline *drawn, annotation next)
-{
-    size_t size = strlen(next.text);
-    if (drawn->annotation_count == ANNOTATION_BUDGET ||
-        size > ANNOTATION_TEXT_BUDGET - drawn->annotation_text_size) {
-        drawn->annotations_left_out++;
-        return 0;
-    }
-    next.text = tr_arena_text(&drawn->annotation_texts, next.text);
-    if (!next.text ||
-        TR_RESERVE(drawn->annotations, drawn->annotation_capacity, drawn->annotation_count + 1) < 0)
-        return -1;
-    drawn->annotation_text_size += size;
-    drawn->annotations[drawn->annotation_count++] = next;
-    return 0;
-}
-
-static int annotate(lane_drawer *self, uint64_t ns, const char *key, const char *text)
-{
-    uint32_t depth = (uint32_t)TR_MIN(self->depth, MAX_ROWS);
-    return keep_annotation(
-        &self->drawn,
-        (annotation){self->lane, depth, depth > 0 ? self->began_ns[depth - 1] : ns, ns, key, text});
-}
-
 static int take(lane_drawer *self, const tr_event *event)
 {
     switch (event->kind) {
@@ -77,21 +52,15 @@ static int take(lane_drawer *self, const tr_event *event)
     case TR_ADD:
     case TR_SET:
         return series_add(&self->drawn.series, self->lane, event);
-    case TR_ANNOTATION:
-        return annotate(self, event->ns, tr_key(self->owner->trace, event->id), event->text);
-    case TR_CLIPPED:
-        return annotate(self, event->ns, tr_event_kinds[event->kind].name,
-                        "the slice reaches past this edge of the stretch");
-    case TR_SPAN_END: /* of the lane on which spans overlap, as is the next */
+    case TR_SPAN_END: /* of the lane on which spans overlap */
         self->drawn.spans_crowded_out++;
         break;
+    case TR_ANNOTATION:
+    case TR_CLIPPED:
     case TR_SPAN_ANNOTATION:
-        break;
     case TR_SEND:
     case TR_RECEIVE:
     case TR_COLLECTIVE:
-        return annotate(self, event->ns, tr_event_kinds[event->kind].name,
-                        tr_channel(self->owner->trace, event->id)->name);
     case TR_SPAN_BEGIN:
     case TR_GC: /* the collector's lane shows the same */
     case TR_REQUEST:
@@ -121,10 +90,6 @@ static int commit(tr_writer *writer)
     timeline *lane = &((lane_drawer *)writer)->drawn, *all = ((lane_drawer *)writer)->owner->drawn;
     all->slices_too_deep += lane->slices_too_deep;
     all->spans_crowded_out += lane->spans_crowded_out;
-    all->annotations_left_out += lane->annotations_left_out;
-    for (size_t i = 0; i < lane->annotation_count; i++)
-        if (keep_annotation(all, lane->annotations[i]) < 0)
-            return -1;
     return spans_absorb(&all->spans, &lane->spans) < 0 ? -1
                                                        : series_absorb(&all->series, &lane->series);
 }
@@ -171,6 +136,4 @@ void timeline_free(timeline *drawn)
 {
     spans_free(&drawn->spans);
     series_free(&drawn->series);
-    free(drawn->annotations);
-    tr_arena_free(&drawn->annotation_texts);
 }

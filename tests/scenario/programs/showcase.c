@@ -103,7 +103,7 @@ static void crash(void)
     raise(SIGKILL);
 }
 
-/* More slices, points and annotations than a page holds. */
+/* More slices and points than the rough timeline holds. */
 static void large(void)
 {
     tracer_phase_t *step = tracer_phase_define(tracer, "step");
@@ -117,6 +117,65 @@ static void large(void)
             tracer_gauge_set(level, i == 123450 ? 1e6 : 1);
             tracer_annotate(tracer, "tenth", "yes");
         }
+    }
+}
+
+/* Calls phases by chance, some inside themselves, with pauses of the collector among them. */
+static void wander(unsigned short seed[3], int depth)
+{
+    static const char *const names[] = {"lex", "parse", "infer", "lower", "emit"};
+    long choice = nrand48(seed) >> 4;
+    TRACER_SCOPE(tracer_phase_define_at(tracer, names[choice % 5],
+                                        choice % 5 < 2 ? "front" : "back", NULL, 0));
+    tracer_counter_add(tracer_counter_define(tracer, "nodes", NULL), choice % 7 - 1);
+    if (choice % 499 == 0 && seed[2] % 2) {
+        tracer_phase_t *minor = tracer_phase_define_at(tracer, "minor", "gc", NULL, 0);
+        tracer_gc_begin(minor);
+        usleep(100);
+        tracer_gc_end(minor);
+    }
+    for (long calls = depth < 4 ? choice / 5 % 3 : 0; calls > 0; calls--)
+        wander(seed, depth + 1);
+}
+
+static void *serve(void *name)
+{
+    unsigned short seed[3] = {*(unsigned char *)name};
+    tracer_track_name(tracer_track_current(tracer), name);
+    TRACER_SCOPE(tracer_phase_define(tracer, "serve"));
+    tracer_annotate(tracer, "role", name);
+    tracer_span_t session = tracer_span_begin(tracer_phase_define(tracer, "session"), 0), last = 0;
+    for (int i = 0; i < 40000; i++) {
+        tracer_span_t request =
+            tracer_span_begin(tracer_phase_define(tracer, "request"), i % 4 ? session : last);
+        wander(seed, 0);
+        tracer_span_end(tracer, last);
+        last = request;
+        if (i % 15000 == 1234) {
+            TRACER_SCOPE(tracer_phase_define(tracer, "retry"));
+            tracer_annotate(tracer, "url", i > 30000 ? "/late" : "/early");
+        }
+    }
+    tracer_span_end(tracer, last);
+    tracer_span_end(tracer, session);
+    return NULL;
+}
+
+/* Two threads of several tiles each, with more slices than the rough timeline holds. */
+static void busy(void)
+{
+    pthread_t other;
+    if (pthread_create(&other, NULL, serve, "right") != 0 || serve("left") ||
+        pthread_join(other, NULL) != 0)
+        abort();
+}
+
+/* More slices than one file keeps. */
+static void vast(void)
+{
+    tracer_phase_t *step = tracer_phase_define(tracer, "step");
+    for (int i = 0; i < 8100000; i++) {
+        TRACER_SCOPE(step);
     }
 }
 
@@ -156,6 +215,8 @@ int main(int argc, char **argv)
                   {"not-numbers", not_numbers},
                   {"crash", crash},
                   {"large", large},
+                  {"busy", busy},
+                  {"vast", vast},
                   {"deep", deep},
                   {"live", live},
                   {"empty", empty}};

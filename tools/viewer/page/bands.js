@@ -1,19 +1,22 @@
-// Paints all of the timeline but its spans: headings, names, the grid, series and annotations.
+// Paints what the timeline's spans lie on: headings, names, the grid and series.
 
 import { ticks } from "#viewer/axis.js";
 import { label, visible } from "#viewer/format.js";
 import { BAND_PADDING, SECOND_LINE, nameHeight } from "#viewer/layout.js";
-import { firstIndex } from "#viewer/model.js";
 import { paintSeries } from "#viewer/series.js";
 import { ROW_PITCH, fitText } from "#viewer/spans.js";
 
-/** @import { Band, LaneBand, Layout, Place } from "#viewer/layout.js" */
-/** @import { Process, Series } from "#viewer/model.js" */
-/** @import { Scene } from "#viewer/spans.js" */
+/** @import { Band, LaneBand, Layout } from "#viewer/layout.js" */
+/** @import { Lane, Process, Series } from "#viewer/model.js" */
+/** @import { Place, Scene } from "#viewer/spans.js" */
 /** @import { Surface } from "#viewer/surface.js" */
 
 const MARGIN = 14;
 const INDENT = 28;
+const LINE = 12;
+
+/** The end of a lane's name, where a click pins it. */
+export const PIN_WIDTH = 20;
 
 export class BandPainter {
   #surface;
@@ -27,42 +30,47 @@ export class BandPainter {
     this.#layout = layout;
   }
 
-  /** @param {Band[]} bands */
-  paint(bands) {
-    const { box, width, height } = this.#surface;
+  /** They cover whatever was painted there. @param {Band[]} bands @param {Lane | null} pointed */
+  paint(bands, pointed) {
+    if (bands.length === 0) return;
+    const { context, width } = this.#surface;
+    const [first, last] = [bands[0], bands[bands.length - 1]];
+    context.clearRect(0, first.y, width, last.y + last.height - first.y);
     for (const { x } of ticks(this.#scene.viewport))
-      this.#fill("grid", x, box.scrollTop, 1, height);
+      this.#fill("grid", x, first.y, 1, last.y + last.height - first.y);
     for (const band of bands) {
+      if ("lane" in band && this.#layout.isOneRow(band.lane)) {
+        this.#paintFoldedName(band);
+        continue;
+      }
       if ("process" in band) this.#paintHeading(band);
-      else if ("lane" in band) this.#paintLaneName(band);
+      else if ("lane" in band) this.#paintLaneName(band, band.lane === pointed);
       else this.#paintSeries(band);
       this.#fill("grid", 0, band.y + band.height - 1, width, 1);
     }
   }
 
-  /** A notch at the top of the slice that has an annotation. @param {LaneBand} band */
-  paintNotes(band) {
-    const { context } = this.#surface;
-    const { viewport, palette } = this.#scene;
-    const { annotations } = band.lane;
-    const rows = this.#layout.rowsOf(band);
-    /** @type {Map<number, number>} By depth. */
-    const lastX = new Map();
-    context.fillStyle = "white";
-    context.strokeStyle = palette.style("on-span");
-    context.lineWidth = 1;
-    const first = firstIndex(
-      annotations.length,
-      (index) => annotations[index].time >= viewport.from,
+  /** With no heading above it, a lane is known by its process too. @param {Lane} lane */
+  #fullName(lane) {
+    const { lanes } = this.#layout;
+    if (lanes[0].process === lanes[lanes.length - 1].process) return label(lane);
+    return lane.process.lanes.length > 1
+      ? `${label(lane.process)} · ${label(lane)}`
+      : label(lane.process);
+  }
+
+  /** Of rows that are too thin for a name each, every so many has one. @param {LaneBand} band */
+  #paintFoldedName({ lane, y, height }) {
+    if (Math.floor(y / height) % Math.ceil(LINE / height) > 0) return;
+    const room = this.#scene.viewport.left - MARGIN - 6;
+    this.#write(
+      this.#fullName(lane),
+      "muted",
+      "10.5px",
+      MARGIN,
+      Math.max(y + height / 2, LINE / 2),
+      room,
     );
-    for (let i = first; i < annotations.length && annotations[i].time <= viewport.until; i++) {
-      const x = Math.round(viewport.xOf(annotations[i].time));
-      if (x - (lastX.get(annotations[i].depth) ?? -Infinity) < 7) continue;
-      lastX.set(annotations[i].depth, x);
-      const y = rows[annotations[i].depth]?.y ?? band.y + 1;
-      this.#triangle([x - 3.5, y - 0.5], [x + 3.5, y - 0.5], [x, y + 4.5]);
-      context.stroke();
-    }
   }
 
   /** @param {Place & {process: Process}} band */
@@ -81,15 +89,20 @@ export class BandPainter {
     this.#write(about.join(" · "), "muted", "11px", MARGIN + used + 10, y + height / 2, width / 3);
   }
 
-  /** The name stays in sight for as long as its lane does. @param {LaneBand} band */
-  #paintLaneName({ lane, y, height }) {
-    const room = this.#scene.viewport.left - INDENT - 8;
+  /** The name stays in sight for as long as its lane does. @param {LaneBand} band @param {boolean} isPointed */
+  #paintLaneName({ lane, y, height }, isPointed) {
+    const isPinned = this.#layout.pinned.has(lane);
+    const { left } = this.#scene.viewport;
+    const room = left - INDENT - PIN_WIDTH;
+    const name = isPinned || this.#layout.isFolded ? this.#fullName(lane) : label(lane);
     const top = Math.min(
       this.#surface.box.scrollTop,
       y + height - nameHeight(lane) - 2 * BAND_PADDING,
     );
     const middle = Math.max(y, top) + BAND_PADDING + ROW_PITCH / 2;
-    const used = this.#write(label(lane), "text", "12px", INDENT, middle, room) + 6;
+    const used = this.#write(name, "text", "12px", INDENT, middle, room) + 6;
+    if (isPinned || isPointed)
+      this.#paintPin(left - PIN_WIDTH / 2, middle, isPinned ? "accent" : "faint");
     const id = String(lane.threadId || "");
     if (lane.kind === "samples")
       this.#write(`${id} sampled`.trim(), "faint", "10.5px", INDENT, middle + SECOND_LINE, room);
@@ -100,6 +113,13 @@ export class BandPainter {
     if (this.#layout.isOpen(lane))
       this.#triangle([x - 4, middle - 3], [x + 4, middle - 3], [x, middle + 2]);
     else this.#triangle([x - 2, middle - 5], [x - 2, middle + 3], [x + 3, middle - 1]);
+  }
+
+  /** @param {number} x @param {number} y @param {string} ink */
+  #paintPin(x, y, ink) {
+    this.#fill(ink, x - 2.5, y - 6, 5, 5);
+    this.#fill(ink, x - 4, y - 1, 8, 2);
+    this.#fill(ink, x - 0.5, y + 1, 1, 5);
   }
 
   /** @param {Place & {series: Series}} band */

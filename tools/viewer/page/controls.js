@@ -1,95 +1,87 @@
-// The page's buttons, search box, divider and keys.
+// The buttons, search box and keys of any page. timeline_controls.js has the timeline's own.
 
 import { byId } from "#viewer/dom.js";
-import { duration } from "#viewer/format.js";
 import { viewportAction } from "#viewer/gestures.js";
 
-/** @import { FlameGraph } from "#viewer/flame.js" */
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 /** @import { PhaseTable } from "#viewer/table.js" */
+/** @import { Tabs } from "#viewer/tabs.js" */
 /** @import { Timeline } from "#viewer/timeline.js" */
 /** @import { Viewport } from "#viewer/viewport.js" */
-/** @typedef {{palette: Palette, selection: Selection, timeline: Timeline, flame: FlameGraph, table: PhaseTable}} Views */
+/** @typedef {{palette: Palette, selection: Selection, table: PhaseTable, tabs: Tabs, timeline?: Timeline}} Views */
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 const help = /** @type {HTMLDialogElement} */ (byId("help"));
 
-/** @param {Views} views */
-function connectSearch({ selection, table, timeline }) {
-  search.addEventListener("input", () => selection.search(search.value));
-  search.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || table.sorted.length === 0) return;
-    timeline.step(event.shiftKey ? -1 : 1, selection.matches);
-    if (!selection.phase) selection.select(table.sorted[0]); // A profile has no slices.
-  });
+/** The chart that the keys act on: the one in whose panel the focus is, or else the timeline.
+ * @param {Views} views */
+function chartOf({ tabs, timeline }) {
+  return (byId("views").contains(document.activeElement) && tabs.chart) || timeline || tabs.chart;
 }
 
-/** @param {Views} views @param {string} key */
-function actionOf({ selection, timeline, flame }, key) {
-  /** @type {Record<string, () => void>} */
-  const actions = {
-    "/": () => search.select(),
-    "?": () => help.showModal(),
-    n: () => timeline.step(1),
-    p: () => timeline.step(-1),
-    f: () => timeline.zoomToSelection(),
-    escape: () => {
-      search.blur();
-      if (selection.phase) selection.select(null);
-      else selection.search((search.value = ""));
-    },
-  };
-  const chart = document.activeElement === flame.surface.box ? flame : timeline;
-  return key in actions ? actions[key] : viewportAction(chart.viewport, key);
+/** The focus leaves the search box, so that the other keys work. @param {Views} views @param {1 | -1} step */
+function goToMatch({ selection, table: { sorted }, timeline }, step) {
+  search.blur();
+  if (timeline) return timeline.explorer.stepThroughSearch(step);
+  const index = sorted.findIndex((phase) => phase === selection.phase);
+  selection.select(sorted.at((Math.max(index, step > 0 ? -1 : 0) + step) % sorted.length) ?? null);
 }
 
-/** @param {Views} views */
-function connectKeys(views) {
-  document.addEventListener("keydown", (event) => {
-    const isTyping = event.target === search && event.key !== "Escape";
-    if (isTyping || help.open || event.ctrlKey || event.metaKey || event.altKey) return;
-    const action = actionOf(views, event.key.toLowerCase());
-    if (action) event.preventDefault();
-    action?.();
-  });
+/** One thing at a time. @param {Selection} selection */
+function clear(selection) {
+  if (selection.phase) selection.select(null);
+  else if (selection.stretch) selection.update({ stretch: null });
+  else selection.search("");
 }
 
-/** @param {HTMLElement} panel @param {Viewport} viewport */
-function connectZoomButtons(panel, viewport) {
-  for (const button of panel.querySelectorAll("button")) {
-    const action = viewportAction(viewport, button.value);
-    if (action) button.addEventListener("click", action);
+/** @param {Views} views @param {KeyboardEvent} event @returns {(() => void) | undefined} */
+function actionOf(views, { key, shiftKey, target }) {
+  const { selection, timeline } = views;
+  const chart = chartOf(views);
+  if (key === "Enter") {
+    const searches =
+      selection.query &&
+      (target === search ||
+        !(target instanceof HTMLButtonElement || target instanceof HTMLInputElement));
+    return searches ? () => goToMatch(views, shiftKey ? -1 : 1) : undefined;
   }
+  if (target instanceof HTMLInputElement) return key === "Escape" ? () => target.blur() : undefined;
+  const actions = new Map([
+    ["/", () => search.select()],
+    ["?", () => help.showModal()],
+    ["n", () => timeline?.explorer.step(1)],
+    ["p", () => timeline?.explorer.step(-1)],
+    ["f", () => chart?.zoomToSelection()],
+    ["escape", () => clear(selection)],
+  ]);
+  return (
+    actions.get(key.toLowerCase()) ?? (chart && viewportAction(chart.viewport, key.toLowerCase()))
+  );
 }
 
-/** At first, a short timeline leaves its room to the panels below. @param {Timeline} timeline */
-function connectDivider({ surface, layout }) {
-  const [divider, panel] = [byId("divider"), byId("timeline")];
-  const setHeight = (/** @type {string} */ height) =>
-    byId("panels").style.setProperty("--upper", height);
-  const needed = panel.offsetHeight - surface.box.offsetHeight + layout.height + 8;
-  setHeight(`clamp(42%, ${needed}px, 68%)`);
-  divider.addEventListener("pointerdown", (event) => divider.setPointerCapture(event.pointerId));
-  divider.addEventListener("pointermove", (event) => {
-    if (!divider.hasPointerCapture(event.pointerId)) return;
-    setHeight(`clamp(10%, ${event.clientY - panel.getBoundingClientRect().top - 4}px, 90%)`);
-  });
+/** @param {HTMLElement} panel @param {() => Viewport | undefined} viewportNow */
+export function connectZoomButtons(panel, viewportNow) {
+  for (const button of panel.querySelectorAll("button"))
+    button.addEventListener("click", () => {
+      const viewport = viewportNow();
+      if (viewport) viewportAction(viewport, button.value)?.();
+    });
 }
 
 /** @param {Views} views */
 export function connectControls(views) {
-  const { palette, timeline, flame } = views;
-  const showLength = () =>
-    (byId("length").textContent = `${duration(timeline.viewport.length)} in view`);
-  timeline.viewport.addEventListener("change", showLength);
-  showLength();
-  byId("theme").addEventListener("click", () => palette.setDark(!palette.isDark));
+  const { palette, selection, tabs } = views;
+  byId("theme").addEventListener("click", () => palette.toggle());
   byId("keys").addEventListener("click", () => help.showModal());
   help.addEventListener("click", () => help.close());
-  connectZoomButtons(byId("timeline"), timeline.viewport);
-  connectZoomButtons(byId("flame"), flame.viewport);
-  connectDivider(timeline);
-  connectSearch(views);
-  connectKeys(views);
+  search.addEventListener("input", () => selection.search(search.value));
+  selection.follow(["query"], () => (search.value = selection.query));
+  connectZoomButtons(byId("views"), () => tabs.chart?.viewport);
+  document.addEventListener("keydown", (event) => {
+    if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = actionOf(views, event);
+    if (action) event.preventDefault();
+    action?.();
+  });
 }

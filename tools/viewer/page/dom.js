@@ -33,3 +33,35 @@ export function facts(pairs) {
   );
   return element("dl", {}, ...items);
 }
+
+/** Nothing, if it has no content. @param {string} title @param {Child[]} content */
+export function section(title, ...content) {
+  return content.some(Boolean) && element("section", {}, element("h3", {}, title), ...content);
+}
+
+/** @param {() => void} onclick @param {Child[]} content */
+export function link(onclick, ...content) {
+  return element("button", { className: "link", onclick }, ...content);
+}
+
+/** The length of a list, past which it is cut. */
+export const MOST_ITEMS = 50;
+
+/** Nothing, if there are no items. @template T @param {T[]} items @param {(item: T) => Child[]} contentOf */
+export function list(items, contentOf, most = MOST_ITEMS) {
+  const shown = items.slice(0, most).map((item) => element("li", {}, ...contentOf(item)));
+  return (
+    shown.length > 0 &&
+    element(
+      "ul",
+      {},
+      ...shown,
+      items.length > most && element("li", { className: "tag" }, "and more"),
+    )
+  );
+}
+
+/** Text that is shortened to fit. @param {string} text */
+export function name(text) {
+  return element("span", { className: "name", title: text }, text);
+}

@@ -1,6 +1,6 @@
-// The report's call tree as rows of spans: a path is as wide as its total, and the widest is first.
+// A call tree as rows of spans: a path is as wide as its total, and the widest is first.
 
-import { byId } from "#viewer/dom.js";
+import { childrenByParent } from "#viewer/calls.js";
 import { counted, duration, label, percent } from "#viewer/format.js";
 import { followPointer } from "#viewer/gestures.js";
 import { Row } from "#viewer/model.js";
@@ -9,9 +9,8 @@ import { Surface } from "#viewer/surface.js";
 import { Viewport } from "#viewer/viewport.js";
 
 /** @import { Target } from "#viewer/gestures.js" */
-/** @import { Path, Trace } from "#viewer/model.js" */
-/** @import { Palette } from "#viewer/palette.js" */
-/** @import { Selection } from "#viewer/selection.js" */
+/** @import { Figures, Path } from "#viewer/model.js" */
+/** @import { Scene } from "#viewer/spans.js" */
 /** @typedef {{paths: Path[], row: Row}} Level */
 
 const MARGIN = 12;
@@ -21,19 +20,6 @@ function widestFirst(a, b) {
   return (
     Number(a.phase.kind === "samples") - Number(b.phase.kind === "samples") || b.total - a.total
   );
-}
-
-/** @param {Path[]} paths */
-function childrenByParent(paths) {
-  /** @type {Map<Path | null, Path[]>} */
-  const children = new Map();
-  for (const path of paths) {
-    const siblings = children.get(path.parent);
-    if (siblings) siblings.push(path);
-    else children.set(path.parent, [path]);
-  }
-  for (const siblings of children.values()) siblings.sort(widestFirst);
-  return children;
 }
 
 /**
@@ -62,10 +48,9 @@ function levelOf(paths, widths, above) {
   paths.forEach((path, index) => {
     while (above && above.paths[parent] !== path.parent) parent++;
     row.start[index] = time = Math.max(time, above?.row.start[parent] ?? 0);
-    row.busy[index] = widths.get(path) ?? 0;
-    row.end[index] = time += row.busy[index];
+    row.end[index] = time += widths.get(path) ?? 0;
+    row.busy[index] = path.total;
     row.phase[index] = path.phase.id;
-    row.slices[index] = 1;
   });
   return { paths, row };
 }
@@ -73,6 +58,7 @@ function levelOf(paths, widths, above) {
 /** Level by level, so that no depth of recursion can overflow the stack. @param {Path[]} all */
 function levelsOf(all) {
   const children = childrenByParent(all);
+  for (const siblings of children.values()) siblings.sort(widestFirst);
   const widths = widthsOf(all);
   /** @type {Level[]} */
   const levels = [];
@@ -82,25 +68,70 @@ function levelsOf(all) {
   return levels;
 }
 
+/** A tooltip's lines, after the name. @param {Path} path */
+export function describeCall({ parent, phase, calls, total, self }) {
+  return [
+    `${duration(total)}${calls > 0 ? ` in ${counted(calls, "call")}` : ""}, self ${duration(self)}`,
+    parent && `${percent(total, parent.total)} of ${label(parent.phase)}`,
+    phase.kind === "samples" && "Estimated from samples",
+  ];
+}
+
+/** The same in an inverted graph. @param {Path} path */
+export function describeCaller(path) {
+  let root = path;
+  while (root.parent) root = root.parent;
+  if (root === path) return [`${duration(path.total)} of self time`, "Its callers are below it"];
+  return [
+    `${duration(path.total)}, or ${percent(path.total, root.total)}, of the self time of ${label(root.phase)} came this way`,
+  ];
+}
+
 export class FlameGraph {
   #selection;
   #painter;
+  #source;
+  /** @type {{figures: Figures, levels: Level[]} | undefined} */
+  #made;
 
-  /** @param {Trace} trace @param {Palette} palette @param {Selection} selection */
-  constructor({ paths, phases }, palette, selection) {
+  /**
+   * @param {HTMLElement} box @param {Omit<Scene, "viewport">} scene
+   * @param {{pathsOf: (figures: Figures) => Path[], describe: (path: Path) => Target["tooltip"]}} source
+   */
+  constructor(box, scene, source) {
+    const { palette, selection } = scene;
+    const viewport = new Viewport(0, 0);
     this.#selection = selection;
-    this.levels = levelsOf(paths);
-    const viewport = new Viewport(0, this.levels[0]?.row.end.at(-1) ?? 0);
+    this.#source = source;
     this.viewport = viewport;
-    this.surface = new Surface(byId("flames"), () => this.#paint(), viewport, palette, selection);
-    this.surface.setContentHeight(this.levels.length * ROW_PITCH + 2 * MARGIN);
-    this.#painter = new SpanPainter(this.surface.context, { phases, palette, selection, viewport });
+    this.surface = new Surface(box, () => this.#paint(), viewport, palette, selection);
+    this.#painter = new SpanPainter(this.surface.context, { ...scene, viewport });
     followPointer(this, () => selection.select(null));
+    selection.follow(
+      ["phase", "path"],
+      () => selection.phase && this.surface.height > 0 && this.#reveal(),
+    );
+  }
+
+  /** They are made only once the graph is looked at. */
+  get levels() {
+    const { figures } = this.#selection;
+    if (this.#made?.figures !== figures) {
+      const levels = levelsOf(this.#source.pathsOf(figures));
+      this.#made = { figures, levels };
+      this.viewport.restart(levels[0]?.row.end.at(-1) ?? 0);
+      this.surface.setContentHeight(levels.length * ROW_PITCH + 2 * MARGIN);
+    }
+    return this.#made.levels;
   }
 
   /** @param {number} depth */
   placeOf(depth) {
-    return { row: this.levels[depth].row, y: MARGIN + depth * ROW_PITCH, height: ROW_PITCH - 1 };
+    return {
+      pieces: [this.levels[depth].row],
+      y: MARGIN + depth * ROW_PITCH,
+      height: ROW_PITCH - 1,
+    };
   }
 
   /** @param {number} x @param {number} y @returns {Target | null} */
@@ -109,34 +140,62 @@ export class FlameGraph {
     const index = level?.row.nearest(this.viewport.timeAt(x), 2 * this.viewport.nsPerPixel) ?? -1;
     if (index < 0) return null;
     const path = level.paths[index];
-    const calls = path.calls > 0 ? ` in ${counted(path.calls, "call")}` : "";
-    const share =
-      path.parent && `${percent(path.total, path.parent.total)} of ${label(path.parent.phase)}`;
     return {
-      tooltip: [
-        label(path.phase),
-        `${duration(path.total)}${calls}, self ${duration(path.self)}`,
-        share,
-        path.phase.kind === "samples" && "Estimated from samples",
-      ],
+      tooltip: [label(path.phase), ...this.#source.describe(path)],
       click: () => this.#selection.select(path.phase, { path }),
       extent: [level.row.start[index], level.row.end[index]],
     };
   }
 
+  zoomToSelection() {
+    const frame = this.#reveal();
+    if (frame) this.viewport.frame(frame.start, frame.end);
+  }
+
+  /** That of the selected path, or else the widest of the selected phase. */
+  #selectedFrame() {
+    const { phase, path } = this.#selection;
+    let best = null;
+    for (const [depth, { paths, row }] of this.levels.entries())
+      for (const [index, each] of paths.entries()) {
+        if (each.phase !== phase || (each !== path && best && each.total <= best.total)) continue;
+        best = {
+          depth,
+          start: row.start[index],
+          end: row.end[index],
+          total: each === path ? Infinity : each.total,
+        };
+      }
+    return best;
+  }
+
+  #reveal() {
+    const { surface, viewport } = this;
+    const { box, height } = surface;
+    const frame = this.#selectedFrame();
+    if (!frame) return null;
+    const { y } = this.placeOf(frame.depth);
+    if (y < box.scrollTop - ROW_PITCH || y > box.scrollTop + height - ROW_PITCH / 2)
+      box.scrollTop = y - height / 2;
+    if (frame.end < viewport.from || frame.start > viewport.until)
+      viewport.centre((frame.start + frame.end) / 2);
+    return frame;
+  }
+
   #paint() {
     const { context, box, width, height } = this.surface;
-    this.viewport.left = MARGIN;
-    this.viewport.width = Math.max(1, width - 2 * MARGIN);
     const first = Math.max(0, Math.floor((box.scrollTop - MARGIN) / ROW_PITCH));
     const shown = this.levels.slice(first, first + Math.ceil(height / ROW_PITCH) + 1);
+    this.viewport.left = MARGIN;
+    this.viewport.width = Math.max(1, width - 2 * MARGIN);
     context.translate(0, -Math.round(box.scrollTop));
     this.#painter.paint(shown.map((_, offset) => this.placeOf(first + offset)));
 
     const { path } = this.#selection;
-    shown.forEach(({ paths }, offset) => {
+    shown.forEach(({ paths, row }, offset) => {
       const index = path ? paths.indexOf(path) : -1;
-      if (index >= 0) this.#painter.outline(this.placeOf(first + offset), index);
+      if (index >= 0)
+        this.#painter.outline(this.placeOf(first + offset), row.start[index], row.end[index]);
     });
   }
 }

@@ -1,6 +1,6 @@
 // Numbers and users' text, as the page shows them.
 
-/** @import { Metric, Phase } from "#viewer/model.js" */
+/** @import { Metric, Phase, Stretch } from "#viewer/model.js" */
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const SHORT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
@@ -46,6 +46,20 @@ export function instant(ns, step, largest = ns) {
   const [unit, size] = timeUnit(largest);
   const decimals = Math.max(0, Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9));
   return `${(ns / size).toFixed(decimals)} ${unit}`;
+}
+
+/** To the nanosecond: "1.500 000 025 s". @param {number} ns */
+export function exactTime(ns) {
+  const digits =
+    String(ns % 1e9)
+      .padStart(9, "0")
+      .match(/.../g) ?? [];
+  return `${Math.floor(ns / 1e9)}.${digits.join("\u202f")} s`;
+}
+
+/** "250 ms to 500 ms", with digits enough to tell the two apart. @param {Stretch} stretch */
+export function stretchText({ from, until }) {
+  return [from, until].map((time) => instant(time, (until - from) / 100, until)).join(" to ");
 }
 
 /** @param {number} part @param {number} whole */

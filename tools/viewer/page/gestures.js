@@ -16,6 +16,8 @@ import { hideTooltip, showTooltip } from "#viewer/tooltip.js";
  * @property {Surface} surface
  * @property {Viewport} viewport
  * @property {(x: number, y: number) => Target | null} targetAt
+ * @property {() => void} zoomToSelection
+ * @property {(from: number, until: number, isDone: boolean) => void} [drag] Without it, a drag pans.
  */
 
 /** A press that moves less than this many pixels is a click. */
@@ -26,7 +28,6 @@ function turnWheel({ surface, viewport }, event) {
   const { x } = surface.locate(event);
   if (x < viewport.left) return; // Over the lanes' names, the wheel scrolls.
   event.preventDefault();
-  hideTooltip();
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32;
   const [across, down] = [event.deltaX * unit, event.deltaY * unit];
   // A touchpad's pinch arrives as small turns with the control key.
@@ -35,45 +36,85 @@ function turnWheel({ surface, viewport }, event) {
   else viewport.zoom(Math.exp(-down * speed), x);
 }
 
-/** @param {Chart} chart @param {() => void} clickNothing */
-export function followPointer(chart, clickNothing) {
+/** Gives a function that tells whether the last press was a drag. With Shift, the middle button or a finger,
+ * a drag always pans. @param {Chart} chart */
+function followDrags(chart) {
   const { surface, viewport } = chart;
   const { canvas } = surface.context;
-  /** @type {PointerEvent | null} */
+  /** @type {{last: PointerEvent, time: number, pans: boolean} | null} */
   let held = null;
   let travelled = 0;
+  const move = (/** @type {PointerEvent} */ event) => {
+    if (!held) return;
+    const [across, down] = [held.last.clientX - event.clientX, held.last.clientY - event.clientY];
+    const time = viewport.timeAt(surface.locate(event).x);
+    travelled += Math.hypot(across, down);
+    held.last = event;
+    if (held.pans) {
+      viewport.pan(across);
+      surface.box.scrollTop += down;
+    } else if (travelled >= CLICK_SLACK) {
+      chart.drag?.(
+        Math.min(time, held.time),
+        Math.max(time, held.time),
+        event.type === "pointerup",
+      );
+    }
+  };
+  canvas.addEventListener("pointerdown", (event) => {
+    const { x } = surface.locate(event);
+    const pans =
+      !chart.drag ||
+      event.shiftKey ||
+      event.button === 1 ||
+      event.pointerType === "touch" ||
+      x < viewport.left;
+    if (event.button > 1) return;
+    canvas.setPointerCapture(event.pointerId);
+    held = { last: event, time: viewport.timeAt(x), pans };
+    travelled = 0;
+  });
+  canvas.addEventListener("pointermove", move);
+  canvas.addEventListener("pointerup", move);
+  canvas.addEventListener("lostpointercapture", () => (held = null));
+  return () => travelled >= CLICK_SLACK;
+}
+
+/** @param {Chart} chart @param {() => void} clickNothing */
+export function followPointer(chart, clickNothing) {
+  const { surface } = chart;
+  const { canvas } = surface.context;
+  const wasDrag = followDrags(chart);
   const targetOf = (/** @type {MouseEvent} */ event) => {
     const { x, y } = surface.locate(event);
     return chart.targetAt(x, y);
   };
-
-  canvas.addEventListener("wheel", (event) => turnWheel(chart, event), { passive: false });
-  canvas.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
-    canvas.setPointerCapture(event.pointerId);
-    held = event;
-    travelled = 0;
-  });
-  canvas.addEventListener("lostpointercapture", () => (held = null));
-  canvas.addEventListener("pointerleave", hideTooltip);
-  canvas.addEventListener("pointermove", (event) => {
-    const target = held ? null : targetOf(event);
-    canvas.style.cursor = held ? "grabbing" : target?.click ? "pointer" : "";
-    if (target) showTooltip(event, target.tooltip);
+  /** @type {PointerEvent | null} */
+  let hovering = null;
+  const describe = () => {
+    if (!hovering) return;
+    const target = hovering.buttons ? null : targetOf(hovering);
+    canvas.style.cursor = target?.click ? "pointer" : "";
+    if (target) showTooltip(hovering, target.tooltip);
     else hideTooltip();
-    if (!held) return;
-    const [across, down] = [held.clientX - event.clientX, held.clientY - event.clientY];
-    viewport.pan(across);
-    surface.box.scrollTop += down;
-    travelled += Math.hypot(across, down);
-    held = event;
+  };
+
+  surface.addEventListener("painted", describe); // Something else may now be under the pointer.
+  canvas.addEventListener("wheel", (event) => turnWheel(chart, event), { passive: false });
+  canvas.addEventListener("pointermove", (event) => {
+    hovering = event;
+    describe();
+  });
+  canvas.addEventListener("pointerleave", () => {
+    hovering = null;
+    hideTooltip();
   });
   canvas.addEventListener("click", (event) => {
-    if (travelled < CLICK_SLACK) (targetOf(event)?.click ?? clickNothing)();
+    if (!wasDrag()) (targetOf(event)?.click ?? clickNothing)();
   });
   canvas.addEventListener("dblclick", (event) => {
     const extent = targetOf(event)?.extent;
-    if (extent) viewport.frame(...extent);
+    if (extent) chart.viewport.frame(...extent);
   });
 }
 

@@ -1,5 +1,6 @@
 // The top of the page: the run's chief figures, and notices of what is wrong or left out.
 
+import { stackText } from "#viewer/about_run.js";
 import { byId, element, fill } from "#viewer/dom.js";
 import { count, counted, duration, percent, shellWord, visible } from "#viewer/format.js";
 
@@ -13,8 +14,11 @@ function figure(value, meaning) {
 }
 
 /** @param {Trace} trace */
-function figures({ run, phases, lanes, processes }) {
-  const calls = phases.reduce((sum, phase) => sum + (phase.kind === "thread" ? phase.calls : 0), 0);
+function figures({ run, whole, lanes, processes }) {
+  const calls = [...whole.phases].reduce(
+    (sum, [{ kind }, { calls }]) => sum + (kind === "thread" ? calls : 0),
+    0,
+  );
   const threads = lanes.filter(({ kind, rows }) => kind !== "gc" && rows.length > 0).length;
   return [
     figure(duration(run.end - run.start), "long"),
@@ -22,7 +26,7 @@ function figures({ run, phases, lanes, processes }) {
     run.samples > 0 && figure(count(run.samples), run.samples === 1 ? "sample" : "samples"),
     processes.length > 1 && figure(count(processes.length), "processes"),
     threads > 1 && figure(count(threads), "lanes"),
-    run.gcShare > 0 && figure(percent(run.gcShare, 1), "in GC"),
+    run.gcShare > 0 && figure(duration(run.gc), `in GC (${percent(run.gcShare, 1)})`),
   ];
 }
 
@@ -31,13 +35,20 @@ function which(names) {
   return names && ` ${visible(names)}`;
 }
 
-/** What went wrong in the run or in reading it. @param {Run} run */
-function warnings(run) {
+/** What went wrong in the run or in reading it. @param {Trace} trace */
+function warnings({ run, open }) {
   const untimed = run.isCut || run.startDropped ? " in the whole run" : "";
-  const ending = run.interrupted ? "was interrupted" : "did not close its trace";
+  const ending = run.interrupted ? "was interrupted" : "did not close its trace, as after a crash";
+  const inside =
+    open.length === 1 ? stackText(open[0].phases) : `phases on ${counted(open.length, "lane")}`;
   const repairs = run.repairsMarked ? "" : untimed;
   return [
-    !run.complete && `Unfinished run: the program ${run.isLive ? "was still running" : ending}.`,
+    !run.complete &&
+      `Unfinished run: the program ${run.isLive ? "was still running" : ending}.${open.length > 0 ? ` It was in ${inside}.` : ""}`,
+    run.exitSignal > 0 && `The command was ended by the signal ${run.exitSignal}.`,
+    run.exitStatus > 0 && `The command failed, with the exit status ${run.exitStatus}.`,
+    run.crashedProcesses > 0 &&
+      `Crashed: ${counted(run.crashedProcesses, "process")}. See the counter crashes.`,
     run.interleaved && "Phases of green threads overlap: their times include other threads' turns.",
     run.lostEvents > 0 && `Lost: ${counted(run.lostEvents, "event")}${untimed}.`,
     run.damagedParts > 0 && `Damaged: ${counted(run.damagedParts, "part")} could not be read.`,
@@ -74,40 +85,56 @@ function remarks({ run, lanes, phases }) {
       `Not drawn, since too many were open at once: ${counted(run.spansCrowdedOut, "span")}.`,
     run.annotationsLeftOut > 0 &&
       `Left out for size: ${counted(run.annotationsLeftOut, "annotation")}.`,
+    run.messagesLeftOut > 0 &&
+      `Left out for size: ${counted(run.messagesLeftOut, "end")} of messages.`,
     run.pointGrain > 0 &&
       `Counters and gauges have one point for each ${duration(run.pointGrain)}.`,
   ];
 }
 
-/** It holds the command for the stretch that is in view. @param {Run} run @param {Viewport} viewport */
-function mergeRemark(run, viewport) {
+/** It holds the command for a second page: of all, or of the part that is in view.
+ * @param {Run} run @param {string} base @param {Viewport} viewport */
+function detailRemark(run, base, viewport) {
   const command = element("code", {});
   const update = () => {
-    const isZoomed = viewport.length < viewport.last - viewport.first;
-    const [from, until] = isZoomed
-      ? [`${Math.floor(viewport.from)}ns`, `${Math.ceil(viewport.until)}ns`]
-      : ["T", "T"];
-    command.textContent = `tracer view --from ${from} --until ${until} ${visible(shellWord(run.name))}`;
+    const [from, until] = [Math.floor(viewport.from), Math.ceil(viewport.until)];
+    const part =
+      viewport.isZoomed || run.isCut ? ["--from", `${from}ns`, "--until", `${until}ns`] : [];
+    const output = part.length > 0 ? `${base}.${from}-${until}/` : `${base}.all/`;
+    command.textContent = visible(
+      ["tracer view -o", shellWord(output), ...part, shellWord(run.name)].join(" "),
+    );
   };
   viewport.addEventListener("change", update);
   update();
-  const text = `The timeline merges what is under ${duration(run.spanGrain)}; the table and flame graph are exact.`;
-  return element("span", {}, text, " For the detail: ", command);
+  const merges = `The timeline merges what is under ${duration(run.spanGrain)}, and a stretch has no figures of its own. `;
+  return element("span", {}, !run.hasAllSlices && merges, "A folder keeps everything: ", command);
+}
+
+/** @param {string} name Of a trace, as the command line had it. */
+export function baseOf(name) {
+  return name.replace(/(\/traces)?(\.otf2|\.journal|\.profile\.json|\/)?$/, "");
+}
+
+/** @param {string} title */
+export function showTitle(title) {
+  document.title = `${title} · tracer`;
+  fill(byId("title"), title);
 }
 
 /** @param {Trace} trace @param {Viewport} viewport The timeline's. */
 export function showHeader(trace, viewport) {
   const { run } = trace;
-  const name = visible(run.name.replace(/(\/traces)?(\.otf2|\.journal|\.profile\.json|\/)?$/, ""));
-  document.title = `${name} · tracer`;
-  fill(byId("title"), name.slice(name.lastIndexOf("/") + 1));
+  const base = baseOf(run.name);
+  const lacksDetail = !run.hasAllSlices || run.annotationsLeftOut + run.messagesLeftOut > 0;
+  showTitle(visible(base.slice(base.lastIndexOf("/") + 1)));
   fill(byId("figures"), ...figures(trace));
 
   const notices = (/** @type {string} */ className, /** @type {Child[]} */ texts) =>
     texts.map((text) => text && element("li", { className }, text));
   fill(
     byId("notices"),
-    ...notices("warning", warnings(run)),
-    ...notices("remark", [...remarks(trace), run.spanGrain > 0 && mergeRemark(run, viewport)]),
+    ...notices("warning", warnings(trace)),
+    ...notices("remark", [...remarks(trace), lacksDetail && detailRemark(run, base, viewport)]),
   );
 }

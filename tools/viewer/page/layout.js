@@ -1,13 +1,12 @@
-// The timeline from top to bottom: for each process a heading, its lanes, and its series.
+// The timeline from top to bottom: the pinned lanes, then for each process a heading, its lanes and its series.
 
 import { firstIndex } from "#viewer/model.js";
 import { ROW_PITCH } from "#viewer/spans.js";
 
 /** @import { Lane, Process, Series } from "#viewer/model.js" */
-/** @import { PlacedRow } from "#viewer/spans.js" */
+/** @import { Place } from "#viewer/spans.js" */
 
 /**
- * @typedef {{y: number, height: number}} Place
  * @typedef {Place & ({process: Process} | {lane: Lane} | {series: Series})} Band
  * @typedef {Place & {lane: Lane}} LaneBand
  */
@@ -21,40 +20,95 @@ const THIN_PITCH = 3;
 /** At first, the lanes share about this many rows of full height, and the deeper ones are thin. */
 const FULL_ROWS = 24;
 
+/** With more lanes than this, the timeline starts folded. */
+const FEW_LANES = 24;
+
 /** A lane of samples says so on a second line. @param {Lane} lane */
 export function nameHeight({ kind }) {
   return ROW_PITCH + (kind === "samples" ? SECOND_LINE : 0);
 }
 
-export class Layout {
+/** @param {Lane} lane */
+function hasContent({ rows, tiles }) {
+  return rows.length + tiles.annotations.length + tiles.messages.length > 0;
+}
+
+/** Its "change" event tells of a new arrangement. */
+export class Layout extends EventTarget {
   /** @type {Band[]} */
   bands = [];
+  /** These stay at the top as the others scroll. @type {LaneBand[]} */
+  pinnedBands = [];
   height = 0;
+  /** @type {Set<Lane>} */
+  pinned = new Set();
+  filter = "";
   /** How many rows have full height, where the user has chosen. @type {Map<Lane, number>} */
   #chosen = new Map();
+  /** @type {Map<Lane, LaneBand>} */
+  #bandOf = new Map();
+  /** @type {Set<Lane>} */
+  #shown = new Set();
+  #usual = 0;
+  #room = 0;
   #processes;
-  #usual;
 
   /** @param {Process[]} processes */
   constructor(processes) {
+    super();
     this.#processes = processes;
-    const deep = processes.flatMap(({ lanes }) => lanes).filter(({ rows }) => rows.length > 3);
-    this.#usual = Math.max(4, Math.min(12, Math.floor(FULL_ROWS / deep.length)));
+    /** All that there are to show. */
+    this.lanes = processes.flatMap(({ lanes }) => lanes).filter(hasContent);
+    /** Each lane is then one row, with its innermost slices on top, and all share one screen. */
+    this.isFolded = this.startsFolded = this.lanes.length > FEW_LANES;
+    this.#arrange();
+  }
+
+  /** @param {{filter?: string, isFolded?: boolean, pinned?: Set<Lane>}} changes */
+  update(changes) {
+    if ("isFolded" in changes) this.#chosen.clear();
+    Object.assign(this, changes);
+    this.#arrange();
+  }
+
+  /** @param {Lane} lane */
+  togglePin(lane) {
+    if (!this.pinned.delete(lane)) this.pinned.add(lane);
+    this.#arrange();
+  }
+
+  /** @param {Lane} lane */
+  toggle(lane) {
+    this.#chosen.set(lane, !this.isOpen(lane) ? Infinity : this.#folds(lane) ? 0 : 1);
     this.#arrange();
   }
 
   /** @param {Lane} lane */
   isOpen(lane) {
-    return this.#fullRows(lane) >= lane.rows.length;
+    return this.#fullRows(lane) >= Math.max(1, lane.rows.length);
   }
 
   /** @param {Lane} lane */
-  toggle(lane) {
-    this.#chosen.set(lane, this.isOpen(lane) ? 1 : Infinity);
-    this.#arrange();
+  isOneRow(lane) {
+    return this.#fullRows(lane) === 0;
   }
 
-  /** @param {number} top @param {number} bottom */
+  /** Tells it which part is on the screen. Pinned lanes that would fill that scroll like the others.
+   * @param {number} top @param {number} height */
+  look(top, height) {
+    if (height !== this.#room) {
+      this.#room = height;
+      if (this.isFolded) this.#arrange();
+    }
+    const pinnedHeight = this.pinnedBands.reduce((sum, band) => sum + band.height, 0);
+    let y = pinnedHeight < 0.7 * height ? Math.round(top) : 0;
+    for (const band of this.pinnedBands) {
+      band.y = y;
+      y += band.height;
+    }
+  }
+
+  /** Of those that are not pinned. @param {number} top @param {number} bottom */
   bandsBetween(top, bottom) {
     const { bands } = this;
     return bands.slice(
@@ -63,24 +117,33 @@ export class Layout {
     );
   }
 
-  /** @param {Lane} lane @param {number} depth */
-  placeOf(lane, depth) {
-    const band = this.bands.find((band) => "lane" in band && band.lane === lane);
-    return this.rowsOf(/** @type {LaneBand} */ (band))[depth];
+  /** @param {number} y @returns {Band | undefined} */
+  bandAt(y) {
+    return (
+      this.pinnedBands.find((band) => y >= band.y && y < band.y + band.height) ??
+      this.bandsBetween(y, y)[0]
+    );
   }
 
-  /** @param {LaneBand} band @returns {PlacedRow[]} */
-  rowsOf({ lane, y }) {
-    return lane.rows.map((row, depth) => ({
-      row,
-      y: y + BAND_PADDING + this.#offset(lane, depth),
-      height: depth < this.#fullRows(lane) ? ROW_PITCH - 1 : THIN_PITCH,
-    }));
+  /** Nothing, for a lane that is filtered out. @param {Lane} lane @param {number} depth @returns {Place | undefined} */
+  placeOf(lane, depth) {
+    const band = this.#bandOf.get(lane);
+    if (!band || this.isOneRow(lane))
+      return band && { y: band.y, height: band.height - (band.height > 3 ? 1 : 0) };
+    const row = Math.max(0, Math.min(depth, lane.rows.length - 1));
+    const height = row < this.#fullRows(lane) ? ROW_PITCH - 1 : THIN_PITCH;
+    return { y: band.y + BAND_PADDING + this.#offset(lane, row), height };
+  }
+
+  /** @param {Lane} lane */
+  #folds(lane) {
+    return this.isFolded && !this.pinned.has(lane);
   }
 
   /** @param {Lane} lane */
   #fullRows(lane) {
-    return this.#chosen.get(lane) ?? this.#usual;
+    const chosen = this.#chosen.get(lane);
+    return this.#folds(lane) ? (chosen ?? 0) : chosen || this.#usual;
   }
 
   /** @param {Lane} lane @param {number} depth */
@@ -89,26 +152,60 @@ export class Layout {
     return full * ROW_PITCH + (depth - full) * THIN_PITCH;
   }
 
-  #arrange() {
-    this.bands = [];
-    this.height = 0;
-    for (const process of this.#processes) {
-      const lanes = process.lanes.filter(
-        ({ rows, annotations }) => rows.length + annotations.length > 0,
-      );
-      if (lanes.length + process.series.length > 0) this.#add({ process }, HEADING_HEIGHT);
-      for (const lane of lanes)
-        this.#add(
-          { lane },
-          Math.max(this.#offset(lane, lane.rows.length), nameHeight(lane)) + 2 * BAND_PADDING,
-        );
-      for (const series of process.series) this.#add({ series }, SERIES_HEIGHT);
-    }
+  /** @param {Lane} lane */
+  #heightOf(lane) {
+    if (this.isOneRow(lane))
+      return Math.max(2, Math.min(ROW_PITCH, Math.floor(this.#room / this.#shown.size)));
+    return Math.max(this.#offset(lane, lane.rows.length), nameHeight(lane)) + 2 * BAND_PADDING;
   }
 
-  /** @param {{process: Process} | {lane: Lane} | {series: Series}} content @param {number} height */
-  #add(content, height) {
-    this.bands.push({ ...content, y: this.height, height });
+  /** @param {...(string | number)} facts */
+  #passes(...facts) {
+    const text = facts.join(" ").toLowerCase();
+    return this.filter
+      .toLowerCase()
+      .split(",")
+      .some((part) => text.includes(part.trim()));
+  }
+
+  #arrange() {
+    const passes = (/** @type {Lane} */ { name, threadId, process }) =>
+      this.#passes(process.name, name, threadId, process.pid, process.host);
+    this.#shown = new Set(this.lanes.filter((lane) => !this.pinned.has(lane) && passes(lane)));
+    const deep = [...this.#shown, ...this.pinned].filter(
+      (lane) => lane.rows.length > 3 && !this.#folds(lane),
+    );
+    this.#usual = Math.max(4, Math.min(12, Math.floor(FULL_ROWS / deep.length)));
+    this.#bandOf.clear();
+    this.height = 0;
+    this.pinnedBands = [...this.pinned].map((lane) => this.#placeLane(lane));
+    this.bands = this.#processes.flatMap((process) => this.#placeProcess(process));
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {Process} process @returns {Band[]} */
+  #placeProcess(process) {
+    const lanes = process.lanes.filter((lane) => this.#shown.has(lane));
+    if (this.isFolded) return lanes.map((lane) => this.#placeLane(lane));
+    const series = process.series.filter(({ metric }) => this.#passes(process.name, metric.name));
+    if (lanes.length + series.length === 0) return [];
+    return [
+      { process, ...this.#take(HEADING_HEIGHT) },
+      ...lanes.map((lane) => this.#placeLane(lane)),
+      ...series.map((each) => ({ series: each, ...this.#take(SERIES_HEIGHT) })),
+    ];
+  }
+
+  /** @param {Lane} lane */
+  #placeLane(lane) {
+    const band = { lane, ...this.#take(this.#heightOf(lane)) };
+    this.#bandOf.set(lane, band);
+    return band;
+  }
+
+  /** @param {number} height */
+  #take(height) {
     this.height += height;
+    return { y: this.height - height, height };
   }
 }

@@ -4,10 +4,11 @@
  * @typedef {"thread" | "gc" | "samples"} Kind
  * @typedef {{name: string, unit: string, isGauge: boolean}} Metric
  * @typedef {{name: string, kind: Kind, total: number}} Group
+ * @typedef {{from: number, until: number}} Stretch Both ends are inside.
  * @typedef {{name: string, host: string, pid: number, lanes: Lane[], series: Series[]}} Process
  * @typedef {{metric: Metric, points: Point[]}} Series
  * @typedef {{time: number, value: number, low: number, high: number}} Point
- * @typedef {{lane: Lane, depth: number, index: number}} Slice A span, by its place.
+ * @typedef {{process: string, lane: string, phases: (Phase | undefined)[]}} OpenStack
  */
 
 /**
@@ -18,7 +19,12 @@
  * @property {number} date Nanoseconds since 1970, or 0.
  * @property {number} start
  * @property {number} end
+ * @property {number} gc
  * @property {number} gcShare From 0 to 1.
+ * @property {number} samplePeriod
+ * @property {number} exitStatus
+ * @property {number} exitSignal
+ * @property {number} crashedProcesses
  * @property {number} samples
  * @property {boolean} complete
  * @property {boolean} isLive
@@ -44,6 +50,8 @@
  * @property {number} slicesTooDeep
  * @property {number} spansCrowdedOut
  * @property {number} annotationsLeftOut
+ * @property {number} messagesLeftOut
+ * @property {boolean} hasAllSlices Else it has no tiles of slices, only the rough timeline.
  * @property {string} unclosedNames A list for people to read, or "".
  * @property {string} strayNames The same.
  * @property {string} skippedNames The same.
@@ -60,26 +68,21 @@
  * @property {Kind} kind
  * @property {boolean} isCollector A sampled frame of a garbage collector.
  * @property {boolean} isThrottled Only its first calls were recorded.
+ */
+
+/**
+ * @typedef {object} PhaseFigures
  * @property {number} calls
  * @property {number} total
  * @property {number} self
  * @property {number} gc
+ * @property {number} waiting For other ranks. Only the whole run has it.
  * @property {number} min
  * @property {number} median
  * @property {number} p99
  * @property {number} max
- * @property {number} samples A sampled phase has these, in place of calls and their spread.
- * @property {{metric: Metric, amount: number}[]} counters
- */
-
-/**
- * @typedef {object} Lane
- * @property {string} name
- * @property {Kind} kind
- * @property {Process} process
- * @property {number} threadId The kernel's, of the first thread on the lane; 0 if none.
- * @property {Row[]} rows By depth.
- * @property {Annotation[]} annotations
+ * @property {number} cut How many of its slices reach past the stretch.
+ * @property {Map<Metric, number>} counters
  */
 
 /**
@@ -92,12 +95,83 @@
  */
 
 /**
- * @typedef {object} Annotation
+ * @typedef {object} Figures What `tracer report` says of the whole run, or of a stretch.
+ * @property {Stretch | null} stretch
+ * @property {Map<Phase, PhaseFigures>} phases
+ * @property {Group[]} groups
+ * @property {Path[]} paths
+ */
+
+/**
+ * @typedef {object} Lane
+ * @property {number} id Its index in the trace's lanes.
+ * @property {string} name
+ * @property {Kind} kind
+ * @property {Process} process
+ * @property {number} threadId The kernel's, of the first thread on the lane; 0 if none.
+ * @property {boolean} ofSpans
+ * @property {Row[]} rows The rough timeline, by depth.
+ * @property {LanePath[]} paths
+ * @property {Record<TileKind, Tile[]>} tiles
+ * @property {Slice[]} stopped What was open when an unfinished run stopped.
+ * @property {{messages: number, bytes: number, to: Process}[]} sent
+ */
+
+/**
+ * @typedef {object} LanePath A call path of one lane.
+ * @property {number} id Its index in the lane's paths.
+ * @property {LanePath | null} parent
+ * @property {Phase} phase
+ * @property {number} depth Its row.
+ * @property {boolean} ofSpans
+ */
+
+/**
+ * @typedef {"slices" | "annotations" | "messages"} TileKind
+ * @typedef {object} Tile See tiles.h.
+ * @property {Lane} lane
+ * @property {TileKind} kind
+ * @property {number} index Among its lane's of that kind.
+ * @property {number} blob
+ * @property {number} totalsBlob Or 0.
+ * @property {number} count
+ * @property {number} shallowest The fewest slices that were open at any of its annotations or messages.
+ * @property {number} from
+ * @property {number} first When its first thing ended.
+ * @property {number} until
+ */
+
+/**
+ * @typedef {object} Slice One from a tile, or else a span of the rough timeline.
+ * @property {Lane} lane
+ * @property {Phase} phase
+ * @property {number} depth
+ * @property {number} start
+ * @property {number} end
+ * @property {number} [serial] Its place in its lane's tiles.
+ * @property {boolean} [isResumed]
+ * @property {boolean} [isClipped] By --from or --until.
+ * @property {boolean} [isStopped]
+ * @property {{slices: number, busy: number, mixed: boolean}} [merged]
+ */
+
+/**
+ * @typedef {object} Moment Of an annotation or a message.
+ * @property {Lane} lane
+ * @property {number} time
  * @property {number} depth The row of the slice that it belongs to, or -1.
  * @property {number} ownerStart When that slice began.
- * @property {number} time
- * @property {string} key
- * @property {string} text
+ *
+ * @typedef {Moment & {key: string, text: string}} Annotation
+ *
+ * @typedef {object} MessageFacts
+ * @property {"sent" | "received" | "waited"} kind The last is a call that waited until `peerTime`.
+ * @property {string} channel
+ * @property {number} bytes
+ * @property {number} serial The same at both ends.
+ * @property {Lane | undefined} peer
+ * @property {number} peerTime
+ * @typedef {Moment & MessageFacts} Message
  */
 
 /**
@@ -105,21 +179,27 @@
  * @property {Run} run
  * @property {Metric[]} metrics
  * @property {Phase[]} phases
- * @property {Group[]} groups
- * @property {Path[]} paths
+ * @property {Figures} whole
+ * @property {OpenStack[]} open
  * @property {Process[]} processes
  * @property {Lane[]} lanes
+ * @property {{keys: string[], channels: string[], metrics: (Metric | undefined)[]}} names By their ids in tiles.
+ * @property {number[]} firstBlobs Of each script of a folder.
  */
+
+/** @type {Stretch} */
+export const ALL_TIME = { from: -Infinity, until: Infinity };
 
 /** The spans of one depth, in order and not overlapping. A span is one slice, or several merged. */
 export class Row {
   /** @param {number} count */
-  constructor(count) {
+  constructor(count, depth = 0) {
     this.count = count;
+    this.depth = depth;
     this.start = new Float64Array(count);
     this.end = new Float64Array(count);
     this.phase = new Uint32Array(count);
-    this.slices = new Float64Array(count);
+    this.slices = new Float64Array(count).fill(1);
     /** The time inside its slices, without the gaps between them. */
     this.busy = new Float64Array(count);
     /** 1 where a span has slices of other phases too. */
@@ -154,51 +234,39 @@ export function firstIndex(count, holds) {
   return low;
 }
 
-/** @param {Slice} slice */
-export function spanOf({ lane, depth, index }) {
-  const { start, end, phase, slices, busy, mixed } = lane.rows[depth];
+/** A span of a row, as a slice.
+ * @param {Lane} lane @param {Row} row @param {number} index @param {Phase[]} phases @returns {Slice} */
+export function spanAt(lane, row, index, phases) {
+  const [slices, busy, mixed] = [row.slices[index], row.busy[index], row.mixed[index] === 1];
   return {
-    start: start[index],
-    end: end[index],
-    phase: phase[index],
-    slices: slices[index],
-    busy: busy[index],
-    mixed: mixed[index] === 1,
+    lane,
+    phase: phases[row.phase[index]],
+    depth: row.depth,
+    start: row.start[index],
+    end: row.end[index],
+    merged: slices > 1 ? { slices, busy, mixed } : undefined,
   };
 }
 
-/** @param {Slice} slice */
-export function annotationsOf(slice) {
-  const { start, end, slices } = spanOf(slice);
-  const last = slices > 1 ? end : start;
-  return slice.lane.annotations.filter(
-    (annotation) =>
-      annotation.depth === slice.depth &&
-      annotation.ownerStart >= start &&
-      annotation.ownerStart <= last,
-  );
+/** @param {Stretch} a @param {Stretch} b */
+export function overlap(a, b) {
+  return a.from <= b.until && b.from <= a.until;
 }
 
-/** The span of a wanted phase that comes next after `from`, or with a `step` of -1, last before it.
- * Spans go by their start, and those that start together by lane and depth.
- * @param {Lane[]} lanes @param {Set<number>} wanted @param {Slice | number} from Or a time.
- * @param {1 | -1} step */
-export function findSlice(lanes, wanted, from, step) {
-  const [slice, time] = typeof from === "number" ? [null, from] : [from, spanOf(from).start];
-  /** @type {Slice | null} */
-  let found = null;
-  let distance = Infinity;
-  let isPast = slice === null;
-  const rows = lanes.flatMap((lane) => lane.rows.map((row, depth) => ({ lane, row, depth })));
-  for (const { lane, row, depth } of step > 0 ? rows : rows.reverse()) {
-    for (let index = step > 0 ? 0 : row.count - 1; index >= 0 && index < row.count; index += step) {
-      const away = (row.start[index] - time) * step;
-      if ((away > 0 || (away === 0 && isPast)) && away < distance && wanted.has(row.phase[index])) {
-        found = { lane, depth, index };
-        distance = away;
-      }
-      isPast ||= lane === slice?.lane && depth === slice.depth && index === slice.index;
-    }
-  }
-  return found;
+/** How long a slice is within a stretch. @param {number} start @param {number} end @param {Stretch} stretch */
+export function lengthInside(start, end, { from, until }) {
+  return Math.min(end, until) - Math.max(start, from);
+}
+
+/** The value at that key, which is made if it is not there yet.
+ * @template K, V @param {Map<K, V>} map @param {K} key @param {() => NoInfer<V>} make */
+export function entry(map, key, make) {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
+}
+
+/** @template K @param {Map<K, number>} sums @param {K} key @param {number} amount */
+export function addTo(sums, key, amount) {
+  sums.set(key, (sums.get(key) ?? 0) + amount);
 }

@@ -2,9 +2,11 @@
 // one has nearly all the time, the hue follows the phase's name.
 
 import { element } from "#viewer/dom.js";
+import { entry } from "#viewer/model.js";
 
-/** @import { Phase, Trace } from "#viewer/model.js" */
+/** @import { Figures, Path, Phase, PhaseFigures } from "#viewer/model.js" */
 /** @typedef {{pixel: number, css: string}} Colour `pixel` is opaque, as a word of an ImageData. */
+/** @typedef {{toneOf: Uint8Array, tones: (base: number[]) => Colour[]}} Scheme A base is a lightness and a chroma. */
 
 /** In the order in which groups get them. The last two are kept: red for the collector, and a grey
  * for the time of the tracer itself. */
@@ -53,17 +55,27 @@ function tones([lightness, chroma]) {
   );
 }
 
-/** @param {Phase} phase */
-function keptHue({ kind, group, isCollector }) {
-  return kind === "gc" || isCollector ? GC_HUE : group === "tracer" ? GREY : undefined;
+/** The hues that are kept, by phase. A sampled function that ran only inside the collector is part of it.
+ * @param {Figures} whole */
+function keptHues({ phases, paths }) {
+  /** @type {Set<Path | null>} */
+  const collecting = new Set();
+  for (const path of paths)
+    if (path.phase.isCollector || collecting.has(path.parent)) collecting.add(path);
+  const hues = new Map([...collecting].map((path) => [path?.phase, GC_HUE]));
+  for (const path of paths) if (!collecting.has(path)) hues.delete(path.phase);
+  for (const phase of phases.keys())
+    if (phase.kind === "gc" || phase.group === "tracer")
+      hues.set(phase, phase.kind === "gc" ? GC_HUE : GREY);
+  return hues;
 }
 
-/** Those that have a fiftieth of the time or more. @param {Phase[]} phases */
-function countLargeGroups(phases) {
+/** Those that have a fiftieth of the time or more. @param {[Phase, PhaseFigures][]} rows */
+function countLargeGroups(rows) {
   /** @type {Map<string, number>} */
   const times = new Map();
   let all = 0;
-  for (const { group, self } of phases.filter((phase) => !keptHue(phase))) {
+  for (const [{ group }, { self }] of rows) {
     times.set(group, (times.get(group) ?? 0) + self);
     all += self;
   }
@@ -71,22 +83,56 @@ function countLargeGroups(phases) {
 }
 
 /** Phases are ranked by time, so that the ones that fill the screen differ from each other.
- * @param {Trace} trace */
-function assignTones({ phases }) {
-  const ranked = [...phases].sort((a, b) => b.total - a.total);
-  const hasGroups = countLargeGroups(phases) > 1;
+ * @param {Figures} whole @returns {Scheme} */
+export function schemeByGroup(whole) {
+  const { phases } = whole;
+  const kept = keptHues(whole);
+  const ranked = [...phases].sort(([, a], [, b]) => b.total - a.total);
+  const hasGroups = countLargeGroups(ranked.filter(([phase]) => !kept.has(phase))) > 1;
   /** @type {Map<string | number, {hue: number, shade: number}>} */
   const families = new Map([GC_HUE, GREY].map((hue) => [hue, { hue, shade: 0 }]));
-  const toneOf = new Uint8Array(phases.length);
-  for (const phase of ranked) {
+  const toneOf = new Uint8Array(phases.size);
+  for (const [phase] of ranked) {
     const byGroup = hasGroups && phase.group;
-    const key = keptHue(phase) ?? (byGroup ? `group ${phase.group}` : `name ${phase.name}`);
+    const key = kept.get(phase) ?? (byGroup ? `group ${phase.group}` : `name ${phase.name}`);
     const rank = families.size - 2;
     const family = families.get(key) ?? { hue: rank % GC_HUE, shade: Math.floor(rank / GC_HUE) };
     families.set(key, family);
     toneOf[phase.id] = family.hue * SHADES.length + (family.shade++ % SHADES.length);
   }
-  return toneOf;
+  return { toneOf, tones };
+}
+
+/** Red for more time and blue for less, the stronger for a greater change, and grey for none.
+ * @param {number[]} changes By phase, from -1 to 1. @returns {Scheme} */
+export function schemeByChange(changes) {
+  const steps = 4;
+  const toneOf = Uint8Array.from(
+    changes,
+    (change) => steps + Math.sign(change) * Math.ceil(steps * Math.abs(change)),
+  );
+  const tones = (/** @type {number[]} */ [lightness, chroma]) =>
+    Array.from({ length: 2 * steps + 1 }, (_, tone) => {
+      const strength = Math.abs(tone - steps) / steps;
+      return oklch(
+        lightness + (0.7 - 1.3 * strength) * chroma,
+        1.5 * strength * chroma + 0.005,
+        HUES[tone > steps ? GC_HUE : 0],
+      );
+    });
+  return { toneOf, tones };
+}
+
+const THEME_KEY = "tracer theme";
+
+/** A browser may forbid storage, and the theme is then only not remembered. @param {string} [theme] */
+function remembered(theme) {
+  try {
+    if (theme) localStorage.setItem(THEME_KEY, theme);
+    return localStorage.getItem(THEME_KEY);
+  } catch {
+    return null;
+  }
 }
 
 /** The colours of the theme in force. Its "change" event tells of a new theme. */
@@ -97,22 +143,35 @@ export class Palette extends EventTarget {
   dimmed = [];
   isDark = false;
 
-  /** @param {Trace} trace */
-  constructor(trace) {
+  /** @type {Map<string, string>} */
+  #styles = new Map();
+  #tones;
+
+  /** @param {Scheme} scheme */
+  constructor({ toneOf, tones }) {
     super();
-    this.toneOf = assignTones(trace);
+    this.toneOf = toneOf;
+    this.#tones = tones;
     const system = matchMedia("(prefers-color-scheme: dark)");
-    system.addEventListener("change", () => this.setDark(system.matches));
-    this.setDark(system.matches);
+    const follow = () =>
+      this.#setDark((remembered() ?? (system.matches ? "dark" : "light")) === "dark");
+    system.addEventListener("change", follow);
+    follow();
+  }
+
+  toggle() {
+    this.#setDark(!this.isDark);
+    remembered(document.documentElement.dataset.theme);
   }
 
   /** @param {boolean} isDark */
-  setDark(isDark) {
+  #setDark(isDark) {
     const root = document.documentElement;
     const theme = isDark ? DARK : LIGHT;
     this.isDark = isDark;
-    this.lit = tones(theme.lit);
-    this.dimmed = tones(theme.dimmed);
+    this.#styles.clear();
+    this.lit = this.#tones(theme.lit);
+    this.dimmed = this.#tones(theme.dimmed);
     root.dataset.theme = isDark ? "dark" : "light";
     this.lit.forEach(({ css }, tone) => root.style.setProperty(`--tone-${tone}`, css));
     this.dispatchEvent(new Event("change"));
@@ -120,7 +179,9 @@ export class Palette extends EventTarget {
 
   /** A variable of the style sheet, for use on a canvas. @param {string} name */
   style(name) {
-    return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+    return entry(this.#styles, name, () =>
+      getComputedStyle(document.documentElement).getPropertyValue(`--${name}`),
+    );
   }
 
   /** @param {Phase} phase */

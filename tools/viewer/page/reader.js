@@ -1,29 +1,27 @@
-/** Reads what pack.c wrote, from the first byte to the last. */
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Reads what packing.h wrote, from the first byte to the last. */
 export class Reader {
   #bytes;
   #view;
   #next = 0;
-  #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
-  /** @param {ArrayBuffer} buffer */
-  constructor(buffer) {
-    this.#bytes = new Uint8Array(buffer);
-    this.#view = new DataView(buffer);
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.#bytes = bytes;
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
-  /** @param {string} base64 Of a gzip stream. */
-  static async inflate(base64) {
-    const text = atob(base64);
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    return new Reader(await new Response(stream).arrayBuffer());
+  get isAtEnd() {
+    return this.#next >= this.#bytes.length;
   }
 
   /** It multiplies, because a shift would stop at 32 bits. */
   number() {
-    let value = 0;
-    for (let weight = 1; ; weight *= 128) {
+    let value = this.#view.getUint8(this.#next++);
+    if (value < 128) return value;
+    value -= 128;
+    for (let weight = 128; ; weight *= 128) {
       const byte = this.#view.getUint8(this.#next++);
       value += (byte & 127) * weight;
       if (byte < 128) return value;
@@ -39,10 +37,27 @@ export class Reader {
     return this.#view.getFloat64(this.#next - 8, true);
   }
 
-  text() {
+  signed() {
+    const size = this.number();
+    return this.flag() ? -size : size;
+  }
+
+  bytes() {
     const size = this.number();
     this.#next += size;
-    return size ? this.#decoder.decode(this.#bytes.subarray(this.#next - size, this.#next)) : "";
+    return this.#bytes.subarray(this.#next - size, this.#next);
+  }
+
+  text() {
+    return decoder.decode(this.bytes());
+  }
+
+  /** A list whose items each begin with a number, and that ends with a 0 in place of one.
+   * @template T @param {(first: number) => T} readRest */
+  untilZero(readRest) {
+    const items = [];
+    for (let first; (first = this.number());) items.push(readRest(first));
+    return items;
   }
 
   /** @template T @param {(index: number) => T} readItem */

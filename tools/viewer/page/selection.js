@@ -1,4 +1,4 @@
-/** @import { Path, Phase, Slice } from "#viewer/model.js" */
+/** @import { Annotation, Figures, Path, Phase, Slice, Stretch } from "#viewer/model.js" */
 
 /** What the user has picked or searched for. Every view follows its "change" event. */
 export class Selection extends EventTarget {
@@ -6,14 +6,22 @@ export class Selection extends EventTarget {
   phase = null;
   /** Set if the phase was picked on the timeline. @type {Slice | null} */
   slice = null;
-  /** Set if it was picked in the flame graph. @type {Path | null} */
+  /** Set if it was picked in a flame graph. @type {Path | null} */
   path = null;
+  /** The figures follow it, once they are worked out. @type {Stretch | null} */
+  stretch = null;
+  query = "";
+  /** The query's words, in lower case. @type {string[]} */
+  words = [];
+  /** The annotations that the search finds, once it has. @type {Annotation[]} */
+  found = [];
   #phases;
 
-  /** @param {Phase[]} phases */
-  constructor(phases) {
+  /** @param {Phase[]} phases @param {Figures} figures */
+  constructor(phases, figures) {
     super();
     this.#phases = phases;
+    this.figures = figures;
     /** The phases that the search finds: all, if there is none. */
     this.matches = phases;
     /** By phase: 1 if it stands out. */
@@ -22,25 +30,36 @@ export class Selection extends EventTarget {
 
   /** @param {Phase | null} phase @param {{slice?: Slice, path?: Path}} where */
   select(phase, { slice, path } = {}) {
-    this.phase = phase;
-    this.slice = slice ?? null;
-    this.path = path ?? null;
-    this.#changed();
+    this.update({ phase, slice: slice ?? null, path: path ?? null });
   }
 
   /** Finds the phases that have each word in their name, group or file. @param {string} query */
   search(query) {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    this.matches = this.#phases.filter(({ name, group, file }) => {
+    const matches = this.#phases.filter(({ name, group, file }) => {
       const text = `${name}\n${group}\n${file}`.toLowerCase();
       return words.every((word) => text.includes(word));
     });
-    this.select(null);
+    this.update({ query, words, matches, found: [], phase: null, slice: null, path: null });
   }
 
-  #changed() {
+  /** @param {Partial<Selection>} changes */
+  update(changes) {
+    Object.assign(this, changes);
     this.lit.fill(0);
     for (const { id } of this.phase ? [this.phase] : this.matches) this.lit[id] = 1;
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** Calls `react` now, and whenever any of these has changed.
+   * @param {(keyof Selection)[]} fields @param {() => void} react */
+  follow(fields, react) {
+    let seen = fields.map((field) => this[field]);
+    this.addEventListener("change", () => {
+      if (fields.every((field, index) => this[field] === seen[index])) return;
+      seen = fields.map((field) => this[field]);
+      react();
+    });
+    react();
   }
 }

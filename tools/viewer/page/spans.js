@@ -10,7 +10,8 @@ import { Strips } from "#viewer/strips.js";
 
 /**
  * @typedef {{phases: Phase[], palette: Palette, selection: Selection, viewport: Viewport}} Scene
- * @typedef {{row: Row, y: number, height: number}} PlacedRow
+ * @typedef {{y: number, height: number}} Place
+ * @typedef {Place & {pieces: Row[], isFolded?: boolean}} PlacedRow Folded pieces lie over one another.
  */
 
 /** From one row to the next, of which one pixel is the gap. */
@@ -48,44 +49,52 @@ export class SpanPainter {
   /** @param {PlacedRow[]} rows */
   paint(rows) {
     const { viewport, palette } = this.#scene;
-    const inks = [palette.style("muted"), palette.style("on-span")];
+    const inks = [palette.style("on-dimmed"), palette.style("on-span")];
     this.#strips.clear(viewport.width, rows.length);
-    const boxes = rows.map(({ row, height }, line) =>
-      this.#strips.shade(this.#scene, row, line, height < ROW_PITCH / 2 ? Infinity : BOX_WIDTH),
+    const boxes = rows.map(({ pieces, height, isFolded }, line) =>
+      this.#strips.shade(
+        this.#scene,
+        pieces,
+        line,
+        isFolded || height < 0.6 * ROW_PITCH ? Infinity : BOX_WIDTH,
+      ),
     );
     this.#strips.stretchOnto(this.#context, viewport.left, rows);
 
     this.#context.font = `11px ${palette.style("sans")}`;
     this.#context.textBaseline = "middle";
-    rows.forEach((placed, line) => {
-      for (const index of boxes[line]) this.#paintBox(placed, index, inks);
-    });
+    rows.forEach((placed, line) =>
+      placed.pieces.forEach((row, piece) => {
+        for (const index of boxes[line][piece]) this.#paintBox(placed, row, index, inks);
+      }),
+    );
   }
 
-  /** @param {PlacedRow} placed @param {number} index */
-  outline({ row, y, height }, index) {
+  /** @param {Place} place @param {number} start @param {number} end */
+  outline({ y, height }, start, end, ink = "text") {
     const context = this.#context;
-    const { x, width } = this.#extent(row, index);
-    if (width < 0) return;
-    context.strokeStyle = this.#scene.palette.style("text");
+    const { viewport, palette } = this.#scene;
+    const { x, width } = this.#extent(start, end);
+    if (end < viewport.from || start > viewport.until) return;
+    context.strokeStyle = palette.style(ink);
     context.lineWidth = 1.5;
     context.beginPath();
     context.roundRect(x - 0.25, y - 0.25, Math.max(2, width - 0.5), height + 0.5, 3);
     context.stroke();
   }
 
-  /** The part of a span that is in view. @param {Row} row @param {number} index */
-  #extent(row, index) {
+  /** The part of a span that is in view. @param {number} start @param {number} end */
+  #extent(start, end) {
     const { viewport } = this.#scene;
-    const x = Math.floor(viewport.xOf(Math.max(row.start[index], viewport.from)));
-    return { x, width: Math.floor(viewport.xOf(Math.min(row.end[index], viewport.until))) - x };
+    const x = Math.floor(viewport.xOf(Math.max(start, viewport.from)));
+    return { x, width: Math.floor(viewport.xOf(Math.min(end, viewport.until))) - x };
   }
 
-  /** @param {PlacedRow} placed @param {number} index @param {string[]} inks Dimmed, then lit. */
-  #paintBox({ row, y, height }, index, inks) {
+  /** @param {Place} place @param {Row} row @param {number} index @param {string[]} inks Dimmed, then lit. */
+  #paintBox({ y, height }, row, index, inks) {
     const context = this.#context;
     const { phases, palette, selection } = this.#scene;
-    const { x, width } = this.#extent(row, index);
+    const { x, width } = this.#extent(row.start[index], row.end[index]);
     const phase = phases[row.phase[index]];
     const lit = selection.lit[phase.id];
     const slices = row.slices[index];
@@ -115,7 +124,7 @@ export class SpanPainter {
     const used = context.measureText(text).width + 7;
     const time = duration(ns);
     if (used + context.measureText(time).width > room) return;
-    context.globalAlpha = 0.62;
+    context.globalAlpha = 0.75;
     context.fillText(time, x + used, y + 0.5);
     context.globalAlpha = 1;
   }

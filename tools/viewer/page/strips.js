@@ -31,11 +31,15 @@ export class Strips {
     this.#pixels.fill(0);
   }
 
-  /** Shades the spans that are narrower than `limit` pixels, and returns the others' indices.
-   * @param {Scene} scene @param {Row} row @param {number} line @param {number} limit */
-  shade(scene, row, line, limit) {
+  /** Shades the spans that are narrower than `limit` pixels, and returns the others' indices, by piece.
+   * @param {Scene} scene @param {Row[]} pieces @param {number} line @param {number} limit */
+  shade(scene, pieces, line, limit) {
     const { from, until, width, nsPerPixel } = scene.viewport;
-    const wide = this.#weigh(row, from, until, 1 / nsPerPixel, scene.selection.lit, limit);
+    this.#cover.fill(0);
+    this.#rank.fill(0);
+    const wide = pieces.map((row) =>
+      this.#weigh(row, from, until, 1 / nsPerPixel, scene.selection.lit, limit),
+    );
     this.#colour(scene, line * width);
     return wide;
   }
@@ -44,10 +48,10 @@ export class Strips {
    * @param {Row} row @param {number} from @param {number} until @param {number} scale
    * @param {Uint8Array} lit @param {number} limit */
   #weigh(row, from, until, scale, lit, limit) {
-    const cover = this.#cover.fill(0);
-    const rank = this.#rank.fill(0);
+    const cover = this.#cover;
+    const rank = this.#rank;
     const leader = this.#phase;
-    const { start, end, busy, phase, slices, count } = row;
+    const { start, end, busy, phase, slices, count, depth } = row;
     /** @type {number[]} */
     const wide = [];
     for (let i = row.indexAt(from); i < count && start[i] <= until; i++) {
@@ -64,7 +68,8 @@ export class Strips {
         last = (((Math.min(end[i], until) - from) * scale) | 0) - 1 - gap;
         share /= size;
       }
-      const weight = 1 + share + 2 * lit[phase[i]]; // What stands out wins its pixel.
+      // What stands out wins its pixel. Where depths share a line, so does what fills half of its parent's.
+      const weight = 1 + share + depth / 2 + 256 * lit[phase[i]];
       do {
         cover[column] += share;
         if (weight <= rank[column]) continue;

@@ -1,8 +1,8 @@
 import { element } from "#viewer/dom.js";
 
 /** A canvas that fills its box, is sharp on any screen, and is painted at most once a frame. If the
- * drawing is taller, the box scrolls while the canvas stays put, so only what shows is painted. */
-export class Surface {
+ * drawing is taller, the box scrolls while the canvas stays put, so only what shows is painted. Its "painted" event follows each frame. */
+export class Surface extends EventTarget {
   width = 0;
   height = 0;
   #canvas = element("canvas", {});
@@ -13,6 +13,7 @@ export class Surface {
 
   /** @param {HTMLElement} box @param {() => void} paint @param {EventTarget[]} sources */
   constructor(box, paint, ...sources) {
+    super();
     this.box = box;
     this.#paint = paint;
     this.context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
@@ -25,6 +26,7 @@ export class Surface {
   /** @param {number} height */
   setContentHeight(height) {
     this.#contentHeight = height;
+    this.#spacer.style.height = `${Math.max(0, height - this.height)}px`;
     this.invalidate();
   }
 
@@ -34,6 +36,7 @@ export class Surface {
     requestAnimationFrame(() => {
       this.#isPending = false;
       this.repaint();
+      this.dispatchEvent(new Event("painted"));
     });
   }
 

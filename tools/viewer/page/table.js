@@ -1,9 +1,9 @@
-// The phases of `tracer report`. A cell shows three digits, and its title the exact figure.
+// A table of phases. A cell shows three digits, and its title the exact figure.
 
 import { byId, element, fill } from "#viewer/dom.js";
-import { amount, count, counted, duration, label, location, visible } from "#viewer/format.js";
+import { count, counted, label, location, visible } from "#viewer/format.js";
 
-/** @import { Metric, Phase, Trace } from "#viewer/model.js" */
+/** @import { Phase } from "#viewer/model.js" */
 /** @import { Palette } from "#viewer/palette.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 
@@ -11,7 +11,9 @@ import { amount, count, counted, duration, label, location, visible } from "#vie
  * @typedef {object} Column
  * @property {string} title
  * @property {(phase: Phase) => number} value
- * @property {(value: number) => string} text
+ * @property {(value: number, phase: Phase) => string} text
+ * @property {(phase: Phase) => number} [rank] What it sorts by, if not its value.
+ * @property {(phase: Phase) => void} [leadsTo] What a click on a cell does.
  * @property {string} unit
  * @property {boolean} [hasBar]
  * @property {(phase: Phase) => boolean} [suits] If only some phases have such a figure.
@@ -20,47 +22,9 @@ import { amount, count, counted, duration, label, location, visible } from "#vie
 /** How many rows exist at a time: a trace may have a million phases. */
 const PAGE = 200;
 
-/** @param {Phase} phase */
-function isSampled({ kind }) {
-  return kind === "samples";
-}
-
-/** @param {Phase} phase */
-function isRecorded(phase) {
-  return !isSampled(phase);
-}
-
-/** @param {string} title @param {(phase: Phase) => number} value @returns {Column} */
-function timeColumn(title, value) {
-  return { title, value, text: duration, unit: "ns" };
-}
-
-/** @param {Metric} metric @returns {Column} */
-function counterColumn(metric) {
-  return {
-    title: label(metric),
-    value: ({ counters }) => counters.find((counter) => counter.metric === metric)?.amount ?? 0,
-    text: (value) => amount(value, metric),
-    unit: visible(metric.unit),
-    suits: isRecorded,
-  };
-}
-
-/** @param {Trace} trace @returns {Column[]} */
-function columnsOf({ phases, metrics }) {
-  /** @type {Column[]} */
-  const all = [
-    { title: "Calls", value: (phase) => phase.calls, text: count, unit: "", suits: isRecorded },
-    { title: "Samples", value: (phase) => phase.samples, text: count, unit: "", suits: isSampled },
-    { ...timeColumn("Total", (phase) => phase.total), hasBar: true },
-    { ...timeColumn("Self", (phase) => phase.self), hasBar: true },
-    ...(phases.some((phase) => phase.gc > 0) ? [timeColumn("GC", (phase) => phase.gc)] : []),
-    { ...timeColumn("Median", (phase) => phase.median), suits: isRecorded },
-    { ...timeColumn("p99", (phase) => phase.p99), suits: isRecorded },
-    { ...timeColumn("Max", (phase) => phase.max), suits: isRecorded },
-    ...metrics.filter((metric) => !metric.isGauge).map(counterColumn),
-  ];
-  return all.filter(({ suits }) => !suits || phases.some(suits));
+/** A phase that has no such figure comes last. @param {Column} column */
+function rankBy({ value, rank = value, suits }) {
+  return (/** @type {Phase} */ phase) => (!suits || suits(phase) ? rank(phase) : -Number.MAX_VALUE);
 }
 
 /** Unlike scrollIntoView, this leaves the page where it is. @param {HTMLElement} row */
@@ -71,59 +35,67 @@ function revealRow(row) {
   box.scrollTop = Math.min(highest, Math.max(lowest, box.scrollTop));
 }
 
-export class PhaseTable {
-  #palette;
-  #selection;
-  #columns;
-  /** null sorts by name. @type {Column | null} */
-  #sortedBy;
-  #isReversed = false;
-  /** The phases that `sorted` was made from. @type {Phase[]} */
-  #matches = [];
+/** Its "change" event tells of another order. */
+export class PhaseTable extends EventTarget {
+  /** A column's title, or any other text to sort by name. */
+  sortedBy;
+  isReversed = false;
   /** @type {Phase[]} */
   sorted = [];
+  #palette;
+  #selection;
+  /** @type {Column[]} */
+  #columns = [];
   /** The rows that exist. @type {Map<Phase, HTMLElement>} */
   #rows = new Map();
   /** By column. @type {number[]} */
-  #largest;
+  #largest = [];
 
-  /** @param {Trace} trace @param {Palette} palette @param {Selection} selection */
-  constructor(trace, palette, selection) {
+  /** @param {() => Column[]} columnsNow @param {string} order @param {Palette} palette @param {Selection} selection */
+  constructor(columnsNow, order, palette, selection) {
+    super();
     this.#palette = palette;
     this.#selection = selection;
-    this.#columns = columnsOf(trace);
-    // The greatest totals of a sampled program are only its start-up frames.
-    const order = trace.phases.some(({ kind }) => kind === "thread") ? "Total" : "Self";
-    this.#sortedBy = this.#columns.find(({ title }) => title === order) ?? null;
-    this.#largest = this.#columns.map(({ value, hasBar }) =>
-      hasBar ? trace.phases.reduce((most, phase) => Math.max(most, value(phase)), 1) : 0,
+    this.sortedBy = this.firstOrder = order;
+    selection.follow(["figures", "matches"], () => {
+      const phases = [...selection.figures.phases.keys()];
+      this.#columns = columnsNow().filter(({ suits }) => !suits || phases.some(suits));
+      this.#largest = this.#columns.map(({ value, hasBar }) =>
+        hasBar ? phases.reduce((most, phase) => Math.max(most, value(phase)), 1) : 0,
+      );
+      byId("lower").style.setProperty("--columns", String(this.#columns.length));
+      this.sort(this.sortedBy, this.isReversed);
+    });
+    selection.follow(["phase", "figures"], () => this.#follow());
+  }
+
+  /** @param {string} title @param {boolean} isReversed */
+  sort(title, isReversed) {
+    const { matches, figures } = this.#selection;
+    const column = this.#columns.find((each) => each.title === title);
+    const rank = column && rankBy(column);
+    const { compare } = new Intl.Collator(undefined, { numeric: true });
+    Object.assign(this, { sortedBy: title, isReversed });
+    this.sorted = matches.filter((phase) => figures.phases.has(phase));
+    this.sorted.sort((a, b) => (rank ? rank(b) - rank(a) : compare(a.name, b.name)));
+    if (isReversed) this.sorted.reverse();
+    // A throttled phase's figures are of its first calls only, and so have no rank.
+    if (column) this.sorted.sort((a, b) => Number(a.isThrottled) - Number(b.isThrottled));
+    fill(
+      byId("columns"),
+      ...[undefined, ...this.#columns].map((each) => this.#heading(each, each === column)),
     );
-    selection.addEventListener("change", () => this.#follow());
-    this.#sort();
+    this.#showPage(0);
+    this.dispatchEvent(new Event("change"));
   }
 
   #follow() {
-    const { matches, phase } = this.#selection;
-    if (matches !== this.#matches) this.#sort();
+    const { phase } = this.#selection;
     const index = phase && !this.#rows.has(phase) ? this.sorted.indexOf(phase) : -1;
     if (index >= 0) this.#showPage(index - (index % PAGE));
     for (const [shown, row] of this.#rows) row.ariaSelected = String(shown === phase);
     const selected = phase && this.#rows.get(phase);
     if (selected) revealRow(selected);
-  }
-
-  #sort() {
-    const column = this.#sortedBy;
-    const { compare } = new Intl.Collator(undefined, { numeric: true });
-    this.#matches = this.#selection.matches;
-    this.sorted = [...this.#matches].sort((a, b) =>
-      column ? column.value(b) - column.value(a) : compare(a.name, b.name),
-    );
-    if (this.#isReversed) this.sorted.reverse();
-    // A throttled phase's figures are of its first calls only, and so have no rank.
-    if (column) this.sorted.sort((a, b) => Number(a.isThrottled) - Number(b.isThrottled));
-    fill(byId("columns"), ...[null, ...this.#columns].map((each) => this.#heading(each)));
-    this.#showPage(0);
   }
 
   /** @param {number} first */
@@ -148,39 +120,60 @@ export class PhaseTable {
     byId("table").scrollTop = 0;
   }
 
-  /** @param {Column | null} column */
-  #heading(column) {
-    const isSorted = column === this.#sortedBy;
-    const order = (column === null) === this.#isReversed ? "descending" : "ascending";
+  /** @param {Column | undefined} column @param {boolean} isSorted */
+  #heading(column, isSorted) {
+    const title = column?.title ?? "Phase";
+    const order = !column === this.isReversed ? "descending" : "ascending";
     const onclick = () => {
-      this.#isReversed = isSorted && !this.#isReversed;
-      this.#sortedBy = column;
-      this.#sort();
+      this.sort(title, isSorted && !this.isReversed);
       byId("columns").querySelector("th[aria-sort]")?.querySelector("button")?.focus();
     };
-    const button = element("button", { onclick }, column?.title ?? "Phase");
-    return element("th", { scope: "col", ariaSort: isSorted ? order : null }, button);
+    return element(
+      "th",
+      { scope: "col", ariaSort: isSorted ? order : null },
+      element("button", { onclick }, title),
+    );
+  }
+
+  /** @param {Phase} phase @param {Column} column @param {number} largest */
+  #cell(phase, { value, text, unit, hasBar, suits, leadsTo }, largest) {
+    if (suits && !suits(phase)) return element("td", {});
+    const figure = value(phase);
+    const onclick = (/** @type {Event} */ event) => {
+      event.stopPropagation();
+      leadsTo?.(phase);
+    };
+    const content = leadsTo
+      ? element("button", { className: "link", onclick }, text(figure, phase))
+      : text(figure, phase);
+    const cell = element("td", { title: `${count(figure)} ${unit}`.trim() }, content);
+    cell.className = figure === 0 ? "zero" : hasBar ? "share" : "";
+    if (hasBar) cell.style.setProperty("--part", String(figure / largest));
+    return cell;
   }
 
   /** @param {Phase} phase */
   #row(phase) {
     const selection = this.#selection;
+    const cut = selection.figures.phases.get(phase)?.cut ?? 0;
     const name = element(
       "button",
       { title: [label(phase), location(phase)].join("\n").trim() },
       this.#palette.swatch(phase),
       element("span", { className: "name" }, label(phase)),
+      cut > 0 &&
+        element(
+          "span",
+          { className: "cut", title: `An edge of the stretch cuts ${counted(cut, "slice")}` },
+          "cut",
+        ),
       element("span", { className: "tag" }, visible(phase.note || phase.group)),
     );
-    const cells = this.#columns.map(({ value, text, unit, hasBar, suits }, index) => {
-      if (suits && !suits(phase)) return element("td", {});
-      const figure = value(phase);
-      const cell = element("td", { title: `${count(figure)} ${unit}`.trim() }, text(figure));
-      cell.className = figure === 0 ? "zero" : hasBar ? "share" : "";
-      if (hasBar) cell.style.setProperty("--part", String(figure / this.#largest[index]));
-      return cell;
-    });
-    const onclick = () => selection.select(selection.phase === phase ? null : phase);
+    const cells = this.#columns.map((column, index) =>
+      this.#cell(phase, column, this.#largest[index]),
+    );
+    const onclick = (/** @type {MouseEvent} */ { detail: clicks }) =>
+      selection.select(selection.phase === phase && clicks < 2 ? null : phase);
     const ariaSelected = String(selection.phase === phase);
     return element(
       "tr",

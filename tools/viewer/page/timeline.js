@@ -1,170 +1,211 @@
+// The lanes on one axis of time. targets.js says what is under the pointer.
+
+import { Arrows } from "#viewer/arrows.js";
 import { paintAxis } from "#viewer/axis.js";
 import { BandPainter } from "#viewer/bands.js";
 import { byId } from "#viewer/dom.js";
-import { counted, duration, instant, label, location, visible } from "#viewer/format.js";
 import { followPointer } from "#viewer/gestures.js";
 import { Layout } from "#viewer/layout.js";
-import { findSlice, annotationsOf, spanOf } from "#viewer/model.js";
+import { MarkPainter } from "#viewer/marks.js";
 import { showOverview } from "#viewer/overview.js";
-import { describeSeries } from "#viewer/series.js";
+import { momentsInView, rowsInView } from "#viewer/resolution.js";
 import { SpanPainter } from "#viewer/spans.js";
 import { Surface } from "#viewer/surface.js";
-import { Viewport } from "#viewer/viewport.js";
+import { targetAt } from "#viewer/targets.js";
 
-/** @import { Target } from "#viewer/gestures.js" */
-/** @import { LaneBand } from "#viewer/layout.js" */
-/** @import { Lane, Annotation, Phase, Slice, Trace } from "#viewer/model.js" */
-/** @import { Palette } from "#viewer/palette.js" */
-/** @import { Selection } from "#viewer/selection.js" */
+/** @import { Explorer } from "#viewer/explorer.js" */
+/** @import { Band } from "#viewer/layout.js" */
+/** @import { Annotation, Lane, Row, Stretch } from "#viewer/model.js" */
+/** @import { PlacedRow, Scene } from "#viewer/spans.js" */
+/** @import { TileStore } from "#viewer/store.js" */
 
-/** How many pixels the pointer may be off. */
-const REACH = 3;
 const RIGHT_MARGIN = 12;
 
-/** @param {Annotation[]} annotations */
-function annotationLines(annotations) {
-  return annotations.slice(0, 4).map(({ key, text }) => visible(`${key}: ${text.slice(0, 200)}`));
-}
+/** With more than this many in view, annotations and messages are not drawn until one zooms in. */
+const MOST_MOMENTS = 100_000;
+
+/** A slice that is narrower than this many pixels is hard to see. */
+const TINY = 3;
 
 export class Timeline {
-  #trace;
-  #selection;
+  /** What was drawn last, by depth. @type {Map<Lane, Row[][]>} */
+  rows = new Map();
+  /** @type {Annotation[][]} */
+  annotations = [];
+  /** The lane whose name the pointer is on. @type {Lane | null} */
+  #pointed = null;
+  /** While it is being dragged. @type {Stretch | null} */
+  #dragged = null;
   #axis;
   #spans;
   #bands;
+  #marks;
 
-  /** @param {Trace} trace @param {Palette} palette @param {Selection} selection */
-  constructor(trace, palette, selection) {
-    const viewport = new Viewport(trace.run.start, trace.run.end);
-    const scene = { phases: trace.phases, palette, selection, viewport };
-    this.#trace = trace;
-    this.#selection = selection;
+  /** @param {TileStore} store @param {Scene} scene @param {Explorer} explorer */
+  constructor(store, scene, explorer) {
+    const { viewport, palette, selection } = scene;
+    const layout = new Layout(store.trace.processes);
+    const sources = [viewport, palette, selection, store.slices, store.annotations, store.messages];
+    this.store = store;
+    this.scene = scene;
+    this.explorer = explorer;
     this.viewport = viewport;
-    this.layout = new Layout(trace.processes);
-    this.surface = new Surface(byId("lanes"), () => this.#paint(), viewport, palette, selection);
-    this.surface.setContentHeight(this.layout.height);
+    this.layout = layout;
+    this.surface = new Surface(byId("lanes"), () => this.#paint(), ...sources);
+    this.surface.setContentHeight(layout.height);
+    layout.addEventListener("change", () => this.surface.setContentHeight(layout.height));
     /** @type {Surface} */
     this.#axis = new Surface(byId("axis"), () => paintAxis(this.#axis, viewport, palette));
     this.#spans = new SpanPainter(this.surface.context, scene);
-    this.#bands = new BandPainter(this.surface, scene, this.layout);
-    showOverview(
-      byId("overview"),
-      trace.processes.flatMap(({ lanes }) => lanes),
-      scene,
-    );
+    this.#bands = new BandPainter(this.surface, scene, layout);
+    this.#marks = new MarkPainter(this.surface, scene, layout);
+    this.arrows = new Arrows(this.surface.context, scene);
+    showOverview(byId("overview"), layout.lanes, scene);
+    explorer.addEventListener("reveal", () => this.reveal());
     followPointer(this, () => selection.select(null));
   }
 
-  /** Selects the next or the previous slice of these phases, and brings it into view.
-   * @param {1 | -1} step @param {Phase[]} phases */
-  step(step, phases = this.#selection.phase ? [this.#selection.phase] : []) {
-    const { lanes } = this.#trace;
-    const { from, until, first, last } = this.viewport;
-    const wanted = new Set(phases.map(({ id }) => id));
-    const slice =
-      findSlice(lanes, wanted, this.#selection.slice ?? (step > 0 ? from : until), step) ??
-      findSlice(lanes, wanted, step > 0 ? first : last, step);
-    if (!slice) return;
-    this.#selection.select(this.#trace.phases[spanOf(slice).phase], { slice });
-    this.#reveal(slice);
-  }
-
-  zoomToSelection() {
-    if (!this.#selection.slice) this.step(1);
-    const { slice } = this.#selection;
-    if (slice) this.viewport.frame(spanOf(slice).start, spanOf(slice).end);
-  }
-
-  /** @param {number} x @param {number} y @returns {Target | null} */
+  /** @param {number} x @param {number} y */
   targetAt(x, y) {
-    const [band] = this.layout.bandsBetween(y, y);
-    if (!band || "process" in band) return null;
-    const isOnName = x < this.viewport.left;
-    if ("lane" in band)
-      return isOnName ? this.#nameTarget(band.lane) : this.#laneTarget(band, x, y);
-    return {
-      tooltip: isOnName
-        ? [label(band.series.metric)]
-        : describeSeries(band.series, this.viewport, x),
+    const band = x < this.viewport.left ? this.layout.bandAt(y) : undefined;
+    const pointed = band && "lane" in band ? band.lane : null;
+    if (pointed !== this.#pointed) this.surface.invalidate();
+    this.#pointed = pointed;
+    return targetAt(this, x, y);
+  }
+
+  /** @param {number} from @param {number} until @param {boolean} isDone */
+  drag(from, until, isDone) {
+    const { first, last } = this.viewport;
+    const stretch = {
+      from: Math.max(first, Math.floor(from)),
+      until: Math.min(last, Math.ceil(until)),
     };
+    this.#dragged = isDone ? null : stretch;
+    this.surface.invalidate();
+    if (isDone && stretch.from < stretch.until) this.scene.selection.update({ stretch });
   }
 
-  /** @param {Lane} lane @returns {Target} */
-  #nameTarget(lane) {
-    if (lane.rows.length < 2) return { tooltip: [label(lane)] };
-    const action = this.layout.isOpen(lane) ? "fold" : "unfold";
-    return {
-      tooltip: [label(lane), `Click to ${action} its ${lane.rows.length} levels`],
-      click: () => {
-        this.layout.toggle(lane);
-        this.surface.setContentHeight(this.layout.height);
-      },
-    };
+  /** To the slice, else to the stretch, else to a slice of the phase. */
+  async zoomToSelection() {
+    const { selection } = this.scene;
+    if (!selection.slice && selection.stretch)
+      return this.viewport.frame(selection.stretch.from, selection.stretch.until);
+    if (!selection.slice) await this.explorer.step(1);
+    if (selection.slice) this.viewport.frame(selection.slice.start, selection.slice.end);
   }
 
-  /** @param {LaneBand} band @param {number} x @param {number} y @returns {Target | null} */
-  #laneTarget(band, x, y) {
-    const { lane } = band;
-    const [time, reach] = [this.viewport.timeAt(x), REACH * this.viewport.nsPerPixel];
-    const depth = this.layout
-      .rowsOf(band)
-      .findIndex((row) => y >= row.y && y <= row.y + row.height);
-    const index = lane.rows[depth]?.nearest(time, reach) ?? -1;
-    if (index >= 0) return this.#sliceTarget({ lane, depth, index });
-    const loose = lane.annotations.filter(
-      (annotation) => annotation.depth < 0 && Math.abs(annotation.time - time) <= reach,
-    );
-    return loose.length > 0 ? { tooltip: ["Annotation", ...annotationLines(loose)] } : null;
+  /** Brings all of the selected slice into view, and moves only if it must. */
+  reveal() {
+    const { viewport, layout } = this;
+    const { slice } = this.scene.selection;
+    if (!slice) return;
+    const { lane, depth, start, end } = slice;
+    const margin = 10 * Math.max(end - start, 10);
+    if (end - start < TINY * viewport.nsPerPixel) viewport.show(start - margin, end + margin);
+    else if (end - start > viewport.length) viewport.frame(start, end);
+    else if (start < viewport.from || end > viewport.until) viewport.centre((start + end) / 2);
+    if (!layout.placeOf(lane, depth)) layout.update({ filter: "" });
+    this.scrollToSelection();
   }
 
-  /** @param {Slice} slice @returns {Target} */
-  #sliceTarget(slice) {
-    const span = spanOf(slice);
-    const phase = this.#trace.phases[span.phase];
-    const merged = `${counted(span.slices, "slice")} merged${span.mixed ? ", of several phases" : ""}`;
-    return {
-      tooltip: [
-        label(phase),
-        `${duration(span.busy)}, from ${instant(span.start, this.viewport.nsPerPixel)}`,
-        span.slices > 1 && merged,
-        location(phase),
-        ...annotationLines(annotationsOf(slice)),
-      ],
-      click: () => this.#selection.select(phase, { slice }),
-      extent: [span.start, span.end],
-    };
+  scrollToSelection() {
+    const { layout } = this;
+    const { box } = this.surface;
+    const { slice } = this.scene.selection;
+    if (!slice) return;
+    const [y, height] = [layout.placeOf(slice.lane, slice.depth)?.y ?? 0, box.clientHeight];
+    const covered = layout.pinned.has(slice.lane)
+      ? 0
+      : layout.pinnedBands.reduce((sum, band) => sum + band.height, 0);
+    if (y < box.scrollTop + covered || y > box.scrollTop + height - 20)
+      box.scrollTop = y - (height + covered) / 2;
   }
 
-  /** Moves only if it must, and zooms only to a slice that would be hard to see.
-   * @param {Slice} slice */
-  #reveal(slice) {
-    const { viewport } = this;
-    const { box, height } = this.surface;
-    const { start, end } = spanOf(slice);
-    const isTiny = end - start < REACH * viewport.nsPerPixel;
-    const length = isTiny ? 20 * (end - start) : viewport.length;
-    const middle = start + Math.min(end - start, length / 2) / 2;
-    if (isTiny || start < viewport.from || start > viewport.until)
-      viewport.show(middle - length / 2, middle + length / 2);
-    const { y } = this.layout.placeOf(slice.lane, slice.depth);
-    if (y < box.scrollTop || y > box.scrollTop + height - 20) box.scrollTop = y - height / 2;
+  /** @param {Lane} lane @returns {PlacedRow[]} */
+  #placedRows(lane) {
+    const byDepth = this.rows.get(lane) ?? [];
+    const isFolded = this.layout.isOneRow(lane);
+    return (isFolded ? [byDepth.flat()] : byDepth).flatMap((pieces, depth) => {
+      const place = this.layout.placeOf(lane, depth);
+      return place ? { ...place, pieces, isFolded } : [];
+    });
+  }
+
+  /** The middle of a row: by default, of the innermost that has a slice at that time.
+   * @param {Lane} lane @param {number} time @param {number} [depth] */
+  #yOf(lane, time, depth) {
+    const byDepth = this.rows.get(lane) ?? lane.rows.map((row) => [row]);
+    depth ??= byDepth.findLastIndex((pieces) => pieces.some((row) => row.nearest(time, 0) >= 0));
+    const place = this.layout.placeOf(lane, depth);
+    return place && place.y + place.height / 2;
+  }
+
+  /** @param {Band[]} bands @param {number} top @param {number} bottom */
+  #paintBands(bands, top, bottom) {
+    const lanes = bands.flatMap((band) => ("lane" in band ? band.lane : []));
+    const rows = lanes.flatMap((lane) => this.#placedRows(lane));
+    this.#bands.paint(bands, this.#pointed);
+    this.#spans.paint(rows.filter((row) => row.y + row.height > top && row.y < bottom));
+    for (const lane of lanes) {
+      this.#marks.paintNotches(
+        lane,
+        this.annotations.filter(([first]) => first.lane === lane),
+      );
+      this.#marks.paintStopped(lane);
+    }
+  }
+
+  /** Those of lanes that are off the screen too, since their arrows may cross it. */
+  #paintMessages() {
+    const { from, until } = this.viewport;
+    const tiles = this.layout.lanes.flatMap((lane) => lane.tiles.messages);
+    const unpacked = momentsInView(this.store.messages, tiles, this.viewport, MOST_MOMENTS);
+    const inView = (/** @type {string} */ wanted) =>
+      (unpacked ?? []).flatMap((messages) =>
+        messages.filter(
+          ({ kind, time, peer, peerTime, ownerStart }) =>
+            kind === wanted &&
+            peer &&
+            time >= from &&
+            (kind === "waited" ? ownerStart : peerTime) <= until,
+        ),
+      );
+    if (tiles.length === 0) return;
+    this.#marks.paintWaits(inView("waited"));
+    this.arrows.paint(inView("received"), (lane, time, depth) => this.#yOf(lane, time, depth));
+    byId("undrawn").hidden = unpacked !== null && this.arrows.hidden === 0;
   }
 
   #paint() {
+    const { store, layout, viewport } = this;
     const { context, box, width, height } = this.surface;
     const [top, bottom] = [box.scrollTop, box.scrollTop + height];
-    this.viewport.left = byId("overview").offsetLeft;
-    this.viewport.width = Math.max(1, width - this.viewport.left - RIGHT_MARGIN);
+    viewport.left = byId("overview").offsetLeft;
+    viewport.width = Math.max(1, width - viewport.left - RIGHT_MARGIN);
     this.#axis.repaint();
+    layout.look(top, height);
 
-    const bands = this.layout.bandsBetween(top, bottom);
-    const laneBands = bands.filter((band) => "lane" in band);
-    const rows = laneBands.flatMap((band) => this.layout.rowsOf(band));
+    const scrolling = layout.bandsBetween(top, bottom);
+    const lanes = [...scrolling, ...layout.pinnedBands].flatMap((band) =>
+      "lane" in band ? band.lane : [],
+    );
+    const annotated = lanes.flatMap((lane) =>
+      layout.isOneRow(lane) ? [] : lane.tiles.annotations,
+    );
+    this.rows = rowsInView(store, lanes, viewport);
+    this.annotations = momentsInView(store.annotations, annotated, viewport, MOST_MOMENTS) ?? [];
     context.translate(0, -Math.round(top));
-    this.#bands.paint(bands);
-    this.#spans.paint(rows.filter((row) => row.y + row.height > top && row.y < bottom));
-    for (const band of laneBands) this.#bands.paintNotes(band);
-    const { slice } = this.#selection;
-    if (slice) this.#spans.outline(this.layout.placeOf(slice.lane, slice.depth), slice.index);
+    this.#paintBands(scrolling, top, bottom);
+    this.#paintBands(layout.pinnedBands, top, bottom);
+    this.#paintMessages();
+
+    const { slice, stretch } = this.scene.selection;
+    const [place, shown] = [
+      slice && layout.placeOf(slice.lane, slice.depth),
+      this.#dragged ?? stretch,
+    ];
+    if (shown) this.#marks.paintStretch(shown);
+    if (slice && place) this.#spans.outline(place, slice.start, slice.end);
   }
 }

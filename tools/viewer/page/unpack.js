@@ -2,11 +2,13 @@
 
 import { Row } from "#viewer/model.js";
 
-/** @import { Kind, Lane, Metric, Path, Phase, Process, Run, Trace } from "#viewer/model.js" */
+/** @import { Kind, Lane, Metric, Path, Phase, PhaseFigures, Process, Run, TileKind, Trace } from "#viewer/model.js" */
 /** @import { Reader } from "#viewer/reader.js" */
 
 /** @type {Kind[]} */
 const KINDS = ["thread", "gc", "samples"];
+/** @type {TileKind[]} */
+const TILE_KINDS = ["slices", "annotations", "messages"];
 
 /** @param {Reader} input @returns {Run} */
 function readRun(input) {
@@ -20,8 +22,13 @@ function readRun(input) {
     date: input.real(),
     start: input.number(),
     end: input.number(),
+    gc: input.number(),
     gcShare: input.real(),
     samples: input.number(),
+    samplePeriod: fields.sample_period_ns,
+    exitStatus: fields.exit_status ?? 0,
+    exitSignal: fields.exit_signal ?? 0,
+    crashedProcesses: fields.crashed_processes ?? 0,
     complete: fields.complete > 0,
     isLive: fields.live > 0,
     startDropped: fields.start_dropped > 0,
@@ -45,6 +52,8 @@ function readRun(input) {
     slicesTooDeep: input.number(),
     spansCrowdedOut: input.number(),
     annotationsLeftOut: input.number(),
+    messagesLeftOut: input.number(),
+    hasAllSlices: input.flag(),
     shortestDrawn: input.number(),
     unclosedNames: input.text(),
     strayNames: input.text(),
@@ -57,8 +66,8 @@ function readMetric(input) {
   return { name: input.text(), unit: input.text(), isGauge: input.flag() };
 }
 
-/** @param {Reader} input @param {number} id @param {Metric[]} metrics @returns {Phase} */
-function readPhase(input, id, metrics) {
+/** @param {Reader} input @param {number} id @returns {Phase} */
+function readPhase(input, id) {
   return {
     id,
     name: input.text(),
@@ -67,18 +76,25 @@ function readPhase(input, id, metrics) {
     note: input.text(),
     line: input.number(),
     kind: KINDS[input.number()],
+    isCollector: input.flag(),
+    isThrottled: input.flag(),
+  };
+}
+
+/** @param {Reader} input @param {Metric[]} metrics @returns {PhaseFigures} */
+function readFigures(input, metrics) {
+  return {
     calls: input.number(),
     total: input.number(),
     self: input.number(),
     gc: input.number(),
+    waiting: input.number(),
     min: input.number(),
     median: input.number(),
     p99: input.number(),
     max: input.number(),
-    samples: input.number(),
-    isCollector: input.flag(),
-    isThrottled: input.flag(),
-    counters: input.list(() => ({ metric: metrics[input.number()], amount: input.real() })),
+    cut: input.number(),
+    counters: new Map(input.list(() => [metrics[input.number()], input.real()])),
   };
 }
 
@@ -103,16 +119,21 @@ function readProcess(input) {
   return { name: input.text(), host: input.text(), pid: input.number(), lanes: [], series: [] };
 }
 
-/** @param {Reader} input @param {Process[]} processes */
-function readLane(input, processes) {
+/** @param {Reader} input @param {number} id @param {Process[]} processes */
+function readLane(input, id, processes) {
   /** @type {Lane} */
   const lane = {
+    id,
     name: input.text(),
     kind: KINDS[input.number()],
     process: processes[input.number()],
     threadId: input.number(),
+    ofSpans: input.flag(),
     rows: [],
-    annotations: [],
+    paths: [],
+    tiles: { slices: [], annotations: [], messages: [] },
+    stopped: [],
+    sent: [],
   };
   lane.process.lanes.push(lane);
   return lane;
@@ -120,7 +141,7 @@ function readLane(input, processes) {
 
 /** @param {Reader} input @param {Lane} lane */
 function readRow(input, lane) {
-  const row = new Row(input.number());
+  const row = new Row(input.number(), lane.rows.length);
   for (let i = 0, time = 0; i < row.count; i++) {
     row.start[i] = time += input.number();
     row.end[i] = time += input.number();
@@ -149,15 +170,44 @@ function readSeries(input, process) {
   }
 }
 
-/** @param {Reader} input @param {Lane} lane */
-function readAnnotation(input, lane) {
-  lane.annotations.push({
-    depth: input.number() - 1,
-    ownerStart: input.number(),
-    time: input.number(),
-    key: input.text(),
-    text: input.text(),
+/** @param {Reader} input @param {Lane} lane @param {number} blob */
+function readTile(input, lane, blob) {
+  const [totalsBlob, kind] = [input.number(), TILE_KINDS[input.number()]];
+  lane.tiles[kind].push({
+    lane,
+    kind,
+    index: lane.tiles[kind].length,
+    blob,
+    totalsBlob,
+    count: input.number(),
+    shallowest: input.number(),
+    from: input.number(),
+    first: input.number(),
+    until: input.number(),
   });
+}
+
+/** @param {Reader} input @param {Lane} lane @param {Phase[]} phases @param {Process[]} processes */
+function readTiledLane(input, lane, phases, processes) {
+  input.list((id) =>
+    lane.paths.push({
+      id,
+      parent: lane.paths[input.number() - 1] ?? null,
+      phase: phases[input.number()],
+      depth: input.number(),
+      ofSpans: input.flag(),
+    }),
+  );
+  input.untilZero((blob) => readTile(input, lane, blob));
+  lane.stopped = input.list(() => {
+    const { phase, depth } = lane.paths[input.number() - 1];
+    return { lane, phase, depth, start: input.number(), end: input.number(), isStopped: true };
+  });
+  lane.sent = input.untilZero((messages) => ({
+    messages,
+    bytes: input.number(),
+    to: processes[input.number()],
+  }));
 }
 
 /** Lanes go by kind, except that a thread's samples follow its phases. @param {Lane[]} lanes */
@@ -174,21 +224,33 @@ function inShownOrder(lanes) {
 export function unpack(input) {
   const run = readRun(input);
   const metrics = input.list(() => readMetric(input));
-  const phases = input.list((id) => readPhase(input, id, metrics));
+  const figures = new Map(input.list((id) => [readPhase(input, id), readFigures(input, metrics)]));
+  const phases = [...figures.keys()];
   const groups = input.list(() => ({
     name: input.text(),
     kind: KINDS[input.number()],
     total: input.number(),
   }));
-  const paths = readPaths(input, phases);
+  const whole = { stretch: null, phases: figures, groups, paths: readPaths(input, phases) };
+  const open = input.list(() => ({
+    process: input.text(),
+    lane: input.text(),
+    phases: input.list(() => phases[input.number() - 1]),
+  }));
+  const names = {
+    keys: input.list(() => input.text()),
+    channels: input.list(() => input.text()),
+    metrics: input.list(() => metrics[input.number() - 1]),
+  };
   const processes = input.list(() => readProcess(input));
-  const lanes = input.list(() => readLane(input, processes));
+  const lanes = input.list((id) => readLane(input, id, processes));
   input.list(() => readRow(input, lanes[input.number()]));
+  for (const lane of lanes) readTiledLane(input, lane, phases, processes);
   input.list(() => readSeries(input, lanes[input.number()].process));
-  input.list(() => readAnnotation(input, lanes[input.number()]));
+  const firstBlobs = input.list(() => input.number());
   for (const process of processes) {
     process.lanes = inShownOrder(process.lanes);
     for (const { points } of process.series) points.sort((a, b) => a.time - b.time);
   }
-  return { run, metrics, phases, groups, paths, processes, lanes };
+  return { run, metrics, phases, whole, open, processes, lanes, names, firstBlobs };
 }

@@ -47,6 +47,21 @@ export class Viewport extends EventTarget {
     this.show(from - margin, until + margin);
   }
 
+  /** @param {number} time */
+  centre(time) {
+    this.show(time - this.length / 2, time + this.length / 2);
+  }
+
+  get isZoomed() {
+    return this.length < this.last - this.first;
+  }
+
+  /** Gives the axis another end, and shows all of it. @param {number} last */
+  restart(last) {
+    this.last = Math.max(last, this.first + NARROWEST);
+    this.reset();
+  }
+
   reset() {
     this.show(this.first, this.last);
   }

@@ -1,0 +1,50 @@
+// The page's data, as page.c wrote it: in the page itself, or in the scripts of a folder beside it.
+
+import { byId, element } from "#viewer/dom.js";
+import { firstIndex } from "#viewer/model.js";
+
+/** @param {string} base64 Of a gzip stream. */
+async function inflate(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/** @param {string} id Of the element that holds it. */
+export function inflateElement(id) {
+  return inflate(byId(id).textContent ?? "");
+}
+
+/** What the scripts have handed over, by blob, for as long as someone awaits it.
+ * @type {Map<number, string>} */
+const arrived = new Map();
+Object.assign(globalThis, { tracerBlob: arrived.set.bind(arrived) });
+
+/** The scripts that are being loaded. @type {Map<number, Promise<Map<number, string>>>} */
+const loading = new Map();
+
+/** @param {number} number @returns {Promise<Map<number, string>>} */
+function loadScript(number) {
+  const src = `tiles/${number}.js`;
+  return new Promise((resolve, reject) => {
+    const script = document.head.appendChild(element("script", { src }));
+    script.onload = script.onerror = () => {
+      if (arrived.size > 0) resolve(new Map(arrived));
+      else reject(new Error(`${src} is missing or damaged: the page needs its whole folder`));
+      arrived.clear();
+      loading.delete(number);
+      script.remove();
+    };
+  });
+}
+
+/** @param {number} blob @param {number[]} firstBlobs Of each script; none for a single file. */
+export async function readBlob(blob, firstBlobs) {
+  if (firstBlobs.length === 0) return inflateElement(`blob-${blob}`);
+  const number = firstIndex(firstBlobs.length, (index) => firstBlobs[index] > blob) - 1;
+  const script = loading.get(number) ?? loadScript(number);
+  loading.set(number, script);
+  return inflate((await script).get(blob) ?? "");
+}

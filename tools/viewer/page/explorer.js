@@ -1,0 +1,146 @@
+// What the user can ask of a trace's tiles: each answer becomes part of the selection.
+
+import { figuresOf } from "#viewer/figures.js";
+import { findAnnotations, otherEnd, ownerOf, sliceOf } from "#viewer/lookup.js";
+import { ALL_TIME } from "#viewer/model.js";
+import { bestSlices } from "#viewer/ranking.js";
+import { tallyLanes } from "#viewer/tally.js";
+import { latestOnly, track } from "#viewer/tasks.js";
+
+/** @import { Message, Moment, Phase, Slice } from "#viewer/model.js" */
+/** @import { Selection } from "#viewer/selection.js" */
+/** @import { TileStore } from "#viewer/store.js" */
+/** @import { Tally } from "#viewer/tally.js" */
+/** @import { Viewport } from "#viewer/viewport.js" */
+
+/** Its "reveal" event asks that the selected slice be brought into view. */
+export class Explorer extends EventTarget {
+  #store;
+  #selection;
+  #viewport;
+  /** Moves are made in turn, so that each starts from where the last ended. @type {Promise<unknown>} */
+  #moves = Promise.resolve();
+  /** @type {Promise<Tally[]> | undefined} */
+  #whole;
+  /** @type {Tally[] | null} */
+  #ofStretch = null;
+  /** The annotation or message that was gone to last. @type {Moment | undefined} */
+  #moment;
+  /** Settles once the figures are those of the stretch. */
+  figured = Promise.resolve();
+
+  /** @param {TileStore} store @param {Selection} selection @param {Viewport} viewport The timeline's. */
+  constructor(store, selection, viewport) {
+    super();
+    this.#store = store;
+    this.#selection = selection;
+    this.#viewport = viewport;
+    const [searching, figuring] = [latestOnly(), latestOnly()];
+    selection.follow(["words"], () =>
+      searching(
+        (signal) => findAnnotations(store, selection.words, signal),
+        (found) => found.length > 0 && selection.update({ found }),
+      ),
+    );
+    selection.follow(["stretch"], () => {
+      const stretch = store.trace.run.hasAllSlices ? selection.stretch : null;
+      this.figured = figuring(
+        async (signal) => stretch && tallyLanes(store, stretch, signal),
+        (tallies) => {
+          const figures = tallies ? figuresOf(tallies, stretch) : store.trace.whole;
+          this.#ofStretch = tallies;
+          if (figures !== selection.figures) selection.update({ figures, path: null });
+        },
+      );
+    });
+  }
+
+  /** Of each lane, for the time that the selection's figures cover. */
+  async tallies() {
+    return (
+      this.#ofStretch ??
+      (this.#whole ??= tallyLanes(this.#store, ALL_TIME, new AbortController().signal))
+    );
+  }
+
+  /** Selects what was clicked on the timeline. @param {Slice} span @param {number} time */
+  pick(span, time) {
+    return this.#move(() => sliceOf(this.#store, span, time), false);
+  }
+
+  /** @param {Slice} slice */
+  goTo(slice) {
+    return this.#move(async () =>
+      slice.serial === undefined ? sliceOf(this.#store, slice, slice.start) : slice,
+    );
+  }
+
+  /** @param {Moment} moment */
+  goToOwner(moment) {
+    this.#moment = moment;
+    return this.#move(async () => {
+      const owner = await ownerOf(this.#store, moment);
+      if (!owner) this.#viewport.centre(moment.time);
+      return owner;
+    });
+  }
+
+  /** @param {Message} message */
+  goToOtherEnd(message) {
+    return this.#move(async () => {
+      const slice = await otherEnd(this.#store, message);
+      if (!slice) this.#viewport.centre(message.peerTime);
+      return slice;
+    });
+  }
+
+  /** @param {Phase} phase @param {"longest" | "shortest"} order */
+  goToExtreme(phase, order) {
+    const { stretch } = this.#selection.figures;
+    return this.#move(
+      async () =>
+        (await bestSlices(this.#store, { phases: new Set([phase]), order, limit: 1, stretch }))[0],
+    );
+  }
+
+  /** To the next or the previous slice of these phases; after the last comes the first.
+   * @param {1 | -1} step @param {Phase[]} phases */
+  step(step, phases = this.#selection.phase ? [this.#selection.phase] : []) {
+    const order = step > 0 ? "earliest" : "latest";
+    const first = async (/** @type {Slice | number | undefined} */ after) =>
+      (
+        await bestSlices(this.#store, {
+          phases: new Set(phases),
+          order,
+          limit: 1,
+          stretch: this.#selection.stretch,
+          after,
+        })
+      )[0];
+    return this.#move(async () => {
+      const { from, until } = this.#viewport;
+      return (await first(this.#selection.slice ?? (step > 0 ? from : until))) ?? first(undefined);
+    });
+  }
+
+  /** Through the slices of the phases that the search finds, or else through its annotations.
+   * @param {1 | -1} step */
+  stepThroughSearch(step) {
+    const { matches, found } = this.#selection;
+    if (matches.length > 0 || found.length === 0) return this.step(step, matches);
+    const index = found.findIndex((annotation) => annotation === this.#moment);
+    return this.goToOwner(
+      found[(Math.max(index, step > 0 ? -1 : 0) + step + found.length) % found.length],
+    );
+  }
+
+  /** @param {() => Promise<Slice | undefined>} find */
+  #move(find, reveals = true) {
+    const move = this.#moves.then(find).then((slice) => {
+      if (!slice) return;
+      this.#selection.select(slice.phase, { slice });
+      if (reveals) this.dispatchEvent(new Event("reveal"));
+    });
+    return (this.#moves = track(move));
+  }
+}

@@ -1,0 +1,112 @@
+// Unpacks tiles as they are asked for, and keeps those that were used last.
+
+import { readBlob } from "#viewer/blobs.js";
+import { entry } from "#viewer/model.js";
+import { Reader } from "#viewer/reader.js";
+import { track } from "#viewer/tasks.js";
+import { Slices, readAnnotations, readMessages } from "#viewer/tiles.js";
+
+/** @import { Tile, Trace } from "#viewer/model.js" */
+
+/** How many things of each kind are kept. All together take up to about 400 MB. */
+const MOST_SLICES = 3_000_000;
+const MOST_MOMENTS = 500_000;
+
+/** The tiles of one kind. Its "change" event tells that those which a drawing lacked have come.
+ * @template T */
+class Shelf extends EventTarget {
+  /** The least recently used is first. @type {Map<Tile, {arrival: Promise<T>, content?: T}>} */
+  #kept = new Map();
+  #size = 0;
+  #isFetching = false;
+  #unpack;
+
+  /** @param {number} capacity @param {(tile: Tile) => Promise<T>} unpack */
+  constructor(capacity, unpack) {
+    super();
+    this.capacity = capacity;
+    this.#unpack = unpack;
+  }
+
+  /** @param {Tile} tile */
+  get(tile) {
+    const place = this.#kept.get(tile) ?? this.#add(tile);
+    this.#kept.delete(tile);
+    this.#kept.set(tile, place);
+    return place.arrival;
+  }
+
+  /** For drawing, which cannot wait: their contents if all are at hand, and else null.
+   * @param {Tile[]} tiles */
+  peek(tiles) {
+    if (tiles.reduce((sum, { count }) => sum + count, 0) > 0.75 * this.capacity) return null;
+    const contents = tiles.flatMap((tile) => {
+      const content = this.#kept.get(tile)?.content;
+      return content ? [content] : [];
+    });
+    if (contents.length === tiles.length) return contents;
+    if (!this.#isFetching) track(this.#fetch(tiles));
+    return null;
+  }
+
+  /** One view at a time, so that a quick zoom does not unpack all that it passes. After a failure
+   * there is no more fetching, which would only fail at every frame. @param {Tile[]} tiles */
+  async #fetch(tiles) {
+    this.#isFetching = true;
+    const keptFirst = [...tiles].sort(
+      (a, b) => Number(this.#kept.has(b)) - Number(this.#kept.has(a)),
+    );
+    await Promise.all(keptFirst.map((tile) => this.get(tile)));
+    this.#isFetching = false;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {Tile} tile */
+  #add(tile) {
+    this.#size += tile.count;
+    for (const oldest of this.#kept.keys()) {
+      if (this.#size <= this.capacity) break;
+      this.#size -= oldest.count;
+      this.#kept.delete(oldest);
+    }
+    /** @type {{arrival: Promise<T>, content?: T}} */
+    const place = { arrival: this.#unpack(tile).then((content) => (place.content = content)) };
+    return place;
+  }
+}
+
+export class TileStore {
+  /** By the blob of totals, then by each tile's own. @type {Map<number, Promise<Map<number, Uint8Array>>>} */
+  #totals = new Map();
+
+  /** @param {Trace} trace */
+  constructor(trace) {
+    this.trace = trace;
+    this.slices = this.#shelf(MOST_SLICES, (input, tile) => new Slices(input, tile, trace));
+    this.annotations = this.#shelf(MOST_MOMENTS, (input, tile) =>
+      readAnnotations(input, tile, trace),
+    );
+    this.messages = this.#shelf(MOST_MOMENTS, (input, tile) => readMessages(input, tile, trace));
+  }
+
+  /** The figures of a tile that has a `totalsBlob`. @param {Tile} tile */
+  async totals({ blob, totalsBlob }) {
+    const all = await entry(this.#totals, totalsBlob, async () => {
+      const input = await this.#read(totalsBlob);
+      const parts = new Map();
+      while (!input.isAtEnd) parts.set(input.number(), input.bytes());
+      return parts;
+    });
+    return new Reader(all.get(blob) ?? new Uint8Array());
+  }
+
+  /** @template T @param {number} capacity @param {(input: Reader, tile: Tile) => T} read */
+  #shelf(capacity, read) {
+    return new Shelf(capacity, async (tile) => read(await this.#read(tile.blob), tile));
+  }
+
+  /** @param {number} blob */
+  async #read(blob) {
+    return new Reader(await readBlob(blob, this.trace.firstBlobs));
+  }
+}
