@@ -61,16 +61,9 @@ export class BandPainter {
 
   /** Of rows that are too thin for a name each, every so many has one. @param {LaneBand} band */
   #paintFoldedName({ lane, y, height }) {
-    if (Math.floor(y / height) % Math.ceil(LINE / height) > 0) return;
+    if (Math.floor((y - BAND_PADDING) / height) % Math.ceil(LINE / height) > 0) return;
     const room = this.#scene.viewport.left - MARGIN - 6;
-    this.#write(
-      this.#fullName(lane),
-      "muted",
-      "10.5px",
-      MARGIN,
-      Math.max(y + height / 2, LINE / 2),
-      room,
-    );
+    this.#write(this.#fullName(lane), "muted", "10.5px", MARGIN, y + height / 2, room);
   }
 
   /** @param {Place & {process: Process}} band */

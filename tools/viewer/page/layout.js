@@ -155,7 +155,10 @@ export class Layout extends EventTarget {
   /** @param {Lane} lane */
   #heightOf(lane) {
     if (this.isOneRow(lane))
-      return Math.max(2, Math.min(ROW_PITCH, Math.floor(this.#room / this.#shown.size)));
+      return Math.max(
+        2,
+        Math.min(ROW_PITCH, Math.floor((this.#room - BAND_PADDING) / this.#shown.size)),
+      );
     return Math.max(this.#offset(lane, lane.rows.length), nameHeight(lane)) + 2 * BAND_PADDING;
   }
 
@@ -179,6 +182,7 @@ export class Layout extends EventTarget {
     this.#bandOf.clear();
     this.height = 0;
     this.pinnedBands = [...this.pinned].map((lane) => this.#placeLane(lane));
+    if (this.isFolded) this.#take(BAND_PADDING);
     this.bands = this.#processes.flatMap((process) => this.#placeProcess(process));
     this.dispatchEvent(new Event("change"));
   }

@@ -129,6 +129,7 @@ export class MarkPainter {
     context.fillRect(left, top, start - left, height);
     context.fillRect(end, top, right - end, height);
     context.fillStyle = palette.style("accent");
+    context.fillRect(start, top, end - start, 3);
     for (const time of [from, until])
       if (time >= viewport.from && time <= viewport.until)
         context.fillRect(viewport.xOf(time) - 0.75, top, 1.5, height);

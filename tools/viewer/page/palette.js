@@ -2,7 +2,7 @@
 // one has nearly all the time, the hue follows the phase's name.
 
 import { element } from "#viewer/dom.js";
-import { entry } from "#viewer/model.js";
+import { addTo, entry } from "#viewer/model.js";
 
 /** @import { Figures, Path, Phase, PhaseFigures } from "#viewer/model.js" */
 /** @typedef {{pixel: number, css: string}} Colour `pixel` is opaque, as a word of an ImageData. */
@@ -55,15 +55,18 @@ function tones([lightness, chroma]) {
   );
 }
 
-/** The hues that are kept, by phase. A sampled function that ran only inside the collector is part of it.
+/** The hues that are kept, by phase. A sampled function that ran mostly inside the collector is part of it.
  * @param {Figures} whole */
 function keptHues({ phases, paths }) {
   /** @type {Set<Path | null>} */
   const collecting = new Set();
   for (const path of paths)
     if (path.phase.isCollector || collecting.has(path.parent)) collecting.add(path);
-  const hues = new Map([...collecting].map((path) => [path?.phase, GC_HUE]));
-  for (const path of paths) if (!collecting.has(path)) hues.delete(path.phase);
+  /** @type {Map<Phase, number>} */
+  const lead = new Map();
+  for (const path of paths)
+    addTo(lead, path.phase, collecting.has(path) ? path.total : -path.total);
+  const hues = new Map([...lead].filter(([, time]) => time > 0).map(([phase]) => [phase, GC_HUE]));
   for (const phase of phases.keys())
     if (phase.kind === "gc" || phase.group === "tracer")
       hues.set(phase, phase.kind === "gc" ? GC_HUE : GREY);

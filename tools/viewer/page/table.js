@@ -167,7 +167,11 @@ export class PhaseTable extends EventTarget {
           { className: "cut", title: `An edge of the stretch cuts ${counted(cut, "slice")}` },
           "cut",
         ),
-      element("span", { className: "tag" }, visible(phase.note || phase.group)),
+      element(
+        "span",
+        { className: "tag" },
+        visible(phase.note || (phase.group === phase.name ? "" : phase.group)),
+      ),
     );
     const cells = this.#columns.map((column, index) =>
       this.#cell(phase, column, this.#largest[index]),

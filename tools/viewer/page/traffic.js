@@ -84,7 +84,7 @@ export class TrafficMatrix {
     context.fillRect(LEFT, TOP, width * processes.length - gap, height * processes.length - gap);
     for (const { from, to, bytes } of cells.values()) {
       const { x, y } = this.placeOf(from, to);
-      Object.assign(context, { fillStyle: heat, globalAlpha: 0.2 + (0.8 * bytes) / most });
+      Object.assign(context, { fillStyle: heat, globalAlpha: 0.35 + (0.65 * bytes) / most });
       context.fillRect(x, y, Math.max(1, width - gap), Math.max(1, height - gap));
       Object.assign(context, { fillStyle: text, globalAlpha: 1 });
       if (width > 56 && height > LINE) context.fillText(bytesText(bytes), x + 5, y + height / 2);

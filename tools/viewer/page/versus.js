@@ -43,7 +43,9 @@ function shiftOf({ before, after }) {
 
 /** @param {Finding} finding @param {number} id @returns {Phase} */
 function phaseOf({ name, group, file, kind, presence, throttled }, id) {
-  const note = [file || group, presence !== "both" && `(${presence})`].filter(Boolean).join(" ");
+  const note = [file || (group !== name && group), presence !== "both" && `(${presence})`]
+    .filter(Boolean)
+    .join(" ");
   const kinds = /** @type {const} */ ({ gc: "gc", sampled: "samples" });
   const known = kind === "gc" || kind === "sampled" ? kinds[kind] : "thread";
   return {
