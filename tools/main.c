@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli.h"
+#include "common/cli.h"
 
 extern const command report_command;
 extern const command view_command;

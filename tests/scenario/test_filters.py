@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import SANITIZER, built_with, despite_stalls, read_trace, report, run, tracer
+from support import SANITIZER, built_with, despite_stalls, read_trace, report, run, statistical, tracer
 from support.hooks import TRACED, build, calls, unsanitized
 from support.script import script, script_command
 
@@ -115,16 +115,19 @@ def test_tracer_filter_names_the_tiny_phase_first_despite_a_stall():
     for name in AWKWARD:
         words += ["repeat=100000", "{", f"{name}(", f"){name}", "}"]
     script([*words, ")main"])
-    assert re.search(r"TRACER_OPTIONS=throttle, or see `tracer filter`.\n +300,001 calls of tiny\n",
-                     tracer("report", "out").stdout)
+    with statistical():
+        assert re.search(r"TRACER_OPTIONS=throttle, or see `tracer filter`.\n +300,001 calls of tiny\n",
+                         tracer("report", "out").stdout)
     printed = tracer("filter", "out")
-    assert re.match(r"#.*\nskip=tiny  # 300,001 calls, 7.20 MB, [\d.]+ ms\n", printed.stdout)
-    assert "leaving out 4 phases saves 600,001 calls, 14.40 MB" in printed.stderr
+    with statistical():
+        assert re.match(r"#.*\nskip=tiny  # 300,001 calls, 7.20 MB, [\d.]+ ms\n", printed.stdout)
+        assert "leaving out 4 phases saves 600,001 calls, 14.40 MB" in printed.stderr
 
     Path("hot.filter").write_text(printed.stdout)
     script([*words, ")main"], options="filter=hot.filter")
     assert read_trace("out").calls == {"main": 1, "xy": 2}
-    assert "nothing is worth leaving out" in tracer("filter", "out").stderr
+    with statistical():
+        assert "nothing is worth leaving out" in tracer("filter", "out").stderr
 
 
 def rebuilt_calls(compiler, name, text):

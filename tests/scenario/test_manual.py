@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from support import SOURCE, compile_c, listings, read_trace, report, run
+from support import SANITIZER, SOURCE, compile_c, listings, read_trace, report, run
 from support.manual import dead_links
+from support.sampling import flags_for, needs_sampler
 
 
 def run_listing(page, heading, **how):
@@ -38,6 +39,17 @@ def test_snapshots():
 def test_garbage_collection():
     assert run_listing("docs/production.md", "Garbage collection").stdout.endswith("% of the last minute\n")
     assert read_trace("out").lanes == ["GC"]
+
+
+@needs_sampler
+@pytest.mark.skipif(bool(SANITIZER), reason="the program is not ours")
+def test_the_tutorial():
+    flags_for("perf")
+    for text in listings("docs/tutorial.md", "c") + listings("docs/tutorial.md", "js"):
+        Path(text.split()[1]).write_text(text)
+    printed = run("sh", "-ec", "".join(listings("docs/tutorial.md", "sh")), timeout=600).stdout
+    rows = report("slow")["by_name"]
+    assert rows["duk_concat_2"]["total_ns"] > rows["main"]["total_ns"] / 2 and "\nFaster: " in printed
 
 
 PAGES = sorted((SOURCE / "docs").glob("*.md"))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import SANITIZER, despite_stalls, listings, read_trace, require, run, tracer, vite_rectangles
+from support import SANITIZER, despite_stalls, listings, read_trace, require, run, statistical, tracer, vite_rectangles
 from support.mpi import LOCAL_ONLY, compile_mpi
 
 pytestmark = pytest.mark.skipif(SANITIZER is not None, reason="Open MPI leaks")
@@ -44,7 +44,9 @@ def test_align_restores_the_timeline_of_hosts_with_wrong_clocks():
     run("sh", "-ec", listings("docs/many-processes.md", "sh", "Ranks")[1],
         env=LOCAL_ONLY | {"SKEW": "1", "TRACER_OPTIONS": "clock=monotonic"})
     assert hosts("job") == [(f"MPI Rank {rank}", f"node{rank + 1}") for rank in range(RANKS)]
-    assert barriers_overlap("job") == [True] * STEPS
+    with statistical():
+        assert barriers_overlap("job") == [True] * STEPS
 
     tracer("merge", "-o", "unaligned", "ranks")
-    assert barriers_overlap("unaligned") == [False] * STEPS
+    with statistical():
+        assert barriers_overlap("unaligned") == [False] * STEPS

@@ -11,7 +11,7 @@ import otf2
 import pytest
 
 from support import (PROGRAMS, SANITIZER, built_with, despite_stalls, listings, read_trace, report, require,
-                     run, tracer, vite_arrows)
+                     run, statistical, tracer, vite_arrows)
 from support.mpi import KINDS, LOCAL_ONLY, compile_mpi, launcher
 
 pytestmark = pytest.mark.skipif(SANITIZER is not None, reason="a sanitizer must be the first to be preloaded")
@@ -56,17 +56,19 @@ def check_imbalance(result):
 def test_the_report_names_the_rank_and_phase_that_made_the_others_wait(kind):
     said = trace_scene("imbalance", kind).stderr
     result = report("job")
-    check_imbalance(result)
-    assert "MPI Rank 2 spent longer in compute, which made others wait 1." in " ".join(said.split())
+    with statistical():
+        check_imbalance(result)
+        assert "MPI Rank 2 spent longer in compute, which made others wait 1." in " ".join(said.split())
     assert sum(row["wait_ns"] for row in result["delays"]) == sum(row["wait_ns"] for row in result["threads"])
     assert traffic(result) == {"MPI_COMM_WORLD": (20, 160)}
     assert result["by_name"]["after"]["calls"] == 4 and result["by_name"]["MPI_Allreduce"]["group"] == "MPI"
     assert vite_arrows("job.otf2") == 20
 
     ranks = report("job", "--by", "process")["by_name"]
-    assert ranks["MPI Rank 2"]["outside_mpi_ns"] == within_a_tenth(800 * MS)
-    assert ranks["MPI Rank 0"]["outside_mpi_ns"] == within_a_tenth(300 * MS)
-    assert re.search(r"Process .* Outside MPI +Waiting.*\nMPI Rank 2", tracer("report", "--by", "process", "job").stdout)
+    with statistical():
+        assert ranks["MPI Rank 2"]["outside_mpi_ns"] == within_a_tenth(800 * MS)
+        assert ranks["MPI Rank 0"]["outside_mpi_ns"] == within_a_tenth(300 * MS)
+        assert re.search(r"Process .* Outside MPI +Waiting.*\nMPI Rank 2", tracer("report", "--by", "process", "job").stdout)
 
 
 @each_mpi
@@ -77,16 +79,18 @@ def test_each_way_to_wait_is_seen(kind):
                "scan": 2, "ibarrier": 3, "half": 1, "probes": 1, "large bcast": 1}
     waiters["scan"] += kind == "mpich"  # whose scan holds rank 0 too
     result = report("job")
-    assert {way: result["by_name"][way]["wait_ns"] for way in waiters} == {
-        way: within_a_tenth(count * 200 * MS) for way, count in waiters.items()}
-    assert result["by_name"]["MPI_Probe"]["wait_ns"] == within_a_tenth(2 * 200 * MS)
-    assert result["delays"][0] == {"process": "MPI Rank 1", "phase": "late", "wait_ns": within_a_tenth(39 * 200 * MS)}
+    with statistical():
+        assert {way: result["by_name"][way]["wait_ns"] for way in waiters} == {
+            way: within_a_tenth(count * 200 * MS) for way, count in waiters.items()}
+        assert result["by_name"]["MPI_Probe"]["wait_ns"] == within_a_tenth(2 * 200 * MS)
+        assert result["delays"][0] == {"process": "MPI Rank 1", "phase": "late", "wait_ns": within_a_tenth(39 * 200 * MS)}
 
 
 @despite_stalls
 def test_a_wait_that_is_passed_along_is_blamed_on_its_first_cause():
     trace_scene("chain")
-    assert report("job")["delays"][0] == {"process": "MPI Rank 3", "phase": "read", "wait_ns": within_a_tenth(600 * MS)}
+    with statistical():
+        assert report("job")["delays"][0] == {"process": "MPI Rank 3", "phase": "read", "wait_ns": within_a_tenth(600 * MS)}
     assert re.search(r"Total in each process.*\nread +1 ", tracer("report", "job").stdout)
 
 
@@ -94,9 +98,10 @@ def test_a_wait_that_is_passed_along_is_blamed_on_its_first_cause():
 @despite_stalls
 def test_work_and_calls_inside_mpi_finalize_count_like_others(kind):
     trace_scene("cleans_up", kind)
-    assert report("job")["delays"][:2] == [
-        {"process": "MPI Rank 2", "phase": "close", "wait_ns": within_a_tenth(1200 * MS)},
-        {"process": "MPI Rank 1", "phase": "flush", "wait_ns": within_a_tenth(600 * MS)}]
+    with statistical():
+        assert report("job")["delays"][:2] == [
+            {"process": "MPI Rank 2", "phase": "close", "wait_ns": within_a_tenth(1200 * MS)},
+            {"process": "MPI Rank 1", "phase": "flush", "wait_ns": within_a_tenth(600 * MS)}]
 
 
 def test_a_clock_that_is_a_little_ahead_does_not_move_the_blame():
@@ -211,13 +216,16 @@ def messages_in(base):
 def test_hosts_with_wrong_clocks_are_lined_up_without_being_asked(kind):
     said = trace_scene("imbalance", kind, flags=[PROGRAMS / "other_hosts.c"], env=OTHER_HOSTS).stderr
     result = report("job")
-    check_imbalance(result)
+    with statistical():
+        check_imbalance(result)
     assert [row["group"] for row in result["by_process"]] == ["node1", "node1", "node2", "node3"]
-    assert 0 < result["clock_error_ns"] < 5 * MS and "clocks were matched to within" in said
+    with statistical():
+        assert 0 < result["clock_error_ns"] < 5 * MS and "clocks were matched to within" in said
 
     # Left alone, the drift would come to 16 ms.
     times = [received - sent for sent, received in messages_in("job")]
-    assert len(times) == 20 and -2 * result["clock_error_ns"] <= min(times) and max(times) < 115 * MS
+    with statistical():
+        assert len(times) == 20 and -2 * result["clock_error_ns"] <= min(times) and max(times) < 115 * MS
     assert result["channels"][0]["early"] == sum(ns < 0 for ns in times)
 
 
@@ -227,7 +235,8 @@ def test_the_clocks_stay_lined_up_through_a_merge_of_merges():
     tracer("merge", "-o", "high", "ranks/2", "ranks/3")
     tracer("merge", "-o", "low", "ranks/0", "ranks/1")
     tracer("merge", "-o", "job", "high", "low")
-    check_imbalance(report("job"))
+    with statistical():
+        check_imbalance(report("job"))
     with otf2.writer.open("other", timer_resolution=10**9) as archive:
         group = archive.definitions.location_group("", system_tree_parent=archive.definitions.system_tree_node(""))
         archive.event_writer("", group=group).program_end(1, 0)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import PROGRAMS, despite_stalls, read_trace, report, run
+from support import PROGRAMS, despite_stalls, read_trace, report, run, statistical
 from support.ocaml import PACKAGE, compile_ocaml, ocaml5_environment, ocaml5_prefix, ppx_driver, require_ocaml
 
 require_ocaml("tracer.ppx")
@@ -65,8 +65,9 @@ def test_gc_time_has_the_wait_at_the_barrier_and_runtime_events_still_work(compi
     program = compile_test("barrier", "ocamlopt", (PROGRAMS / "ocaml/barrier.ml").read_text())
     runtime_ns, live_share = map(float, run(program).stdout.split())
     work = report("out")["by_name"]["work"]
-    assert work["gc_ns"] == pytest.approx(runtime_ns, rel=0.1)
-    assert live_share == pytest.approx(runtime_ns / work["total_ns"], rel=0.1)
+    with statistical():
+        assert work["gc_ns"] == pytest.approx(runtime_ns, rel=0.1)
+        assert live_share == pytest.approx(runtime_ns / work["total_ns"], rel=0.1)
 
 
 @despite_stalls
@@ -76,7 +77,8 @@ def test_with_effects_each_fiber_has_its_own_time(compile_test):
     result = report("out")
     rows = [result["by_name"][name] for name in ("Fibers.short", "loop", "Fibers.long", "Fibers.turn")]
     assert [row["calls"] for row in rows] == [1, 1, 1, 15]
-    assert [row["counters"]["cpu_ns"] / 1e6 for row in rows] == pytest.approx([10, 10, 200, 210], rel=0.2)
+    with statistical():
+        assert [row["counters"]["cpu_ns"] / 1e6 for row in rows] == pytest.approx([10, 10, 200, 210], rel=0.2)
     assert {each.path[1:] for each in read_trace("out").named("Fibers.turn")} == {
         ("Fibers.short", "loop", "Fibers.turn"), ("Fibers.long", "Fibers.turn")}
     assert (result["unclosed"], result["stray_ends"]) == (0, 0)
@@ -92,8 +94,9 @@ def test_a_server_under_eio():
     result = report("out")
     rows = {name.removeprefix("Eio_server."): row for name, row in result["by_name"].items()}
     assert [rows[name]["calls"] for name in ("handle", "fetch", "compute", "never", "wait")] == [20, 20, 20, 20, 21]
-    assert rows["handle"]["counters"]["cpu_ns"] == pytest.approx(20 * 5e6, rel=0.2)
-    assert rows["wait"]["total_ns"] + rows["fetch"]["total_ns"] < 0.5 * rows["compute"]["total_ns"]
+    with statistical():
+        assert rows["handle"]["counters"]["cpu_ns"] == pytest.approx(20 * 5e6, rel=0.2)
+        assert rows["wait"]["total_ns"] + rows["fetch"]["total_ns"] < 0.5 * rows["compute"]["total_ns"]
     assert {each.path[1:] for each in read_trace("out").named("Eio_server.compute")} == {
         ("Eio_server.handle", "Eio_server.compute")}
     assert (result["unclosed"], result["stray_ends"]) == (0, 0)

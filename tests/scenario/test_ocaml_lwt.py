@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import SOURCE, despite_stalls, listings, report, run, tracer
+from support import SOURCE, despite_stalls, listings, report, run, statistical, tracer
 from support.ocaml import compile_ocaml, compile_text, require_ocaml
 
 require_ocaml("tracer.ppx", "tracer.lwt", "lwt.unix")
@@ -35,7 +35,8 @@ def test_the_example_s_medians_are_its_delays():
     assert run(server, env={"TRACER_BASE": "out"}).stdout == "50 pages were served\n"
     assert span_paths() == {"request": 50, "request/database": 50, "request/cache": 50, "request/render": 50}
     medians = {name: row["median_ns"] / 1e6 for name, row in report("out")["by_name"].items() if row["group"] != "gc"}
-    assert medians == pytest.approx({"request": 150, "database": 50, "cache": 120, "render": 30}, rel=0.1)
+    with statistical():
+        assert medians == pytest.approx({"request": 150, "database": 50, "cache": 120, "render": 30}, rel=0.1)
     tracer("convert", "out", "--to", "chrome", "-o", "out.json")
     assert "/page/49" in open("out.json", encoding="utf-8").read()
 

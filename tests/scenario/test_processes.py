@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from support import SANITIZER, built_with, despite_stalls, listings, read_trace, report, require, run, tracer, vite_rectangles, wait_until
+from support import (SANITIZER, built_with, despite_stalls, listings, read_trace, report, require, run,
+                     statistical, tracer, vite_rectangles, wait_until)
 from support.sampling import flags_for, needs_sampler, work_program
 from support.script import script_command
 
@@ -82,7 +83,8 @@ def test_the_busy_cores_are_the_cpu_time_that_the_system_counts_over_the_run():
     write_program("job", "for n in 1 2; do awk 'BEGIN { for (i = 0; i < 1e7; i++) s += i }' & done; wait; sleep 0.2")
     said = follow(require("time"), "-f", "%U %S %e", "-o", "usage", "sh", "job").stderr
     user, system, elapsed = map(float, Path("usage").read_text().split())
-    assert float(re.search(r"kept (\S+) cores busy", " ".join(said.split()))[1]) == pytest.approx((user + system) / elapsed, rel=0.1)
+    with statistical():
+        assert float(re.search(r"kept (\S+) cores busy", " ".join(said.split()))[1]) == pytest.approx((user + system) / elapsed, rel=0.1)
 
 
 def test_more_processes_at_once_than_there_are_rows_keep_their_cpu_time():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import (BUILD, PROGRAMS, SOURCE, built_with, despite_stalls, listings, read_trace, report,
-                     require, run, tracer, vite_rectangles)
+                     require, run, statistical, tracer, vite_rectangles)
 
 SUITES = sorted(BUILD / "_build/racket/tracer/tests" / path.name
                 for path in (SOURCE / "bindings/racket/tracer/tests").glob("*.rkt"))
@@ -155,7 +155,8 @@ GREEN = """(require tracer)
 def test_green_threads_are_ranked_by_their_own_running_times():
     racket(module(GREEN), env={"TRACER_BASE": "out", "TRACER_OPTIONS": "cpu-time"})
     big, small = (report("out")["by_name"][name]["counters"]["cpu_ns"] for name in ("big", "small"))
-    assert big / (big + small) == pytest.approx(0.75, abs=0.05)
+    with statistical():
+        assert big / (big + small) == pytest.approx(0.75, abs=0.05)
     printed = tracer("report", "out").stdout
     assert re.search(r"CPU %\nbig .*Self CPU %[^\n]*\nbig ", printed, re.DOTALL) and "turns" not in printed
 
@@ -173,9 +174,11 @@ def test_the_native_sampler_finds_the_collector_whenever_the_binding_is_loaded(l
                          (display (/ (current-gc-milliseconds) 1.0 (current-process-milliseconds)))""")
     said = tracer("run", "-o", "out", "--sample", "--", "racket", program)
     result = report("out")
-    assert result["sampled_gc_overhead"] == pytest.approx(float(said.stdout), abs=0.12)
+    with statistical():
+        assert result["sampled_gc_overhead"] == pytest.approx(float(said.stdout), abs=0.12)
     assert result["gc_ns"] == result["sampled_gc_ns"]
-    assert ("of the collector's pauses were recorded" in said.stderr) == bool(late)
+    with statistical():
+        assert ("of the collector's pauses were recorded" in said.stderr) == bool(late)
 
 
 def test_check_syntax_sees_a_traced_library_as_a_plain_one():

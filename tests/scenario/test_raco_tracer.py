@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import SOURCE, despite_stalls, listings, read_trace, report, run, tracer, wait_until
+from support import SOURCE, despite_stalls, listings, read_trace, report, run, statistical, tracer, wait_until
 
 SPIN = """(define-syntax-rule (spin ms)
             (let ([until (+ (current-process-milliseconds (current-thread)) ms)])
@@ -130,12 +130,14 @@ def test_samples_give_each_threads_functions_with_their_lines_and_gc_time():
         (printf "collected for ~a ms" (- (current-gc-milliseconds) before))"""))
     result = report("trace.otf2")
     rows = sampled(result)
-    assert rows["long"]["samples"] == pytest.approx(600, rel=0.15) and rows["long"]["line"] == 7
-    assert rows["short"]["samples"] == pytest.approx(300, rel=0.15) and "idle" not in rows
-    assert rows["hoard"]["gc_ns"] > 0.7 * result["sampled_gc_ns"]
+    with statistical():
+        assert rows["long"]["samples"] == pytest.approx(600, rel=0.15) and rows["long"]["line"] == 7
+        assert rows["short"]["samples"] == pytest.approx(300, rel=0.15) and "idle" not in rows
+        assert rows["hoard"]["gc_ns"] > 0.7 * result["sampled_gc_ns"]
     collected_ms = int(re.search(r"collected for (\d+) ms", said.stdout)[1])
-    assert result["sampled_gc_ns"] == pytest.approx(collected_ms * 1e6, rel=0.3)
-    assert {"main", "worker"} <= {row["name"] for row in result["threads"] if row["kind"] == "sampled"}
+    with statistical():
+        assert result["sampled_gc_ns"] == pytest.approx(collected_ms * 1e6, rel=0.3)
+        assert {"main", "worker"} <= {row["name"] for row in result["threads"] if row["kind"] == "sampled"}
     assert not any("tracer/private" in row["file"] for row in rows.values())
     assert (result["unclosed"], result["clock_corrections"]) == (0, 0)
     assert sampled(json.loads(Path("trace.profile.json").read_text()))["long"]["samples"] == rows["long"]["samples"]
@@ -152,7 +154,8 @@ def test_the_sampler_rests_with_the_program_and_holds_no_thread():
         (define start (current-process-milliseconds))
         (sleep 1)
         (< (- (current-process-milliseconds) start) 50)""")).stdout
-    assert printed == "#t\n#t\n"
+    with statistical():
+        assert printed == "#t\n#t\n"
 
 
 @despite_stalls
@@ -163,7 +166,8 @@ def test_a_thread_that_outlives_the_program_keeps_its_running_time(command, endi
         (void (thread (λ () (with-phase "worker" (spin 300) (semaphore-post busy) (sync never-evt)))))
         (semaphore-wait busy) {ending}""")
     run(*command.split(), program, env={"TRACER_BASE": "trace", "TRACER_OPTIONS": "cpu-time"})
-    assert report("trace")["by_name"]["worker"]["counters"]["cpu_ns"] == pytest.approx(300e6, rel=0.15)
+    with statistical():
+        assert report("trace")["by_name"]["worker"]["counters"]["cpu_ns"] == pytest.approx(300e6, rel=0.15)
 
 
 def test_a_killed_program_keeps_its_samples():
@@ -209,10 +213,12 @@ def test_the_web_servers_running_times_add_up_to_the_processs():
     printed = raco_tracer("--options", "cpu-time", "web-server.rkt", 4000).stdout
     result = report("trace")
     [cpu] = result["counters"]
-    assert cpu["value"] == pytest.approx(int(re.search(r"\d+", printed)[0]) * 1e6, rel=0.1)
+    with statistical():
+        assert cpu["value"] == pytest.approx(int(re.search(r"\d+", printed)[0]) * 1e6, rel=0.1)
     assert result["by_name"]["respond"]["calls"] == result["by_name"]["fetch"]["calls"] == 4000
-    assert re.search(r"Self CPU %.*\nrender ", tracer("report", "trace").stdout)
-    assert re.search(r"Self % .*\nfetch ", tracer("report", "--sort", "wall", "trace").stdout)
+    with statistical():
+        assert re.search(r"Self CPU %.*\nrender ", tracer("report", "trace").stdout)
+        assert re.search(r"Self % .*\nfetch ", tracer("report", "--sort", "wall", "trace").stdout)
 
 
 def test_the_first_commands_of_the_manual():

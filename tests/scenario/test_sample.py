@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (PROGRAMS, compile_c, despite_stalls, listings, read_trace, report, require,
-                     run, tracer, vite_rectangles)
+from support import (PROGRAMS, compile_c, despite_stalls, listings, read_trace, report, require, run,
+                     statistical, tracer, vite_rectangles)
 from support.sampling import (INCOMPLETE, PERIOD_NS, each_backend, flags_for, needs_sampler, paths,
                               sample, share, work_program)
 
@@ -53,7 +53,8 @@ def test_ptrace_splits_time_between_callers_for_an_ordinary_user_without_perf_ev
     shutil.copy(compile_c("sample_no_perf", packages=()), "no_perf")
     as_nobody("./no_perf", "./tracer", "run", "-o", "trace", "--sample", "--ptrace", "--",
               "./work", "split", 1500)
-    assert_seventy_thirty(report("trace"))
+    with statistical():
+        assert_seventy_thirty(report("trace"))
 
 
 def test_an_ordinary_user_gets_perf_samples_or_is_told_of_the_setting(as_nobody):
@@ -96,8 +97,9 @@ def test_samples_measure_cpu_time_in_whole_periods(backend):
            work_program(), "nap", 200)
     naps = read_trace("trace").named("nap")
     assert all(each.duration % 5_000_000 == 0 for each in naps)
-    assert sum(each.duration for each in naps) / 1e6 == pytest.approx(400, rel=0.25)
-    assert naps[-1].end - naps[0].begin > 700e6
+    with statistical():
+        assert sum(each.duration for each in naps) / 1e6 == pytest.approx(400, rel=0.25)
+        assert naps[-1].end - naps[0].begin > 700e6
 
 
 def test_ptrace_does_not_charge_work_to_the_call_at_which_a_thread_waits_for_a_processor():
@@ -133,10 +135,12 @@ def test_a_process_that_ptrace_seizes_as_it_ends_lasts_no_longer_for_it():
 def test_threads_and_children_are_sampled(backend):
     shutil.copy(work_program("-no-pie"), "other")
     result = sample(backend, work_program("-no-pie", "-O1"), "family", 200, "./other")
-    assert total_ms(result, "in_thread") == pytest.approx(400, rel=0.3)
-    assert total_ms(result, "in_child") == pytest.approx(200, rel=0.3)
+    with statistical():
+        assert total_ms(result, "in_thread") == pytest.approx(400, rel=0.3)
+        assert total_ms(result, "in_child") == pytest.approx(200, rel=0.3)
     assert result["by_name"]["seventy"]["group"] == "other"
-    assert share(result, INCOMPLETE) < 5
+    with statistical():
+        assert share(result, INCOMPLETE) < 5
     lanes = " ".join(read_trace("trace").lanes)
     assert "one) R (\ufffd" in lanes and "two" in lanes
 
@@ -151,7 +155,8 @@ def test_threads_that_come_and_go_share_lanes():
 @despite_stalls
 def test_a_process_outlives_its_main_thread(backend):
     result = sample(backend, work_program(), "orphan", 200)
-    assert total_ms(result, "in_thread") == pytest.approx(200, rel=0.3)
+    with statistical():
+        assert total_ms(result, "in_thread") == pytest.approx(200, rel=0.3)
 
 
 @each_backend
@@ -272,7 +277,8 @@ def test_phases_and_samples_share_a_trace_and_a_clock_but_no_row(backend):
     sampled, recorded = sorted((row for row in result["phases"] if row["name"] == "solve"),
                                key=lambda row: row["calls"])
     assert (recorded["calls"], sampled["calls"]) == (2, 0)
-    assert sampled["samples"] * PERIOD_NS == sampled["total_ns"] == pytest.approx(600e6, rel=0.3)
+    with statistical():
+        assert sampled["samples"] * PERIOD_NS == sampled["total_ns"] == pytest.approx(600e6, rel=0.3)
 
     trace = read_trace("trace")
     assert len({location.group for location in trace.events}) == 1
@@ -281,8 +287,9 @@ def test_phases_and_samples_share_a_trace_and_a_clock_but_no_row(backend):
     assert len({each.location for each in phases}) == len({each.location for each in frames}) == 2
     # A sample reaches back from when it was taken, by up to 64 periods under ptrace.
     slack = 65 * PERIOD_NS
-    assert all(any(phase.begin - slack <= frame.begin and frame.end <= phase.end + slack
-                   for phase in phases) for frame in frames)
+    with statistical():
+        assert all(any(phase.begin - slack <= frame.begin and frame.end <= phase.end + slack
+                       for phase in phases) for frame in frames)
 
 
 def test_the_manual_s_commands_work_and_others_read_the_result():

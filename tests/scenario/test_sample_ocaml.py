@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAMS, compile_c, despite_stalls, report, require, run
+from support import PROGRAMS, compile_c, despite_stalls, report, require, run, statistical
 from support.ocaml import compile_ocaml, ocaml5_environment, ocaml5_prefix, require_ocaml
 from support.sampling import (each_backend, flags_for, needs_sampler, perf_record, sample, share,
                               write_large_ocaml_file)
@@ -42,8 +42,9 @@ def test_time_is_split_between_callers_that_read_as_ocaml(backend, version):
     result = sample(backend, plain_program(version, "split"))
     seventy = share(result, "Stdlib.List.map", "Split.seventy", "Split.work")
     thirty = share(result, "Stdlib.List.fold_left", "Split.+!", "Split.work")
-    assert (seventy, thirty) == pytest.approx((70, 30), abs=3)
-    assert complete_percent(result) >= 95
+    with statistical():
+        assert (seventy, thirty) == pytest.approx((70, 30), abs=3)
+        assert complete_percent(result) >= 95
 
     work = result["by_name"]["Split.work"]
     assert (work["group"], Path(work["file"]).name, work["line"]) == ("Split", "split.ml", 2)
@@ -64,8 +65,9 @@ def test_the_collector_is_gc_time_of_the_code_that_allocated(backend, version):
 def test_sampled_gc_overhead_agrees_with_the_binding_s(backend):
     require_ocaml()
     result = sample(backend, compile_ocaml(PROGRAMS / "sample_garbage.ml", flags=["-linkall"]))
-    assert result["sampled_gc_overhead"] == pytest.approx(
-        result["gc_ns"] / result["duration_ns"], abs=0.05)
+    with statistical():
+        assert result["sampled_gc_overhead"] == pytest.approx(
+            result["gc_ns"] / result["duration_ns"], abs=0.05)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the program has x86-64 assembly")
@@ -74,8 +76,9 @@ def test_ptrace_takes_over_a_process_that_switches_stacks_and_no_other():
     switching = compile_c("sample_two_stacks", "-O2", "-fomit-frame-pointer", "-rdynamic", packages=())
     copied = "dd if=/dev/zero bs=64M count=5 | wc -c >bytes"  # which a stop would cut short
     result = sample("perf", "sh", "-c", f"{switching} && {copied}")
-    assert result["by_name"]["work"]["samples"] == pytest.approx(997, rel=0.1)
-    assert share(result, "main", "caml_runstack", "work") > 0.95 * share(result, "work")
+    with statistical():
+        assert result["by_name"]["work"]["samples"] == pytest.approx(997, rel=0.1)
+        assert share(result, "main", "caml_runstack", "work") > 0.95 * share(result, "work")
     assert int(Path("bytes").read_text()) == 5 << 26
 
 

@@ -1,5 +1,6 @@
 """Running programs: ours, and other people's."""
 
+import contextlib
 import functools
 import json
 import os
@@ -80,18 +81,28 @@ def wait_until(condition, timeout=60):
     return value
 
 
-def despite_stalls(test):
-    """Gives a test of statistics, which one stall can spoil, three tries, each with fresh files.
+class MissedBound(AssertionError):
+    pass
 
-    A command that fails or hangs is no AssertionError, and gets no second try.
-    """
+
+@contextlib.contextmanager
+def statistical():
+    """Marks assertions about times or samples, which one stall of the machine can spoil."""
+    try:
+        yield
+    except AssertionError as failure:
+        raise MissedBound(failure) from failure
+
+
+def despite_stalls(test):
+    """Gives a test three tries, each with fresh files, to meet its statistical() bounds. Any other failure is final."""
     @functools.wraps(test)
     def tries(*arguments, **named):
         files = list(Path().iterdir())  # what its fixtures made
         for _ in range(2):
             try:
                 return test(*arguments, **named)
-            except AssertionError as failure:
+            except MissedBound as failure:
                 print("trying again after:", failure)
                 spoiled = Path(Path(tempfile.mkdtemp(dir=".")).name)
                 for path in set(Path().iterdir()) - {spoiled, *files}:

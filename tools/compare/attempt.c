@@ -11,8 +11,8 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "input/input.h"
 
 static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t stopped_by, runner, was_suspended;

@@ -42,13 +42,14 @@ static const change *largest_other(const verdict *result, const finding *found)
 static ranked rank(const verdict *result, const finding *found)
 {
     const change *total = &found->changes[FIGURE_TOTAL], *other = largest_other(result, found);
-    const change *cause =
-        result->settings.figure == FIGURE_TOTAL ? &found->changes[FIGURE_SELF] : found->main;
-    standing stands = found->row->throttled  ? NOT_COMPARED
-                      : cause && cause->real ? REAL_IN_CAUSE
-                      : total->real          ? REAL_IN_TOTAL
-                      : other                ? REAL_IN_OTHER
-                                             : NOT_REAL;
+    bool is_by_time = result->settings.figure == FIGURE_TOTAL;
+    const change *cause = is_by_time ? &found->changes[FIGURE_SELF] : found->main;
+    bool has_cause = is_by_time || found->main;
+    standing stands = found->row->throttled      ? NOT_COMPARED
+                      : has_cause && cause->real ? REAL_IN_CAUSE
+                      : total->real              ? REAL_IN_TOTAL
+                      : other                    ? REAL_IN_OTHER
+                                                 : NOT_REAL;
     const change *by = stands == REAL_IN_TOTAL ? total : stands == REAL_IN_OTHER ? other : cause;
     ranked made = {*found, stands, by ? fabs(shift_of(by)) : 0, by ? share_of_run(result, by) : 0};
 

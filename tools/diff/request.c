@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "export/stretch.h"
-#include "input.h"
+#include "input/input.h"
 #include "profile/compensate.h"
 
 bool diff_request_take(diff_request *asked, int option)

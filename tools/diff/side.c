@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "input/input.h"
 
 #define PROFILE ".profile.json"
 

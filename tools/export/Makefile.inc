@@ -1,4 +1,4 @@
-tools_libtools_la_SOURCES += tools/convert.c
+tools_libtools_la_SOURCES += tools/commands/convert.c
 tools_libtools_la_SOURCES += tools/export/chrome.c
 tools_libtools_la_SOURCES += tools/export/chrome_extras.c
 tools_libtools_la_SOURCES += tools/export/chrome_extras.h

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "export/chrome_extras.h"
 #include "export/export.h"
 #include "export/json.h"

@@ -6,10 +6,10 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli.h"
+#include "common/cli.h"
+#include "common/namesakes.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "namesakes.h"
 
 /* Every line repeats its whole path, so runaway recursion would fill the disk. */
 enum { MAX_FRAMES = 1024 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "export/export.h"
 #include "export/json.h"
 #include "export/output.h"

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/units.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "journal/journal.h"
 
 static void check_order(stretch part)

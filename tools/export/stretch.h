@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "input.h"
+#include "input/input.h"
 
 /* Zeros are the whole trace. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "hot.h"
+#include "common/hot.h"
 
 /* Each prints what leaves out the hot phases, as far as that spares the weighty ones. Where it
  * does, `covered`, which is by the index in found->hot, becomes true. */

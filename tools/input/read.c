@@ -6,12 +6,12 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "import/import.h"
-#include "input.h"
+#include "input/input.h"
+#include "input/profile_file.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
-#include "profile_file.h"
 #include "replay/status.h"
 
 static int announce_journal(const char *path, tr_journal_facts *facts)

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "merge/plan.h"
 #include "stream/driver.h"
 

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "base/options.h"
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "common/named.h"
+#include "common/overwrite.h"
+#include "input/input.h"
 #include "merge/plan.h"
-#include "named.h"
-#include "overwrite.h"
 #include "profile/summary.h"
 #include "replay/publish.h"
 #include "stream/driver.h"

@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "import/import.h"
-#include "input.h"
+#include "input/input.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
 

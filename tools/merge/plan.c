@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "otf/otf.h"
 
 /* Called before the part's processes are added, so that the first part finds none. */

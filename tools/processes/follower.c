@@ -46,7 +46,7 @@ static process_life *life_of(const follower *self, long pid)
 static int add_life(follower *self, pid_t pid, pid_t parent_pid)
 {
     living *added = NULL;
-    if (TR_RESERVE(self->lives, self->capacity, self->count + 1) < 0 ||
+    if (TR_RESERVE(self->lives, self->capacity, self->count + 1) < 0 || !self->lives ||
         !(added = tr_pending_add(&self->living, 0, (uint64_t)pid, sizeof *added)))
         return -1;
     added->life = (uint32_t)self->count++;

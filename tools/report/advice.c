@@ -1,6 +1,6 @@
 /* What to do about phases that are mostly the cost of recording them. */
-#include "hot.h"
-#include "namesakes.h"
+#include "common/hot.h"
+#include "common/namesakes.h"
 #include "profile/compensate.h"
 #include "report/report.h"
 

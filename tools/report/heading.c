@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "named.h"
+#include "common/named.h"
 #include "report/report.h"
 
 static cell start_date(const tr_run *run)

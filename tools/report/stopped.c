@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "namesakes.h"
+#include "common/namesakes.h"
 #include "report/report.h"
 
 enum { MOST_LINES = 10, OUTER_STEPS = 4, INNER_STEPS = 8 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "namesakes.h"
+#include "common/namesakes.h"
 #include "report/report.h"
 
 enum { BRIEF_READINGS = 40 };

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/text.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
 #include "otf/place.h"

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "input/input.h"
 #include "processes/processes.h"
 #include "report/report.h"
 #include "run/environment.h"

@@ -5,10 +5,9 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "replay/publish.h"
 #include "run/environment.h"
-#include "sample.h"
 
 run_request run_request_new(void)
 {
@@ -28,7 +27,7 @@ bool run_request_take(run_request *asked, int option)
     } else if (option == 'S') {
         job->sample = true;
     } else if (option == 'R') {
-        job->sampling.rate = sample_rate(optarg);
+        job->sampling.rate = cli_sample_rate(optarg);
     } else if (option == 'T') {
         job->sampling.ptrace = true;
     } else if (option == 'M') {

@@ -1,5 +1,3 @@
-tools_libtools_la_SOURCES += tools/sample.c
-tools_libtools_la_SOURCES += tools/sample.h
 tools_libtools_la_SOURCES += tools/sampler/sampler.h
 
 if HAVE_SAMPLER

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/substring.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "screen/cell.h"
 
 /* A number with or without a percent sign, or `if_empty`. NAN for anything else. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "named.h"
+#include "common/named.h"
 #include "screen/table.h"
 #include "top/top.h"
 

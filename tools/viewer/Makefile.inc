@@ -1,4 +1,3 @@
-tools_libtools_la_SOURCES += tools/view.c
 tools_libtools_la_SOURCES += tools/viewer/content.c
 tools_libtools_la_SOURCES += tools/viewer/content.h
 tools_libtools_la_SOURCES += tools/viewer/link_tiles.c

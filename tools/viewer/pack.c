@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "named.h"
-#include "namesakes.h"
+#include "common/named.h"
+#include "common/namesakes.h"
 #include "viewer/content.h"
 #include "viewer/packing.h"
 #include "viewer/phase_rows.h"

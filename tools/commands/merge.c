@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "base/options.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "merge/merge.h"
 
 static int merge(char **names, merge_settings settings)

@@ -1,6 +1,6 @@
 /* The phases that are frequent and short, and so worth leaving out. */
-#ifndef TOOLS_HOT_H
-#define TOOLS_HOT_H
+#ifndef TOOLS_COMMON_HOT_H
+#define TOOLS_COMMON_HOT_H
 
 #include "profile/summary.h"
 

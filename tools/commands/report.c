@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli.h"
+#include "common/cli.h"
 #include "export/stretch.h"
 #include "profile/compensate.h"
 #include "screen/guard.h"

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli.h"
+#include "common/cli.h"
 #include "compare/attempt.h"
 #include "compare/design.h"
 #include "compare/folder.h"
@@ -88,9 +88,8 @@ static int compare(comparison *self)
 
 static size_t parse_rounds(const char *value)
 {
-    char *end;
-    long rounds = strtol(value, &end, 10);
-    if (*end || rounds < 1 || rounds > 100000)
+    long rounds = cli_whole_number(value, 100000);
+    if (rounds == 0)
         cli_usage("--runs takes how often to run each command, from 1 to 100000, not '%s'", value);
     return (size_t)rounds;
 }

@@ -1,4 +1,4 @@
-#include "profile_file.h"
+#include "input/profile_file.h"
 
 #include <errno.h>
 

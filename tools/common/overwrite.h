@@ -1,6 +1,6 @@
 /* Guards against an -o that would destroy a trace, or be hidden by one. */
-#ifndef TOOLS_OVERWRITE_H
-#define TOOLS_OVERWRITE_H
+#ifndef TOOLS_COMMON_OVERWRITE_H
+#define TOOLS_COMMON_OVERWRITE_H
 
 /* Fails if `path` is the file `input`, by whatever name. */
 int refuse_same_file(const char *path, const char *input);

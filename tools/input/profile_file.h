@@ -1,6 +1,6 @@
 /* Reading BASE.profile.json, or what `tracer report --format json` printed. */
-#ifndef TOOLS_PROFILE_FILE_H
-#define TOOLS_PROFILE_FILE_H
+#ifndef TOOLS_INPUT_PROFILE_FILE_H
+#define TOOLS_INPUT_PROFILE_FILE_H
 
 #include "profile/summary.h"
 

@@ -1,6 +1,4 @@
 /* tracer sample: the stacks of a process that is already running. */
-#include "sample.h"
-
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,9 +7,9 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/units.h"
-#include "cli.h"
+#include "common/cli.h"
+#include "common/overwrite.h"
 #include "otf/otf.h"
-#include "overwrite.h"
 #include "replay/publish.h"
 #include "sampler/sampler.h"
 #include "stream/driver.h"
@@ -43,23 +41,6 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-/* The number that is all of `text`, or 0 if there is none up to `most`. */
-static long whole_number(const char *text, long most)
-{
-    char *end;
-    long number = strtol(text, &end, 10);
-    return *end || number < 0 || number > most ? 0 : number;
-}
-
-unsigned sample_rate(const char *value)
-{
-    enum { MAX_RATE = 10000 };
-    long rate = whole_number(value, MAX_RATE);
-    if (rate == 0)
-        cli_usage("--rate takes the samples per second, from 1 to %d, not '%s'", MAX_RATE, value);
-    return (unsigned)rate;
-}
-
 static request parse(int argc, char **argv)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
@@ -72,14 +53,14 @@ static request parse(int argc, char **argv)
         if (option == 'o')
             asked.out = cli_base(optarg);
         else if (option == 'r')
-            asked.settings.rate = sample_rate(optarg);
+            asked.settings.rate = cli_sample_rate(optarg);
         else if (option == 'p')
             asked.settings.ptrace = true;
         else if ((asked.duration_ns = cli_duration("--for", optarg)) == 0)
             cli_usage("--for must be longer than 0; leave it out for no limit");
     }
     const char *operand = cli_operand(argc, argv, "PID");
-    asked.pid = (pid_t)whole_number(operand, INT_MAX);
+    asked.pid = (pid_t)cli_whole_number(operand, INT_MAX);
     if (asked.pid == 0)
         cli_usage("'%s' is not a process id; to start a program, use tracer run --sample", operand);
     if (!asked.out)

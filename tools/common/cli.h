@@ -1,6 +1,6 @@
 /* What the subcommands share: their table entry, options, messages and exit statuses. */
-#ifndef TOOLS_CLI_H
-#define TOOLS_CLI_H
+#ifndef TOOLS_COMMON_CLI_H
+#define TOOLS_COMMON_CLI_H
 
 #include <getopt.h>
 #include <stddef.h>
@@ -31,6 +31,10 @@ int cli_choice(const char *option, const char *value, const char *const *choices
 uint64_t cli_duration(const char *option, const char *value);
 double cli_percent(const char *option, const char *value); /* "5" and "5%" give 5 */
 const char *cli_base(const char *value);                   /* of -o BASE */
+unsigned cli_sample_rate(const char *value);
+
+/* The number that is all of `text`, or 0 if there is none up to `most`. */
+long cli_whole_number(const char *text, long most);
 
 /* A shell leaves the ~ in --output=~/FILE alone, so this expands it. The result lasts until the
  * next call. */

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "cli.h"
+#include "common/cli.h"
 #include "export/stretch.h"
-#include "input.h"
+#include "input/input.h"
 #include "screen/cell.h"
 
 typedef enum { AS_OPTIONS, AS_GCC } format;

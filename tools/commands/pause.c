@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "input/input.h"
 #include "journal/journal.h"
 
 static int switch_recording(int argc, char **argv, bool paused)

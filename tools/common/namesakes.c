@@ -1,4 +1,4 @@
-#include "namesakes.h"
+#include "common/namesakes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "named.h"
+#include "common/named.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "namesakes.h"
+#include "common/namesakes.h"
 #include "screen/cell.h"
 
 static void append(name_list *list, const char *name, const char *count)

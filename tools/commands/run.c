@@ -1,5 +1,5 @@
 /* tracer run: one trace of all the processes of a command. */
-#include "cli.h"
+#include "common/cli.h"
 #include "run/request.h"
 
 static int run(int argc, char **argv)

@@ -1,6 +1,6 @@
 /* The things that a warning is about, as a list for people to read: "parse (84,000), lex (1)". */
-#ifndef TOOLS_NAMED_H
-#define TOOLS_NAMED_H
+#ifndef TOOLS_COMMON_NAMED_H
+#define TOOLS_COMMON_NAMED_H
 
 #include "profile/summary.h"
 

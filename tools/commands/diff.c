@@ -1,7 +1,7 @@
 /* tracer diff: did the change make the program faster, or is that noise? */
 #include <stdlib.h>
 
-#include "cli.h"
+#include "common/cli.h"
 #include "diff/request.h"
 #include "diff/side.h"
 

@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "common/cli.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -144,6 +144,22 @@ uint64_t cli_duration(const char *option, const char *value)
     if (tr_parse_duration(value, &ns) < 0)
         cli_usage("%s: %s", option, tr_error());
     return ns;
+}
+
+long cli_whole_number(const char *text, long most)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    return *end || number < 0 || number > most ? 0 : number;
+}
+
+unsigned cli_sample_rate(const char *value)
+{
+    enum { MAX_RATE = 10000 };
+    long rate = cli_whole_number(value, MAX_RATE);
+    if (rate == 0)
+        cli_usage("--rate takes the samples per second, from 1 to %d, not '%s'", MAX_RATE, value);
+    return (unsigned)rate;
 }
 
 double cli_percent(const char *option, const char *value)

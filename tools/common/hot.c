@@ -1,4 +1,4 @@
-#include "hot.h"
+#include "common/hot.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "overwrite.h"
+#include "common/overwrite.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "input/input.h"
 
 typedef struct {
     const char *journal;

@@ -1,7 +1,7 @@
 /* The TRACE operand: a base, an anchor file, a folder of one trace, a journal, a profile or Chrome
  * JSON. */
-#ifndef TOOLS_INPUT_H
-#define TOOLS_INPUT_H
+#ifndef TOOLS_INPUT_INPUT_H
+#define TOOLS_INPUT_INPUT_H
 
 #include <stdbool.h>
 

@@ -13,12 +13,12 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli.h"
-#include "input.h"
+#include "common/cli.h"
+#include "input/input.h"
+#include "input/profile_file.h"
 #include "journal/journal.h"
 #include "otf/otf.h"
 #include "otf/place.h"
-#include "profile_file.h"
 #include "replay/publish.h"
 
 typedef struct {

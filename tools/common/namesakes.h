@@ -1,6 +1,6 @@
 /* Telling apart the phases that have one name. */
-#ifndef TOOLS_NAMESAKES_H
-#define TOOLS_NAMESAKES_H
+#ifndef TOOLS_COMMON_NAMESAKES_H
+#define TOOLS_COMMON_NAMESAKES_H
 
 #include "profile/summary.h"
 
