@@ -75,7 +75,7 @@ test("a throttled phase is marked and has no rank, and undrawn slices still coun
   assert.equal((await tableNames(page)).at(-1), "tiny (throttled)");
   const notices = await page.innerText("#notices");
   assert.match(notices, /Throttled: 1 phase\./);
-  assert.match(notices, /Slices under 250 ms are not drawn, but are counted\./);
+  assert.match(notices, /Slices under 250 ms are not drawn, and only the whole run/);
 });
 
 test("awkward names stay text", async () => {
@@ -233,4 +233,22 @@ test("a page that was cut short says so", async () => {
   const { page } = await newTab(browser);
   await page.goto(pathToFileURL("short.html").href);
   await page.getByText("This page cannot be read").waitFor();
+});
+
+test("threads of one name are told apart, and folding keeps the counters", async () => {
+  const { page, viewer } = await view(["herd"]);
+  await page.locator("#rows .name").click();
+  await page.getByRole("tab", { name: "Slices" }).click();
+  await drawn(page);
+  assert.equal(new Set(await page.locator("#slices .name").allTextContents()).size, 30);
+  const shown = await viewer.evaluate(({ timeline: { layout } }) => [
+    layout.isFolded,
+    layout.bands.at(-1).series?.metric.name,
+  ]);
+  assert.deepEqual(shown, [true, "rows"]);
+});
+
+test("a crash that is deeper than the timeline is listed to its end", async () => {
+  const { page } = await view(["overflow"]);
+  assert.match((await lines(page, "Stopped in"))[0], /deep › bottom/);
 });

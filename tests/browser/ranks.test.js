@@ -144,7 +144,7 @@ test("a hundred processes fit one screen, and the overview has the last of them"
 test("lanes can be filtered, and a pinned one stays in sight", async () => {
   const tab = await view(["ring.json"]);
   const { page } = tab;
-  await page.fill("#filter", "rank 42, rank 77");
+  await page.fill("#filter", "rank 42, rank 77,");
   assert.deepEqual(await shownLanes(tab), ["rank 42", "rank 77"]);
   const { x, y } = await spot(tab, "rank 77", 0, 0);
   await page.mouse.click(x - 8, y);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, test } from "node:test";
 import { newTab, openViewer } from "./browser.js";
@@ -122,7 +122,10 @@ for (const file of ["busy.html", "folder/index.html"])
     test("search finds annotations, and leads to their slices", async () => {
       const { page } = await open(file);
       await page.fill("#search", "url /LATE");
-      assert.deepEqual(await lines(page, "Annotations found: 2"), ["url: /late", "url: /late"]);
+      assert.match(
+        (await lines(page, "Annotations found: 2")).join(),
+        /^url: \/late [\d.]+ m?s,url: \/late /,
+      );
       const lanes = [];
       for (let i = 0; i < 2; i++) {
         await press(page, "Enter");
@@ -163,27 +166,60 @@ for (const file of ["busy.html", "folder/index.html"])
     });
   });
 
-test("a folder works from a static host", async () => {
-  const server = createServer(({ url }, response) =>
-    response.end(readFileSync(`folder${url}`)),
+test("a folder works from a static host, one that is slow or fails for a while too", async () => {
+  let gate = Promise.resolve(true);
+  const server = createServer(async ({ url }, response) =>
+    (await gate) ? response.end(readFileSync(`folder${url}`)) : response.writeHead(503).end(),
   ).listen(0, "127.0.0.1");
   await once(server, "listening");
   const page = await browser.newPage();
+  const reload = () => openViewer(page, `http://127.0.0.1:${server.address().port}/index.html`);
+  const held = async (act) => {
+    let release;
+    await reload();
+    gate = new Promise((resolve) => (release = resolve));
+    await act();
+    release(true);
+    await drawn(page);
+  };
   try {
-    await openViewer(page, `http://127.0.0.1:${Object(server.address()).port}/index.html`);
+    await reload();
+    gate = Promise.resolve(false);
+    await tableRow(page, "lower").locator("td button").click();
+    await drawn(page);
+    assert.match(await page.innerText("#notices"), /is missing/);
+    gate = Promise.resolve(true);
     await tableRow(page, "lower").locator("td button").click();
     assert.equal(await selectedLength(page), rowOf("lower").max_ns);
+
+    await held(async () => {
+      await tableRow(page, "lower").locator("td button").click();
+      await tableRow(page, "lex").locator(".name").click();
+    });
+    assert.equal(await page.textContent("#details h2"), "lex", "the later click wins");
   } finally {
     await page.close();
     server.close();
   }
 });
 
-test("a folder that lacks its tiles says so", async () => {
-  cpSync("folder", "torn", { recursive: true });
-  rmSync("torn/tiles", { recursive: true });
+test("Enter waits for the search, which leaves the table whole if it finds only annotations", async () => {
+  const { page } = await open("busy.html");
+  await page.$eval("#search", (box) => {
+    box.value = "/early";
+    box.dispatchEvent(new Event("input"));
+    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  });
+  assert.deepEqual(await detail(page, "Annotations"), { url: "/early" });
+  assert.equal(await page.locator("#rows tr").count(), whole.phases.length);
+});
+
+test("a page whose folder has been written again says so, and takes no tile of the new one", async () => {
+  cpSync("folder", "again", { recursive: true });
   const { page } = await newTab(browser);
-  await openViewer(page, "torn/index.html");
+  await openViewer(page, "again/index.html");
+  tracer("view", "-o", "again/", "--from", "1ms", "busy");
   await tableRow(page, "lower").locator("td button").click();
-  await page.getByText(/tiles\/\d+\.js is missing/).waitFor();
+  await drawn(page);
+  assert.match(await page.innerText("#notices"), /is missing.*written again/);
 });

@@ -272,13 +272,14 @@ test("a double click on a row selects it", async () => {
   assert.equal(await page.textContent("#rows [aria-selected=true] .name"), "solve");
 });
 
-test("callers and callees have their shares, and a recursion counts once", async () => {
+test("callers and callees have their shares, which are the same from either end of a call", async () => {
   const { page } = await view(["exact"]);
   await page.locator("#rows .name", { hasText: "main" }).click();
   assert.deepEqual(await lines(page, "Callees"), ["check 500 ms 50.0%", "parse 200 ms 20.0%"]);
   assert.deepEqual(await lines(page, "Callers"), ["(top level) 1.00 s 100.0%"]);
   await page.locator("#rows .name", { hasText: "solve" }).click();
-  assert.deepEqual(await lines(page, "Callers"), ["check 300 ms 100.0%", "solve 0 ns 0.0%"]);
+  assert.deepEqual(await lines(page, "Callers"), ["check 300 ms 100.0%", "solve 100 ms 33.3%"]);
+  assert.deepEqual(await lines(page, "Callees"), ["solve 100 ms 33.3%"]);
 });
 
 test("the inverted flame graph starts from self time, and goes on to the callers", async () => {

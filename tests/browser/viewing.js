@@ -25,7 +25,7 @@ afterEach(async () => {
   await drawn(tab.page);
   const outside = tab.requests
     .splice(0)
-    .filter((address) => !/^data:|^file:.*\/(\w+\.html|tiles\/\d+\.js)$/.test(address));
+    .filter((address) => !/^data:|^file:.*\/(\w+\.html|tiles\/[\w-]+\.js)$/.test(address));
   assert.deepEqual([...tab.complaints.splice(0), ...outside], []);
 });
 

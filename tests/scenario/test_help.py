@@ -40,7 +40,7 @@ def test_an_example_is_right_usage_and_lacks_only_its_input(command):
     result = run("bash", "-c", "xdg-open() { :; }; mpirun() { :; }; sleep() { :; }\n" + lines,
                  status=None)
     said = result.stdout + result.stderr
-    assert re.search("there is no|no makefile", said) and "--help" not in said
+    assert re.search("there is no|no makefile|: not found", said) and "--help" not in said
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -1,6 +1,7 @@
 """`tracer view`. What the page does is tested in browsers, by the scripts of tests/browser."""
 
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -31,6 +32,10 @@ def test_the_page_shows_what_was_recorded():
     script("main( repeat=30000 { tiny( )tiny } rest( sleep=300 )rest )main", "small", "throttle=20us,min-duration=250ms")
     script("main( load( sleep=20 )load track=worker idle( track parse( signal=9", "stopped", status=-signal.SIGKILL)
     script(" ".join(f"level{n}(" for n in range(60)) + " sleep=1", "tall")
+    Path("herd").write_text(json.dumps([{"pid": 1, "tid": tid, "ts": tid} | event for tid in range(1, 31) for event in (
+        {"ph": "M", "name": "thread_name", "args": {"name": "server"}}, {"ph": "X", "name": "work", "dur": 9},
+        {"ph": "C", "name": "rows", "args": {"value": tid}})]))
+    script("repeat=300 { deep( } bottom( signal=9", "overflow", status=-signal.SIGKILL)
     node("content.test.js")
 
 
@@ -136,9 +141,9 @@ def test_a_folder_replaces_only_an_earlier_page():
     many = len(list(Path("page/tiles").iterdir()))
     Path("page/notes.txt").write_text("mine")
     tracer("view", "-o", "page/", record("everything"))
-    assert sorted(map(str, Path("page").rglob("*"))) == ["page/index.html", "page/notes.txt", "page/tiles", "page/tiles/0.js"]
-    assert many > 1
-    for mine in "page/tiles/map.png", "page/index.html":
+    assert sorted(os.listdir("page")) == ["index.html", "notes.txt", "tiles"]
+    assert many > len(os.listdir("page/tiles")) == 1
+    for mine in "page/tiles/2024.js", "page/index.html":
         Path(mine).write_text("mine")
         assert mine in tracer("view", "-o", "page/", "trace", status=1).stderr
         assert Path(mine).read_text() == "mine"
@@ -152,6 +157,7 @@ def test_a_folder_replaces_only_an_earlier_page():
     (["--from", "1h", "trace"], 1, "past the end"),
     (["--from", "2ms", "--until", "1ms", "trace"], 2, "must be later"),
     (["-o", "trace/", "trace"], 1, "is part of the trace"),
+    (["-o", "trace//", "trace"], 1, "is part of the trace"),
     (["trace", "--vs"], 2, "missing after --vs"),
     (["absent", "--vs", "trace"], 1, "absent"),
     (["--from", "1ms", "trace", "--vs", "trace"], 2, "do not go with --vs"),
@@ -162,6 +168,12 @@ def test_a_failure_names_its_cause_and_leaves_nothing(words, status, message):
     before = sorted(Path().rglob("*"))
     assert message in tracer("view", *words, status=status).stderr
     assert sorted(Path().rglob("*")) == before
+
+
+def test_a_folder_does_not_take_the_place_of_an_archive_that_is_yet_to_be_written():
+    record("crash", "crash", status=-signal.SIGKILL)
+    assert "is part of the trace" in tracer("view", "-o", "crash/", "crash", status=1).stderr
+    tracer("recover", "crash")
 
 
 def test_the_manual():

@@ -52,12 +52,18 @@ int refuse_base_of_journal(const char *base)
 
 int refuse_trace_folder(const char *folder)
 {
-    char *anchor = tr_format("%.*s.otf2", (int)strlen(folder) - 1, folder);
-    int result =
-        !anchor ? -1
-        : access(anchor, F_OK) < 0
-            ? 0
-            : tr_fail(EEXIST, "%s is part of the trace %s; give -o another name", folder, anchor);
-    free(anchor);
+    static const char *const suffixes[] = {".otf2", ".journal"};
+    int length = (int)strlen(folder), result = 0;
+    while (length > 0 && folder[length - 1] == '/')
+        length--;
+    for (size_t i = 0; i < TR_COUNT(suffixes) && result == 0; i++) {
+        char *file = tr_format("%.*s%s", length, folder, suffixes[i]);
+        if (!file)
+            return -1;
+        if (access(file, F_OK) == 0)
+            result =
+                tr_fail(EEXIST, "%s is part of the trace %s; give -o another name", folder, file);
+        free(file);
+    }
     return result;
 }

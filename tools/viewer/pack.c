@@ -252,6 +252,7 @@ int content_pack_index(tr_packer *out, const page_content *content, const page *
     tr_pack(out, drawn->series.count);
     for (size_t i = 0; i < drawn->series.count; i++)
         pack_series(out, content, &drawn->series.all[i]);
+    pack_text(out, written->script_stem);
     tr_pack(out, written->script_count);
     for (size_t i = 0; i < written->script_count; i++)
         tr_pack(out, written->first_blobs[i]);

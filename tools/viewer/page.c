@@ -1,11 +1,13 @@
 #include "viewer/page.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -15,6 +17,7 @@
 /* A script has blobs until it is this large, so that a lane of few events needs no file of its own.
  */
 enum { SCRIPT_SIZE = 64 << 10 };
+#define SCRIPT_PREFIX "tracer-"
 
 /* Being base64, no text of the trace can be taken for markup. */
 static void put_base64(FILE *out, const unsigned char *bytes, size_t size)
@@ -43,7 +46,7 @@ static int refuse_unless_script(const char *path, void *context)
 {
     (void)context;
     const char *name = tr_path_leaf(path);
-    if (name[0] && strcmp(name + strspn(name, "0123456789"), ".js") == 0)
+    if (strncmp(name, SCRIPT_PREFIX, strlen(SCRIPT_PREFIX)) == 0 && tr_ends_with(name, ".js"))
         return 0;
     return tr_fail(EEXIST,
                    "%s is not a tile of tracer's, and is in the way; give -o another folder", path);
@@ -80,6 +83,8 @@ static int open_folder(page *self, const char *folder)
         result = -1;
     free(index);
     self->folder = tiles;
+    snprintf(self->script_stem, sizeof self->script_stem, SCRIPT_PREFIX "%" PRIx64 "-",
+             tr_clock_ns() + (uint64_t)tr_clock_wall_offset());
     return result;
 }
 
@@ -94,7 +99,7 @@ static int close_script(page *self)
 
 static int open_script(page *self)
 {
-    char *path = tr_format("%s/%zu.js", self->staged, self->script_count);
+    char *path = tr_format("%s/%s%zu.js", self->staged, self->script_stem, self->script_count);
     bool is_open =
         path && TR_RESERVE(self->first_blobs, self->script_capacity, self->script_count + 1) == 0 &&
         (self->script = output_open(path));

@@ -17,6 +17,8 @@ typedef struct {
     /* Of a folder. */
     char *staged;   /* where the scripts are, until the page is whole */
     output *script; /* the open one, or NULL */
+    char
+        script_stem[32]; /* of their names; it is new each time, so no page takes another's tiles */
     size_t script_size;
     uint32_t *first_blobs; /* of each script */
     size_t script_count, script_capacity;

@@ -195,7 +195,7 @@ static int flush_if_full(slice_tiler *self)
 TR_INLINE int end_slice(slice_tiler *self, const open_frame *slice, uint64_t end_ns,
                         const tr_link *link)
 {
-    if (slice->flags & STOPPED && self->lane->paths[slice->path - 1].depth < MAX_ROWS &&
+    if (slice->flags & STOPPED &&
         note_stopped(self->lane, (stopped_slice){slice->path, slice->start_ns, end_ns}) < 0)
         return -1;
     if (!tiles_have_all_slices(self->set))

@@ -2,7 +2,7 @@
 
 import { annotationList } from "#viewer/about_slice.js";
 import { element, facts, link, list, name, section } from "#viewer/dom.js";
-import { count, duration, label, visible } from "#viewer/format.js";
+import { count, duration, label, laneLabel, visible } from "#viewer/format.js";
 import { MOST_FOUND, looseAnnotations } from "#viewer/lookup.js";
 
 /** @import { Sources } from "#viewer/details.js" */
@@ -49,11 +49,11 @@ function stoppedSection({ store: { trace }, explorer }) {
     trace.run.isLive ? "Running" : "Stopped in",
     list(
       lanes,
-      ({ name, process, stopped }) => [
+      (lane) => [
         link(
-          () => explorer.goTo(stopped[0]),
-          stack(stopped.map(({ phase }) => phase).reverse()),
-          place(process.name, name),
+          () => explorer.goTo(lane.stopped[0]),
+          stack(lane.stopped.map(({ phase }) => phase).reverse()),
+          place(lane.process.name, laneLabel(lane)),
         ),
       ],
       Infinity,
@@ -89,13 +89,14 @@ function groupsSection({ selection: { figures }, palette }) {
 }
 
 /** @param {Sources} sources */
-function foundSection({ selection: { found }, explorer }) {
+export function foundSection({ selection: { found }, explorer }) {
   return section(
     `Annotations found: ${found.length > MOST_FOUND ? `over ${count(MOST_FOUND)}` : count(found.length)}`,
     list(found, (annotation) => [
       link(
         () => explorer.goToOwner(annotation),
         name(visible(`${annotation.key}: ${annotation.text.slice(0, 200)}`)),
+        duration(annotation.time),
       ),
     ]),
   );
@@ -104,9 +105,8 @@ function foundSection({ selection: { found }, explorer }) {
 /** @param {Sources} sources */
 export async function aboutRun(sources) {
   const { store, selection } = sources;
-  if (selection.phase) return [foundSection(sources)];
+  if (selection.phase) return [];
   return [
-    foundSection(sources),
     stoppedSection(sources),
     runSection(store.trace.run),
     groupsSection(sources),

@@ -1,6 +1,6 @@
 // Messages, as arrows from the send to the receive. Where many are in view, only the selected slice's are drawn.
 
-import { amount, duration, label, visible } from "#viewer/format.js";
+import { amount, duration, label, laneLabel, visible } from "#viewer/format.js";
 
 /** @import { Lane, Message, Slice } from "#viewer/model.js" */
 /** @import { Scene } from "#viewer/spans.js" */
@@ -17,7 +17,7 @@ export function bytesText(bytes) {
 
 /** @param {Lane} lane @param {Lane} from Whose process goes without saying. */
 export function peerName(lane, from) {
-  return lane.process === from.process ? label(lane) : label(lane.process);
+  return lane.process === from.process ? laneLabel(lane) : label(lane.process);
 }
 
 /** @param {Message} message @param {Slice | null} slice */

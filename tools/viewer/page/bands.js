@@ -1,7 +1,7 @@
 // Paints what the timeline's spans lie on: headings, names, the grid and series.
 
 import { ticks } from "#viewer/axis.js";
-import { label, visible } from "#viewer/format.js";
+import { label, laneLabel, visible } from "#viewer/format.js";
 import { BAND_PADDING, SECOND_LINE, nameHeight } from "#viewer/layout.js";
 import { paintSeries } from "#viewer/series.js";
 import { ROW_PITCH, fitText } from "#viewer/spans.js";
@@ -53,9 +53,9 @@ export class BandPainter {
   /** With no heading above it, a lane is known by its process too. @param {Lane} lane */
   #fullName(lane) {
     const { lanes } = this.#layout;
-    if (lanes[0].process === lanes[lanes.length - 1].process) return label(lane);
+    if (lanes[0].process === lanes[lanes.length - 1].process) return laneLabel(lane);
     return lane.process.lanes.length > 1
-      ? `${label(lane.process)} · ${label(lane)}`
+      ? `${label(lane.process)} · ${laneLabel(lane)}`
       : label(lane.process);
   }
 

@@ -1,7 +1,9 @@
 // The page's data, as page.c wrote it: in the page itself, or in the scripts of a folder beside it.
 
 import { byId, element } from "#viewer/dom.js";
-import { firstIndex } from "#viewer/model.js";
+import { entry, firstIndex } from "#viewer/model.js";
+
+/** @import { Scripts } from "#viewer/model.js" */
 
 /** @param {string} base64 Of a gzip stream. */
 async function inflate(base64) {
@@ -22,29 +24,29 @@ export function inflateElement(id) {
 const arrived = new Map();
 Object.assign(globalThis, { tracerBlob: arrived.set.bind(arrived) });
 
-/** The scripts that are being loaded. @type {Map<number, Promise<Map<number, string>>>} */
+/** The scripts that are being loaded. @type {Map<string, Promise<Map<number, string>>>} */
 const loading = new Map();
 
-/** @param {number} number @returns {Promise<Map<number, string>>} */
-function loadScript(number) {
-  const src = `tiles/${number}.js`;
+/** @param {string} src @returns {Promise<Map<number, string>>} */
+function loadScript(src) {
   return new Promise((resolve, reject) => {
     const script = document.head.appendChild(element("script", { src }));
     script.onload = script.onerror = () => {
       if (arrived.size > 0) resolve(new Map(arrived));
-      else reject(new Error(`${src} is missing or damaged: the page needs its whole folder`));
+      else
+        reject(
+          new Error(`${src} is missing or damaged. If the folder has been written again, reload`),
+        );
       arrived.clear();
-      loading.delete(number);
+      loading.delete(src);
       script.remove();
     };
   });
 }
 
-/** @param {number} blob @param {number[]} firstBlobs Of each script; none for a single file. */
-export async function readBlob(blob, firstBlobs) {
+/** @param {number} blob @param {Scripts} scripts */
+export async function readBlob(blob, { stem, firstBlobs }) {
   if (firstBlobs.length === 0) return inflateElement(`blob-${blob}`);
-  const number = firstIndex(firstBlobs.length, (index) => firstBlobs[index] > blob) - 1;
-  const script = loading.get(number) ?? loadScript(number);
-  loading.set(number, script);
-  return inflate((await script).get(blob) ?? "");
+  const src = `tiles/${stem}${firstIndex(firstBlobs.length, (index) => firstBlobs[index] > blob) - 1}.js`;
+  return inflate((await entry(loading, src, () => loadScript(src))).get(blob) ?? "");
 }

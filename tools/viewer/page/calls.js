@@ -53,24 +53,20 @@ function sumBy(paths, phaseOf, counts) {
   return [...sums.values()].sort((a, b) => b.total - a.total);
 }
 
-/** Time that a recursion would count twice goes to its outermost call.
+/** Where a caller recurs with its callee, their outermost call has the time, so that none counts twice.
  * @param {Path[]} paths @param {Phase} phase */
 export function neighboursOf(paths, phase) {
   const outer = outerInstances(paths, (each) => each);
-  const isFirstCallee = (/** @type {Path} */ path) => {
+  const isOutermost = (/** @type {Path} */ path) => {
     let around = outer.get(path);
-    while (around && around.parent?.phase !== phase) around = outer.get(around);
+    while (around && around.parent?.phase !== path.parent?.phase) around = outer.get(around);
     return !around;
   };
   const own = paths.filter((path) => path.phase === phase);
-  const called = paths.filter((path) => path.parent?.phase === phase && path.phase !== phase);
+  const called = paths.filter((path) => path.parent?.phase === phase);
   return {
-    callers: sumBy(
-      own,
-      ({ parent }) => parent?.phase ?? null,
-      (path) => !outer.get(path),
-    ),
-    callees: sumBy(called, (path) => path.phase, isFirstCallee),
+    callers: sumBy(own, ({ parent }) => parent?.phase ?? null, isOutermost),
+    callees: sumBy(called, (path) => path.phase, isOutermost),
   };
 }
 

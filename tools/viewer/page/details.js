@@ -1,7 +1,7 @@
 // The side panel: all that is known of the selection, or else of the run.
 
 import { aboutPhase } from "#viewer/about_phase.js";
-import { aboutRun } from "#viewer/about_run.js";
+import { aboutRun, foundSection } from "#viewer/about_run.js";
 import { aboutSlice } from "#viewer/about_slice.js";
 import { byId, element, fill } from "#viewer/dom.js";
 import { label, location, visible } from "#viewer/format.js";
@@ -44,5 +44,6 @@ export function showDetails(sources) {
   keepFilled("of-phase", ["phase", "path", "figures"], async () =>
     selection.phase ? aboutPhase(sources, selection.phase) : [],
   );
-  keepFilled("of-run", ["phase", "found", "figures"], () => aboutRun(sources));
+  keepFilled("of-search", ["found"], async () => [foundSection(sources)]);
+  keepFilled("of-run", ["phase", "figures"], () => aboutRun(sources));
 }

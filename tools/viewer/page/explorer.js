@@ -2,12 +2,12 @@
 
 import { figuresOf } from "#viewer/figures.js";
 import { findAnnotations, otherEnd, ownerOf, sliceOf } from "#viewer/lookup.js";
-import { ALL_TIME } from "#viewer/model.js";
+import { ALL_TIME, entryUnlessFailed } from "#viewer/model.js";
 import { bestSlices } from "#viewer/ranking.js";
 import { tallyLanes } from "#viewer/tally.js";
 import { latestOnly, track } from "#viewer/tasks.js";
 
-/** @import { Message, Moment, Phase, Slice } from "#viewer/model.js" */
+/** @import { Annotation, Message, Moment, Phase, Slice, Stretch } from "#viewer/model.js" */
 /** @import { Selection } from "#viewer/selection.js" */
 /** @import { TileStore } from "#viewer/store.js" */
 /** @import { Tally } from "#viewer/tally.js" */
@@ -20,12 +20,14 @@ export class Explorer extends EventTarget {
   #viewport;
   /** Moves are made in turn, so that each starts from where the last ended. @type {Promise<unknown>} */
   #moves = Promise.resolve();
-  /** @type {Promise<Tally[]> | undefined} */
-  #whole;
+  /** Under the key null. @type {Map<null, Promise<Tally[]>>} */
+  #whole = new Map();
   /** @type {Tally[] | null} */
   #ofStretch = null;
   /** The annotation or message that was gone to last. @type {Moment | undefined} */
   #moment;
+  /** Of a search that finds no phase. @type {Promise<void> | null} */
+  #annotationSearch = null;
   /** Settles once the figures are those of the stretch. */
   figured = Promise.resolve();
 
@@ -36,12 +38,14 @@ export class Explorer extends EventTarget {
     this.#selection = selection;
     this.#viewport = viewport;
     const [searching, figuring] = [latestOnly(), latestOnly()];
-    selection.follow(["words"], () =>
-      searching(
-        (signal) => findAnnotations(store, selection.words, signal),
-        (found) => found.length > 0 && selection.update({ found }),
-      ),
-    );
+    selection.follow(["words"], () => {
+      const findsPhases = selection.matches.length > 0;
+      const show = (/** @type {Annotation[]} */ found) =>
+        found.length > 0 &&
+        selection.update({ found, matches: findsPhases ? selection.matches : store.trace.phases });
+      const search = searching((signal) => findAnnotations(store, selection.words, signal), show);
+      this.#annotationSearch = findsPhases ? null : search;
+    });
     selection.follow(["stretch"], () => {
       const stretch = store.trace.run.hasAllSlices ? selection.stretch : null;
       this.figured = figuring(
@@ -59,7 +63,9 @@ export class Explorer extends EventTarget {
   async tallies() {
     return (
       this.#ofStretch ??
-      (this.#whole ??= tallyLanes(this.#store, ALL_TIME, new AbortController().signal))
+      entryUnlessFailed(this.#whole, null, () =>
+        tallyLanes(this.#store, ALL_TIME, new AbortController().signal),
+      )
     );
   }
 
@@ -103,31 +109,34 @@ export class Explorer extends EventTarget {
     );
   }
 
-  /** To the next or the previous slice of these phases; after the last comes the first.
+  /** To the next or the previous slice of these phases; after the last comes the first. It stays in the stretch, if that has any.
    * @param {1 | -1} step @param {Phase[]} phases */
   step(step, phases = this.#selection.phase ? [this.#selection.phase] : []) {
     const order = step > 0 ? "earliest" : "latest";
-    const first = async (/** @type {Slice | number | undefined} */ after) =>
+    /** @param {Stretch | null} stretch @param {Slice | number} [after] */
+    const first = async (stretch, after) =>
       (
-        await bestSlices(this.#store, {
-          phases: new Set(phases),
-          order,
-          limit: 1,
-          stretch: this.#selection.stretch,
-          after,
-        })
+        await bestSlices(this.#store, { phases: new Set(phases), order, limit: 1, stretch, after })
       )[0];
     return this.#move(async () => {
-      const { from, until } = this.#viewport;
-      return (await first(this.#selection.slice ?? (step > 0 ? from : until))) ?? first(undefined);
+      const { slice, stretch } = this.#selection;
+      const here = slice ?? (step > 0 ? this.#viewport.from : this.#viewport.until);
+      return (
+        (await first(stretch, here)) ??
+        (await first(stretch)) ??
+        (await first(null, here)) ??
+        first(null)
+      );
     });
   }
 
   /** Through the slices of the phases that the search finds, or else through its annotations.
    * @param {1 | -1} step */
-  stepThroughSearch(step) {
-    const { matches, found } = this.#selection;
-    if (matches.length > 0 || found.length === 0) return this.step(step, matches);
+  async stepThroughSearch(step) {
+    if (!this.#annotationSearch) return this.step(step, this.#selection.matches);
+    await this.#annotationSearch;
+    const { found } = this.#selection;
+    if (found.length === 0) return;
     const index = found.findIndex((annotation) => annotation === this.#moment);
     return this.goToOwner(
       found[(Math.max(index, step > 0 ? -1 : 0) + step + found.length) % found.length],
@@ -136,9 +145,10 @@ export class Explorer extends EventTarget {
 
   /** @param {() => Promise<Slice | undefined>} find */
   #move(find, reveals = true) {
+    const { picks } = this.#selection;
     const move = this.#moves.then(find).then((slice) => {
-      if (!slice) return;
-      this.#selection.select(slice.phase, { slice });
+      if (!slice || this.#selection.picks !== picks) return;
+      this.#selection.update({ phase: slice.phase, slice, path: null });
       if (reveals) this.dispatchEvent(new Event("reveal"));
     });
     return (this.#moves = track(move));

@@ -1,6 +1,6 @@
 // Numbers and users' text, as the page shows them.
 
-/** @import { Metric, Phase, Stretch } from "#viewer/model.js" */
+/** @import { Lane, Metric, Phase, Stretch } from "#viewer/model.js" */
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const SHORT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
@@ -94,6 +94,14 @@ export function visible(text) {
 /** @param {{name: string, isThrottled?: boolean}} named */
 export function label({ name, isThrottled }) {
   return (name ? visible(name) : "(unnamed)") + (isThrottled ? " (throttled)" : "");
+}
+
+/** Threads often share their program's name, and then go by their ids too. @param {Lane} lane */
+export function laneLabel(lane) {
+  const isShared = lane.process.lanes.some(
+    (other) => other.name === lane.name && other.threadId !== lane.threadId,
+  );
+  return label(lane) + (isShared && lane.threadId ? ` ${lane.threadId}` : "");
 }
 
 /** "parser.c:12", or "". @param {Phase} phase */

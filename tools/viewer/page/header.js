@@ -72,7 +72,7 @@ function remarks({ run, lanes, phases }) {
       `Throttled: ${counted(throttled, "phase")}. Only the first calls count, and the time of the rest is the callers'.`,
     run.hooksKept && "The system forbade removing the hooks of throttled functions.",
     run.shortestDrawn > 0 &&
-      `Slices under ${duration(run.shortestDrawn)} are ${run.shortestCounted ? "neither drawn nor" : "not drawn, but are"} counted.`,
+      `Slices under ${duration(run.shortestDrawn)} are ${run.shortestCounted ? "neither drawn nor counted" : "not drawn, and only the whole run's table and flame graphs count them"}.`,
     phases.length === 0 && "This trace has no phases.",
     phases.length > 0 && lanes.length === 0 && "This is a profile, which has no timeline.",
     run.isCut &&

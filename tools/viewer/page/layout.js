@@ -165,10 +165,12 @@ export class Layout extends EventTarget {
   /** @param {...(string | number)} facts */
   #passes(...facts) {
     const text = facts.join(" ").toLowerCase();
-    return this.filter
+    const parts = this.filter
       .toLowerCase()
       .split(",")
-      .some((part) => text.includes(part.trim()));
+      .map((part) => part.trim())
+      .filter(Boolean);
+    return parts.length === 0 || parts.some((part) => text.includes(part));
   }
 
   #arrange() {
@@ -183,14 +185,20 @@ export class Layout extends EventTarget {
     this.height = 0;
     this.pinnedBands = [...this.pinned].map((lane) => this.#placeLane(lane));
     if (this.isFolded) this.#take(BAND_PADDING);
-    this.bands = this.#processes.flatMap((process) => this.#placeProcess(process));
+    const lanesOf = (/** @type {Process} */ { lanes }) =>
+      lanes.filter((lane) => this.#shown.has(lane));
+    const folded = this.isFolded ? [...this.#shown].map((lane) => this.#placeLane(lane)) : [];
+    this.bands = [
+      ...folded,
+      ...this.#processes.flatMap((process) =>
+        this.#placeProcess(process, this.isFolded ? [] : lanesOf(process)),
+      ),
+    ];
     this.dispatchEvent(new Event("change"));
   }
 
-  /** @param {Process} process @returns {Band[]} */
-  #placeProcess(process) {
-    const lanes = process.lanes.filter((lane) => this.#shown.has(lane));
-    if (this.isFolded) return lanes.map((lane) => this.#placeLane(lane));
+  /** @param {Process} process @param {Lane[]} lanes @returns {Band[]} */
+  #placeProcess(process, lanes) {
     const series = process.series.filter(({ metric }) => this.#passes(process.name, metric.name));
     if (lanes.length + series.length === 0) return [];
     return [

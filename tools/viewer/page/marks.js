@@ -99,7 +99,7 @@ export class MarkPainter {
     const { viewport, palette } = this.#scene;
     context.font = `600 11px ${palette.style("sans")}`;
     for (const { phase, depth, start, end } of lane.stopped) {
-      const place = this.#layout.placeOf(lane, depth);
+      const place = depth < lane.rows.length && this.#layout.placeOf(lane, depth);
       if (!place || end < viewport.from || end > viewport.until) continue;
       const [left, right] = [viewport.xOf(start), viewport.xOf(end)];
       context.fillStyle = palette.style("alarm");
@@ -116,7 +116,7 @@ export class MarkPainter {
     }
   }
 
-  /** Veils all else. @param {Stretch} stretch */
+  /** @param {Stretch} stretch */
   paintStretch({ from, until }) {
     const { context, box, height } = this.#surface;
     const { viewport, palette } = this.#scene;
@@ -125,9 +125,8 @@ export class MarkPainter {
       Math.max(left, Math.min(right, viewport.xOf(time))),
     );
     const top = Math.round(box.scrollTop);
-    context.fillStyle = palette.style("thin-veil");
-    context.fillRect(left, top, start - left, height);
-    context.fillRect(end, top, right - end, height);
+    context.fillStyle = palette.style("tint");
+    context.fillRect(start, top, end - start, height);
     context.fillStyle = palette.style("accent");
     context.fillRect(start, top, end - start, 3);
     for (const time of [from, until])

@@ -8,6 +8,7 @@
  * @typedef {{name: string, host: string, pid: number, lanes: Lane[], series: Series[]}} Process
  * @typedef {{metric: Metric, points: Point[]}} Series
  * @typedef {{time: number, value: number, low: number, high: number}} Point
+ * @typedef {{stem: string, firstBlobs: number[]}} Scripts Of a folder. A single file has none.
  * @typedef {{process: string, lane: string, phases: (Phase | undefined)[]}} OpenStack
  */
 
@@ -184,7 +185,7 @@
  * @property {Process[]} processes
  * @property {Lane[]} lanes
  * @property {{keys: string[], channels: string[], metrics: (Metric | undefined)[]}} names By their ids in tiles.
- * @property {number[]} firstBlobs Of each script of a folder.
+ * @property {Scripts} scripts
  */
 
 /** @type {Stretch} */
@@ -264,6 +265,14 @@ export function entry(map, key, make) {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;
+}
+
+/** The same for work that may fail, which is then tried again when it is next asked for.
+ * @template K, V @param {Map<K, Promise<V>>} map @param {K} key @param {() => Promise<V>} make */
+export function entryUnlessFailed(map, key, make) {
+  const work = entry(map, key, make);
+  work.catch(() => map.delete(key));
+  return work;
 }
 
 /** @template K @param {Map<K, number>} sums @param {K} key @param {number} amount */

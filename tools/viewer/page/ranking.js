@@ -1,7 +1,7 @@
 // The longest, or the next, slices of some phases. Tiles are opened best first, so a rare phase among
 // millions takes only the few that have it.
 
-import { ALL_TIME, entry, lengthInside, overlap, spanAt } from "#viewer/model.js";
+import { ALL_TIME, entryUnlessFailed, lengthInside, overlap, spanAt } from "#viewer/model.js";
 import { Tally } from "#viewer/tally.js";
 
 /** @import { Phase, Slice, Stretch, Tile } from "#viewer/model.js" */
@@ -22,7 +22,7 @@ const extremes = new Map();
 
 /** @param {TileStore} store @param {Tile} tile */
 function extremesOf(store, tile) {
-  return entry(extremes, tile, async () => {
+  return entryUnlessFailed(extremes, tile, async () => {
     const tally = new Tally(store, tile.lane, ALL_TIME);
     await tally.add(tile);
     return new Map(
@@ -33,7 +33,8 @@ function extremesOf(store, tile) {
   });
 }
 
-/** The best so far. The least key is the best. */
+/** The best slices so far. Each has a key, and the least is the best: its start or its length, negated
+ * for the orders that want the greatest. */
 class Ranking {
   /** @type {Slice[]} */
   best = [];

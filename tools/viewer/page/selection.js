@@ -15,6 +15,8 @@ export class Selection extends EventTarget {
   words = [];
   /** The annotations that the search finds, once it has. @type {Annotation[]} */
   found = [];
+  /** How often the user has selected or searched, by which a slow answer knows that it is too late. */
+  picks = 0;
   #phases;
 
   /** @param {Phase[]} phases @param {Figures} figures */
@@ -30,6 +32,7 @@ export class Selection extends EventTarget {
 
   /** @param {Phase | null} phase @param {{slice?: Slice, path?: Path}} where */
   select(phase, { slice, path } = {}) {
+    this.picks++;
     this.update({ phase, slice: slice ?? null, path: path ?? null });
   }
 
@@ -40,6 +43,7 @@ export class Selection extends EventTarget {
       const text = `${name}\n${group}\n${file}`.toLowerCase();
       return words.every((word) => text.includes(word));
     });
+    this.picks++;
     this.update({ query, words, matches, found: [], phase: null, slice: null, path: null });
   }
 

@@ -1,7 +1,7 @@
 // Each process, or each thread of a lone one, as a bar of its phases' self times.
 
 import { figuresOf } from "#viewer/figures.js";
-import { counted, duration, label } from "#viewer/format.js";
+import { counted, duration, label, laneLabel } from "#viewer/format.js";
 import { followPointer } from "#viewer/gestures.js";
 import { Row, entry } from "#viewer/model.js";
 import { ROW_PITCH, SpanPainter, fitText } from "#viewer/spans.js";
@@ -38,7 +38,7 @@ function figuresByPlace(tallies) {
       tallies[lane.id],
     );
   return [...places].map(([place, own]) => ({
-    name: place ? label(place) : "(spans)",
+    name: place ? ("process" in place ? laneLabel(place) : label(place)) : "(spans)",
     phases: figuresOf(own, null).phases,
   }));
 }

@@ -1,7 +1,7 @@
 // The selected phase's slices, as a list that leads to each.
 
 import { element, fill } from "#viewer/dom.js";
-import { count, duration, exactTime, label } from "#viewer/format.js";
+import { count, duration, exactTime, label, laneLabel } from "#viewer/format.js";
 import { lengthInside } from "#viewer/model.js";
 import { bestSlices } from "#viewer/ranking.js";
 import { latestOnly } from "#viewer/tasks.js";
@@ -122,8 +122,8 @@ export class SliceList {
       (merged && `${count(merged.slices)} merged`);
     const place =
       this.#store.trace.processes.length > 1
-        ? `${label(lane.process)} · ${label(lane)}`
-        : label(lane);
+        ? `${label(lane.process)} · ${laneLabel(lane)}`
+        : laneLabel(lane);
     const name = element(
       "button",
       {},

@@ -1,7 +1,7 @@
 // Unpacks tiles as they are asked for, and keeps those that were used last.
 
 import { readBlob } from "#viewer/blobs.js";
-import { entry } from "#viewer/model.js";
+import { entryUnlessFailed } from "#viewer/model.js";
 import { Reader } from "#viewer/reader.js";
 import { track } from "#viewer/tasks.js";
 import { Slices, readAnnotations, readMessages } from "#viewer/tiles.js";
@@ -49,15 +49,15 @@ class Shelf extends EventTarget {
     return null;
   }
 
-  /** One view at a time, so that a quick zoom does not unpack all that it passes. After a failure
-   * there is no more fetching, which would only fail at every frame. @param {Tile[]} tiles */
+  /** One view at a time, so that a quick zoom does not unpack all that it passes. @param {Tile[]} tiles */
   async #fetch(tiles) {
     this.#isFetching = true;
     const keptFirst = [...tiles].sort(
       (a, b) => Number(this.#kept.has(b)) - Number(this.#kept.has(a)),
     );
-    await Promise.all(keptFirst.map((tile) => this.get(tile)));
-    this.#isFetching = false;
+    await Promise.all(keptFirst.map((tile) => this.get(tile))).finally(
+      () => (this.#isFetching = false),
+    );
     this.dispatchEvent(new Event("change"));
   }
 
@@ -66,12 +66,17 @@ class Shelf extends EventTarget {
     this.#size += tile.count;
     for (const oldest of this.#kept.keys()) {
       if (this.#size <= this.capacity) break;
-      this.#size -= oldest.count;
-      this.#kept.delete(oldest);
+      this.#drop(oldest);
     }
     /** @type {{arrival: Promise<T>, content?: T}} */
     const place = { arrival: this.#unpack(tile).then((content) => (place.content = content)) };
+    place.arrival.catch(() => this.#drop(tile));
     return place;
+  }
+
+  /** @param {Tile} tile */
+  #drop(tile) {
+    if (this.#kept.delete(tile)) this.#size -= tile.count;
   }
 }
 
@@ -91,7 +96,7 @@ export class TileStore {
 
   /** The figures of a tile that has a `totalsBlob`. @param {Tile} tile */
   async totals({ blob, totalsBlob }) {
-    const all = await entry(this.#totals, totalsBlob, async () => {
+    const all = await entryUnlessFailed(this.#totals, totalsBlob, async () => {
       const input = await this.#read(totalsBlob);
       const parts = new Map();
       while (!input.isAtEnd) parts.set(input.number(), input.bytes());
@@ -107,6 +112,6 @@ export class TileStore {
 
   /** @param {number} blob */
   async #read(blob) {
-    return new Reader(await readBlob(blob, this.trace.firstBlobs));
+    return new Reader(await readBlob(blob, this.trace.scripts));
   }
 }

@@ -37,7 +37,7 @@ function revealRow(row) {
 
 /** Its "change" event tells of another order. */
 export class PhaseTable extends EventTarget {
-  /** A column's title, or any other text to sort by name. */
+  /** A column's title. */
   sortedBy;
   isReversed = false;
   /** @type {Phase[]} */
@@ -72,7 +72,8 @@ export class PhaseTable extends EventTarget {
   /** @param {string} title @param {boolean} isReversed */
   sort(title, isReversed) {
     const { matches, figures } = this.#selection;
-    const column = this.#columns.find((each) => each.title === title);
+    const named = (/** @type {string} */ name) => this.#columns.find((each) => each.title === name);
+    const column = title === "Phase" ? undefined : (named(title) ?? named(this.firstOrder));
     const rank = column && rankBy(column);
     const { compare } = new Intl.Collator(undefined, { numeric: true });
     Object.assign(this, { sortedBy: title, isReversed });

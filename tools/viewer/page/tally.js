@@ -106,20 +106,17 @@ export class Tally {
    * @param {Slices} slices */
   async #addGains({ gains, tile }) {
     const { from, until } = this.stretch;
-    const firstPauses = [
+    const mayBeCut = [
       tile.from < from && gains.find(({ metric, time }) => !metric && time >= from),
       gains.find(({ metric, time }) => !metric && time > until),
     ];
     for (const gain of gains) {
       const { metric, time, path, amount } = gain;
       const isInside = time >= from && time <= until;
-      const gc = firstPauses.includes(gain)
-        ? await this.#pausedInside(gain)
-        : isInside && !metric
-          ? amount
-          : 0;
-      if (gc > 0) this.#sumsOf(path).gc += gc;
-      if (metric && isInside) addTo(this.#sumsOf(path).counters, metric, amount);
+      if (mayBeCut.includes(gain))
+        await this.#pausedInside(gain).then((ns) => (this.#sumsOf(path).gc += ns));
+      else if (isInside && metric) addTo(this.#sumsOf(path).counters, metric, amount);
+      else if (isInside) this.#sumsOf(path).gc += amount;
     }
   }
 

@@ -1,7 +1,7 @@
 // What is under the pointer on the timeline.
 
 import { PIN_WIDTH } from "#viewer/bands.js";
-import { counted, duration, instant, label, location, visible } from "#viewer/format.js";
+import { counted, duration, instant, label, laneLabel, location, visible } from "#viewer/format.js";
 import { belongsTo } from "#viewer/lookup.js";
 import { lengthInside, spanAt } from "#viewer/model.js";
 import { describeSeries } from "#viewer/series.js";
@@ -21,7 +21,7 @@ function annotationLines({ annotations }, lane, wanted) {
 
 /** @param {Timeline} timeline @param {Lane} lane @param {number} x @returns {Target} */
 function nameTarget({ layout, viewport }, lane, x) {
-  const names = [label(lane), label(lane.process)];
+  const names = [laneLabel(lane), label(lane.process)];
   if (x > viewport.left - PIN_WIDTH) {
     const action = layout.pinned.has(lane) ? "Click to unpin it" : "Click to pin it at the top";
     return { tooltip: [...names, action], click: () => layout.togglePin(lane) };
@@ -63,7 +63,7 @@ function spanTarget(timeline, span, time) {
         `Cut: ${duration(inside)} of it is in the stretch`,
       lane.stopped.some((open) => open.depth === depth && open.start === start) &&
         "Open when the run stopped",
-      timeline.layout.isOneRow(lane) && `${label(lane.process)} · ${label(lane)}`,
+      timeline.layout.isOneRow(lane) && `${label(lane.process)} · ${laneLabel(lane)}`,
       location(phase),
       ...annotationLines(timeline, lane, (annotation) => belongsTo(annotation, span)),
     ],

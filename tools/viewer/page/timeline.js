@@ -83,7 +83,11 @@ export class Timeline {
     };
     this.#dragged = isDone ? null : stretch;
     this.surface.invalidate();
-    if (isDone && stretch.from < stretch.until) this.scene.selection.update({ stretch });
+    const { selection } = this.scene;
+    const { slice } = selection;
+    const isInside = slice && slice.start <= stretch.until && slice.end >= stretch.from;
+    if (isDone && stretch.from < stretch.until)
+      selection.update({ stretch, slice: isInside ? slice : null });
   }
 
   /** To the slice, else to the stretch, else to a slice of the phase. */

@@ -247,10 +247,10 @@ export function unpack(input) {
   input.list(() => readRow(input, lanes[input.number()]));
   for (const lane of lanes) readTiledLane(input, lane, phases, processes);
   input.list(() => readSeries(input, lanes[input.number()].process));
-  const firstBlobs = input.list(() => input.number());
+  const scripts = { stem: input.text(), firstBlobs: input.list(() => input.number()) };
   for (const process of processes) {
     process.lanes = inShownOrder(process.lanes);
     for (const { points } of process.series) points.sort((a, b) => a.time - b.time);
   }
-  return { run, metrics, phases, whole, open, processes, lanes, names, firstBlobs };
+  return { run, metrics, phases, whole, open, processes, lanes, names, scripts };
 }
