@@ -13,7 +13,7 @@ def bench_processes(bench):
     folder = Path("build").resolve()
     folder.mkdir()
     run(SOURCE / "configure", "--disable-racket", "--disable-ocaml", cwd=folder)
-    make = ["make", "-C", folder, "-j2", *([] if bench.scale >= 0.1 else ["libtracer/base/text.lo", "tools/cli.lo"])]
+    make = ["make", "-C", folder, "-j2", *([] if bench.scale >= 0.1 else ["libtracer/base/text.lo", "tools/common/cli.lo"])]
 
     def build(*prefix):
         def once():

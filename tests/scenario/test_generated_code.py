@@ -70,7 +70,7 @@ def test_small_phases_md():
 
 def test_diff_md():
     printed = follow("diff.md", "c")
-    assert "Runs: 5 before, 5 after." in printed and "\nsolve\n" in printed
+    assert printed.count("Faster: ") == 2 and "\nsolve\n" in printed
     assert printed.endswith("No significant slowdown of more than 5%.\n")
 
 

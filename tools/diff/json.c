@@ -110,9 +110,9 @@ static void put_gate(FILE *out, const verdict *result)
     bool is_decided = result->settings.gate && (can_judge(result) || runs->unfinished_count > 0);
     fprintf(out, ",\n \"passed\": %s, \"unfinished\": [",
             is_decided ? boolean(result->regressions == 0 && runs->unfinished_count == 0) : "null");
-    for (const unfinished_run *run = runs->unfinished;
-         run < runs->unfinished + runs->unfinished_count; run++) {
-        fputs(run > runs->unfinished ? ",\n  {" : "\n  {", out);
+    for (size_t i = 0; i < runs->unfinished_count; i++) {
+        const unfinished_run *run = &runs->unfinished[i];
+        fputs(i > 0 ? ",\n  {" : "\n  {", out);
         put_text(out, "trace", run->name);
         put_text(out, "why", run->why);
         fprintf(out, "\"side\": \"%s\"}", run->side == BEFORE ? "before" : "after");

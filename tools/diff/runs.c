@@ -129,7 +129,8 @@ static bool is_inside_its_like(const tr_summary *run, const tr_node *node)
 static int add_processes(const adder *self)
 {
     const tr_summary *run = self->run;
-    for (const tr_node *node = run->nodes + 1; node < run->nodes + run->node_count; node++) {
+    for (size_t i = 1; i < run->node_count; i++) {
+        const tr_node *node = &run->nodes[i];
         const tr_row *row = &run->phases[node->phase];
         tr_figures own = {.calls = node->figures.calls, .self_ns = node->figures.self_ns};
         if (is_process(run, row) &&

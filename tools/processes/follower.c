@@ -46,16 +46,17 @@ static process_life *life_of(const follower *self, long pid)
 static int add_life(follower *self, pid_t pid, pid_t parent_pid)
 {
     living *added = NULL;
-    if (TR_RESERVE(self->lives, self->capacity, self->count + 1) < 0 || !self->lives ||
+    if (TR_RESERVE(self->lives, self->capacity, self->count + 1) < 0 ||
         !(added = tr_pending_add(&self->living, 0, (uint64_t)pid, sizeof *added)))
         return -1;
     added->life = (uint32_t)self->count++;
-    const process_life *parent = life_of(self, parent_pid);
+    const living *parent = tr_pending_find(&self->living, 0, (uint64_t)parent_pid);
     process_life *life = &self->lives[added->life];
-    *life = (process_life){pid, parent ? (uint32_t)(parent - self->lives) : TR_NONE,
-                           parent ? fork_phase(&self->out->source.trace, parent->phase)
-                                  : command_phase(&self->out->source.trace, pid),
-                           TR_NONE, .begin_ns = tr_clock_ns()};
+    *life = (process_life){
+        pid, parent ? parent->life : TR_NONE,
+        parent ? fork_phase(&self->out->source.trace, self->lives[parent->life].phase)
+               : command_phase(&self->out->source.trace, pid),
+        TR_NONE, .begin_ns = tr_clock_ns()};
     return life->phase == TR_NONE ? -1 : 0;
 }
 

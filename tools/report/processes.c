@@ -117,9 +117,11 @@ static void put_delay(const screen *s, const tr_delay_row *delay, uint64_t all_n
 
 static bool stopped_in_mpi(const tr_summary *summary)
 {
-    for (const tr_open_row *row = summary->open; row < summary->open + summary->open_count; row++)
+    for (size_t i = 0; i < summary->open_count; i++) {
+        const tr_open_row *row = &summary->open[i];
         if (row->depth > 0 && tr_is_mpi_call(&(tr_phase_def){.name = row->stack[row->depth - 1]}))
             return true;
+    }
     return false;
 }
 

@@ -107,7 +107,8 @@ static void pack_summary(tr_packer *out, const tr_summary *summary)
         PACK_NUMBERS(out, node->parent, node->phase, node->figures.calls, node->figures.total_ns,
                      node->figures.self_ns);
     tr_pack(out, summary->open_count);
-    for (const tr_open_row *row = summary->open; row < summary->open + summary->open_count; row++) {
+    for (size_t number = 0; number < summary->open_count; number++) {
+        const tr_open_row *row = &summary->open[number];
         pack_text(out, row->process);
         pack_text(out, row->lane);
         tr_pack(out, row->depth);
