@@ -148,7 +148,8 @@ def test_children_that_outlive_their_parent_leave_totals_and_shares_sound():
 def test_a_parent_is_not_charged_for_recording_its_children_nor_is_throttle_advised():
     script("[P=1 sleep=3 ]=1 repeat=200000 { [A=2,1 ]=2 }")
     result = report("out", "--compensate")
-    assert min(result["by_name"]["P"]["total_ns"], result["tree"][0]["total_ns"]) > 2.9e6
+    [node] = (node for node in result["tree"] if node["name"] == "P")
+    assert min(result["by_name"]["P"]["total_ns"], node["total_ns"]) > 2.9e6
     assert "throttle" not in tracer("report", "out").stdout
 
 
