@@ -45,6 +45,11 @@ typedef struct {
     lane_path wanted;
 } path_key;
 
+TR_INLINE uint32_t hash_path(uint32_t parent, uint32_t phase)
+{
+    return tr_hash_id((uint64_t)parent << 28 ^ phase);
+}
+
 static bool is_path(const void *context, uint32_t index)
 {
     const path_key *key = context;
@@ -57,7 +62,7 @@ static bool is_path(const void *context, uint32_t index)
 static uint32_t find_path(slice_tiler *self, lane_path wanted)
 {
     tiled_lane *lane = self->lane;
-    uint32_t hash = tr_hash_id((uint64_t)wanted.parent << 28 ^ wanted.phase);
+    uint32_t hash = hash_path(wanted.parent, wanted.phase);
     uint32_t index =
         tr_index_find(&self->path_index, hash, is_path, &(path_key){lane->paths, wanted});
     if (index != TR_NONE)
@@ -79,7 +84,7 @@ static uint32_t find_path(slice_tiler *self, lane_path wanted)
 /* Nearly every begin is of a path that was used a moment ago. */
 TR_INLINE uint32_t find_slice_path(slice_tiler *self, uint32_t parent, uint32_t phase)
 {
-    recent_path *recent = &self->recent[tr_hash_id((uint64_t)parent << 28 ^ phase) % RECENT_PATHS];
+    recent_path *recent = &self->recent[hash_path(parent, phase) % RECENT_PATHS];
     if (TR_UNLIKELY(recent->parent != parent || recent->phase != phase || !recent->path)) {
         lane_path wanted = {parent, phase, .depth = (uint32_t)TR_MIN(self->depth, MAX_ROWS)};
         *recent = (recent_path){parent, phase, find_path(self, wanted)};

@@ -102,7 +102,7 @@ function outermost(nodes, keyOf) {
 }
 
 /** The lengths of a phase's slices on all lanes. @param {Tally[]} tallies */
-export function lengthsByPhase(tallies) {
+function lengthsByPhase(tallies) {
   /** @type {Map<Phase, Histogram>} */
   const all = new Map();
   for (const { lengths } of tallies)

@@ -10,9 +10,14 @@ import { firstIndex, overlap } from "#viewer/model.js";
 const MOST_IN_VIEW = 300_000;
 
 /** About how many of a tile's things lie in a stretch. @param {Tile} tile @param {Stretch} stretch */
-export function countInside({ count, first, until }, stretch) {
+function countInside({ count, first, until }, stretch) {
   const shared = Math.min(until, stretch.until) - Math.max(first, stretch.from) + 1;
   return (count * Math.max(0, shared)) / (until - first + 1);
+}
+
+/** @param {Tile[]} tiles @param {Stretch} stretch */
+function sumInside(tiles, stretch) {
+  return tiles.reduce((sum, tile) => sum + countInside(tile, stretch), 0);
 }
 
 /** @param {Row} row @param {Viewport} viewport */
@@ -30,7 +35,7 @@ export function rowsInView(store, lanes, viewport) {
   const tiles = merged.flatMap((lane) =>
     lane.tiles.slices.filter((tile) => overlap(tile, viewport)),
   );
-  const inView = tiles.reduce((sum, tile) => sum + countInside(tile, viewport), 0);
+  const inView = sumInside(tiles, viewport);
   const unpacked = (inView <= MOST_IN_VIEW && store.slices.peek(tiles)) || [];
   for (const lane of merged) {
     const own = unpacked.filter(({ tile }) => tile.lane === lane);
@@ -48,7 +53,5 @@ export function rowsInView(store, lanes, viewport) {
  * @param {Viewport} viewport @param {number} most */
 export function momentsInView(shelf, tiles, viewport, most) {
   const near = tiles.filter((tile) => overlap(tile, viewport));
-  return near.reduce((sum, tile) => sum + countInside(tile, viewport), 0) <= most
-    ? shelf.peek(near)
-    : null;
+  return sumInside(near, viewport) <= most ? shelf.peek(near) : null;
 }
